@@ -1,0 +1,69 @@
+import js from '@eslint/js';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+/** The folders of server/src. Each may import only from those before it. */
+const layers = [
+  'base',
+  'syntax',
+  'target',
+  'assembly',
+  'ir',
+  'analysis',
+  'verify',
+  'passes',
+  'ptx',
+  'resources',
+  'simulator',
+  'tile',
+  'toolchain',
+  'engine',
+  'artifacts',
+  'lsp',
+  'cli',
+];
+const mayUseNode = ['toolchain', 'artifacts', 'lsp', 'cli'];
+
+/** The simulator judges the compiler, so it must not share its code. */
+const keptApart = { simulator: ['ir', 'analysis', 'verify', 'passes', 'ptx'] };
+
+function importRules(layer, index) {
+  const forbidden = [...layers.slice(index + 1), ...(keptApart[layer] ?? [])];
+  const ban = (applies, regex, message) => (applies ? [{ regex, message }] : []);
+  const patterns = [
+    ...ban(
+      forbidden.length > 0,
+      `^(\\.\\./)+(${forbidden.join('|')})(/|$)`,
+      `${layer}/ may not import from this layer; see docs/architecture.md.`,
+    ),
+    ...ban(layer !== 'syntax', '^web-tree-sitter', 'Only syntax/ knows tree-sitter.'),
+    ...ban(layer !== 'lsp', '^vscode', 'Only lsp/ and the client know the editor.'),
+    ...ban(!mayUseNode.includes(layer), '^node:', 'The engine is pure: no files, processes or threads.'),
+  ];
+  return { files: [`server/src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+}
+
+export default typescript.config(
+  { ignores: ['dist', 'grammars/*/src'] },
+  js.configs.recommended,
+  typescript.configs.strict,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['server/src/**', 'client/src/**'],
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
+  { files: ['test/**'], languageOptions: { globals: globals.mocha } },
+  {
+    files: ['grammars/*/*.js'],
+    languageOptions: {
+      sourceType: 'commonjs',
+      globals: Object.fromEntries(
+        ['grammar', 'seq', 'choice', 'repeat', 'repeat1', 'optional', 'token', 'prec', 'alias', 'field'].map(
+          (name) => [name, 'readonly'],
+        ),
+      ),
+    },
+    rules: { '@typescript-eslint/no-require-imports': 'off' },
+  },
+  layers.map(importRules),
+);

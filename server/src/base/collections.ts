@@ -1,0 +1,27 @@
+/** The element at an index that the caller knows to exist. A negative index counts from the end. */
+export function at<T>(items: ArrayLike<T>, index: number): T {
+  const item = items[index < 0 ? items.length + index : index];
+  if (item === undefined) throw new RangeError(`no element ${index} among ${items.length}`);
+  return item;
+}
+
+interface Table<K, V> {
+  get(key: K): V | undefined;
+  set(key: K, value: V): unknown;
+}
+
+export function getOrCreate<K, V>(table: Table<K, V>, key: K, create: (key: K) => V): V {
+  let value = table.get(key);
+  if (value === undefined) {
+    value = create(key);
+    table.set(key, value);
+  }
+  return value;
+}
+
+/** Everything that `next` leads to from `starts`, these included, in breadth-first order. */
+export function reachableFrom<T>(starts: Iterable<T>, next: (item: T) => Iterable<T>): Set<T> {
+  const reached = new Set(starts);
+  for (const item of reached) for (const following of next(item)) reached.add(following);
+  return reached;
+}

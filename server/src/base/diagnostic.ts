@@ -1,0 +1,63 @@
+import type { RuleCode } from './rule-codes';
+import { comparePositions, rangeOf, type Range, type Span } from './span';
+
+export type Severity = 'error' | 'warning' | 'information' | 'hint';
+
+export interface Note {
+  readonly span: Span;
+  readonly message: string;
+}
+
+/** What a reader, rule or back end reports. It can be cached, because its spans move with the text. */
+export interface Finding {
+  readonly code: RuleCode;
+  readonly severity: Severity;
+  readonly span: Span;
+  readonly message: string;
+  readonly related?: readonly Note[];
+}
+
+/** A finding placed in today's text. It is plain data, and can cross threads. */
+export interface Diagnostic {
+  readonly code: RuleCode;
+  readonly severity: Severity;
+  readonly range: Range;
+  readonly message: string;
+  readonly related: readonly { readonly range: Range; readonly message: string }[];
+}
+
+export function errorAt(span: Span, code: RuleCode, message: string, related?: readonly Note[]): Finding {
+  return { code, severity: 'error', span, message, related };
+}
+
+/** Abandons the statement or function at hand; whoever catches it reports the finding and goes on. */
+export class FindingError extends Error {
+  constructor(readonly finding: Finding) {
+    super(finding.message);
+  }
+}
+
+const severityOrder: readonly Severity[] = ['error', 'warning', 'information', 'hint'];
+
+export function compareSeverities(left: Severity, right: Severity): number {
+  return severityOrder.indexOf(left) - severityOrder.indexOf(right);
+}
+
+function place({ code, severity, span, message, related = [] }: Finding): Diagnostic {
+  const notes = related.map((note) => ({ range: rangeOf(note.span), message: note.message }));
+  return { code, severity, range: rangeOf(span), message, related: notes };
+}
+
+/** Places findings in text order, keeping the gravest one for each code and place. */
+export function toDiagnostics(findings: readonly Finding[]): Diagnostic[] {
+  const byPlace = (left: Diagnostic, right: Diagnostic): number =>
+    comparePositions(left.range.start, right.range.start) ||
+    Number(left.code > right.code) - Number(left.code < right.code);
+  const sorted = findings
+    .map(place)
+    .sort((left, right) => byPlace(left, right) || compareSeverities(left.severity, right.severity));
+  return sorted.filter((diagnostic, index) => {
+    const previous = sorted[index - 1];
+    return !previous || byPlace(previous, diagnostic) !== 0;
+  });
+}

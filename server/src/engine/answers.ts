@@ -1,0 +1,43 @@
+import type { Diagnostic } from '../base/diagnostic';
+import type { Range } from '../base/span';
+
+export interface TargetOptions {
+  /** The user's explicit pick (`--arch`), which wins over everything in the file. */
+  readonly arch?: string;
+  /** From `warplens.json` or an editor setting; it holds where the file names no target. */
+  readonly defaultArch?: string;
+}
+
+export type OptimizationLevel = 0 | 1 | 2 | 3;
+
+export interface PtxOptions extends TargetOptions {
+  /** Compile only this kernel and what it needs. */
+  readonly kernel?: string;
+  readonly level?: OptimizationLevel;
+  /** Polled between functions; when it gives true, `Cancelled` is thrown. */
+  readonly isCancelled?: () => boolean;
+}
+
+export interface PtxAnswer {
+  /** Absent if the code cannot be translated; `diagnostics` then says why. */
+  readonly ptx: string | undefined;
+  readonly arch: string;
+  /** For each line of `ptx`, the line of IR that it came from, or null. Both count from 0. */
+  readonly sourceLines: readonly (number | null)[];
+  /** Only what stopped the translation. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface KernelInfo {
+  readonly name: string;
+  /** Its name in the `define` line. */
+  readonly nameRange: Range;
+  /** From `define` to the closing brace. */
+  readonly range: Range;
+}
+
+export interface HoverAnswer {
+  readonly range: Range;
+  /** The user's text in it is already escaped. */
+  readonly markdown: string;
+}

@@ -1,0 +1,34 @@
+import type { Value } from './values';
+
+export type Metadata =
+  | { readonly kind: 'reference'; readonly id: string }
+  | { readonly kind: 'string'; readonly value: string }
+  | { readonly kind: 'value'; readonly value: Value }
+  /** `null`, a number, a plain string, or flags such as `DIFlagPrivate | DIFlagPrototyped`, as written. */
+  | { readonly kind: 'literal'; readonly text: string }
+  | MetadataNode;
+
+export interface MetadataNode {
+  readonly kind: 'node';
+  /** `DILocation` and the like; empty for a tuple. */
+  readonly tag: string;
+  readonly distinct: boolean;
+  readonly fields: readonly MetadataField[];
+}
+
+export interface MetadataField {
+  readonly name: string | undefined;
+  readonly value: Metadata;
+}
+
+/** `!dbg !7` on an instruction, function or variable. */
+export interface Attachment {
+  readonly name: string;
+  readonly value: Metadata;
+}
+
+/** `#dbg_value(…)` and its like. */
+export interface DebugRecord {
+  readonly name: string;
+  readonly operands: readonly Metadata[];
+}
