@@ -1,0 +1,47 @@
+// Bundles the command line, the server's worker and the extension into dist/.
+import { mkdir, readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { build } from 'esbuild';
+import writeFileAtomic from 'write-file-atomic';
+import { root } from './project.mjs';
+
+const require = createRequire(import.meta.url);
+const dist = path.join(root, 'dist');
+
+const entryPoints = {
+  cli: 'server/src/cli/main.ts',
+};
+const assets = [
+  path.join(root, 'grammars/llvm/llvm.wasm'),
+  require.resolve('web-tree-sitter/web-tree-sitter.wasm'),
+];
+
+const { outputFiles } = await build({
+  absWorkingDir: root,
+  entryPoints,
+  outdir: dist,
+  bundle: true,
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20',
+  external: ['vscode'],
+  // Its ES module build finds its own files through import.meta, which a CommonJS bundle lacks.
+  alias: { 'web-tree-sitter': require.resolve('web-tree-sitter') },
+  minifyWhitespace: true,
+  lineLimit: 160,
+  logLevel: 'warning',
+  write: false,
+}).catch((error) => {
+  if (!error.errors) throw error;
+  process.exit(1); // esbuild has printed them.
+});
+
+// Files are replaced whole, so that a running editor or test never loads half of one.
+await mkdir(dist, { recursive: true });
+for (const { path: file, text } of outputFiles) {
+  await writeFileAtomic(file, text, { mode: text.startsWith('#!') ? 0o755 : 0o644, fsync: false });
+}
+for (const file of assets) {
+  await writeFileAtomic(path.join(dist, path.basename(file)), await readFile(file), { fsync: false });
+}

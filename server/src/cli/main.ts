@@ -1,0 +1,24 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { description, version } from '../../../package.json';
+import { UsageError } from '../base/errors';
+import { reasonOf } from '../toolchain/text-files';
+import { addCheckCommand } from './check';
+import { ExitStatus, raiseExitStatus } from './exit-status';
+import { reportFailure } from './failure';
+import { addPtxCommand } from './ptx';
+
+// A reader that has seen enough, such as `head`, closes the pipe. That is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') reportFailure(new UsageError(`cannot write the output: ${reasonOf(error)}`));
+});
+process.stderr.on('error', () => undefined);
+
+const program = new Command('warplens').description(description).version(version).exitOverride();
+addCheckCommand(program);
+addPtxCommand(program);
+
+program.parseAsync().catch((error: unknown) => {
+  if (!(error instanceof CommanderError)) reportFailure(error);
+  else if (error.exitCode !== 0) raiseExitStatus(ExitStatus.WrongCall);
+});

@@ -1,0 +1,33 @@
+import { InvalidArgumentError, Option } from 'commander';
+import { UsageError } from '../base/errors';
+import type { OptimizationLevel } from '../engine';
+import { archProblem } from '../toolchain/project-settings';
+
+export type Format = 'text' | 'json';
+
+/** Gives `arch?: string`. */
+export function archOption(): Option {
+  return new Option(
+    '--arch <gpu>',
+    'the target, such as sm_90; wins over the file and warplens.json',
+  ).argParser((arch: string): string => {
+    const problem = archProblem(arch);
+    if (problem) throw new UsageError(`--arch: ${problem}`);
+    return arch;
+  });
+}
+
+/** Gives `format: Format`. */
+export function formatOption(): Option {
+  return new Option('--format <format>', 'how to print').choices(['text', 'json']).default('text');
+}
+
+/** Gives `O: OptimizationLevel`. */
+export function levelOption(): Option {
+  return new Option('-O <level>', '-O0 to -O3; with no optimizer yet, all give the same code')
+    .argParser((level: string): OptimizationLevel => {
+      if (!/^[0-3]$/.test(level)) throw new InvalidArgumentError('The levels are -O0, -O1, -O2 and -O3.');
+      return Number(level) as OptimizationLevel;
+    })
+    .default(2);
+}

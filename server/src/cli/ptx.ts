@@ -1,0 +1,47 @@
+import type { Command } from 'commander';
+import type { Diagnostic } from '../base/diagnostic';
+import { comparePositions } from '../base/span';
+import { openDocument, type OptimizationLevel } from '../engine';
+import { diagnosticsToText } from './diagnostics-text';
+import { ExitStatus, raiseExitStatus } from './exit-status';
+import { readIr, targetFor } from './input';
+import { archOption, levelOption } from './options';
+import { refuseOverwritingInput, writeOutput } from './output';
+
+interface PtxCommandOptions {
+  readonly arch?: string;
+  readonly kernel?: string;
+  readonly O: OptimizationLevel;
+  readonly output?: string;
+}
+
+/** In text order, one for each code and place. */
+function merge(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const keyOf = ({ code, range: { start } }: Diagnostic): string =>
+    `${code} ${start.line} ${start.character}`;
+  const distinct = new Map(diagnostics.map((diagnostic) => [keyOf(diagnostic), diagnostic]));
+  return [...distinct.values()].sort((left, right) => comparePositions(left.range.start, right.range.start));
+}
+
+async function compile(file: string, { arch, kernel, O: level, output }: PtxCommandOptions): Promise<void> {
+  await refuseOverwritingInput(file, output);
+  const input = await readIr(file);
+  const target = await targetFor(file, arch);
+  const document = await openDocument(input.text);
+  const { ptx, diagnostics } = document.ptx({ ...target, kernel, level });
+  process.stderr.write(diagnosticsToText(input, merge([...document.diagnostics(target), ...diagnostics])));
+  if (ptx === undefined) raiseExitStatus(ExitStatus.Errors);
+  else await writeOutput(ptx, output);
+}
+
+export function addPtxCommand(program: Command): void {
+  program
+    .command('ptx')
+    .description('compile LLVM IR to PTX')
+    .argument('<file>', 'a .ll or .llir file, or - for standard input')
+    .option('--kernel <name>', 'compile only this kernel and what it needs')
+    .addOption(archOption())
+    .addOption(levelOption())
+    .option('-o, --output <file>', 'write the PTX here, not to standard output')
+    .action(compile);
+}

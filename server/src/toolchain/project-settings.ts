@@ -1,0 +1,56 @@
+import { stat } from 'node:fs/promises';
+import path from 'node:path';
+import { UsageError } from '../base/errors';
+import { gpus } from '../target/gpus';
+import { readTextFile } from './text-files';
+
+export const projectFileName = 'warplens.json';
+const latestVersion = 1;
+const mostBytes = 2 ** 20;
+
+export interface ProjectSettings {
+  readonly arch?: string;
+}
+
+/** Why `arch` names no GPU, or undefined if it does. */
+export function archProblem(arch: unknown): string | undefined {
+  const names = gpus.map((gpu) => gpu.name);
+  if (typeof arch === 'string' && names.includes(arch)) return undefined;
+  return `${JSON.stringify(arch)} is not a known GPU; the choices are ${names.join(', ')}`;
+}
+
+function parse(file: string, text: string): ProjectSettings {
+  const refuse = (reason: string): never => {
+    throw new UsageError(`${file}: ${reason}`);
+  };
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    refuse(`not valid JSON (${(error as SyntaxError).message})`);
+  }
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+    refuse('expected an object, such as { "version": 1, "arch": "sm_90" }');
+  }
+  const { version = latestVersion, arch, ...others } = value as Record<string, unknown>;
+  if (typeof version === 'number' && version > latestVersion) {
+    refuse(`version ${version} needs a later Warplens; this one reads version ${latestVersion}`);
+  }
+  if (version !== latestVersion) refuse(`"version" must be the number ${latestVersion}`);
+  const unknown = Object.keys(others).find((key) => key !== '$schema');
+  if (unknown !== undefined)
+    refuse(`${JSON.stringify(unknown)} is not a setting; there are "version" and "arch"`);
+  if (arch === undefined) return {};
+  const problem = archProblem(arch);
+  return problem ? refuse(problem) : { arch: arch as string };
+}
+
+/** The settings of the nearest `warplens.json` in `folder` or above it. A bad one throws `UsageError`. */
+export async function projectSettings(folder: string): Promise<ProjectSettings> {
+  for (let current = path.resolve(folder); ; current = path.dirname(current)) {
+    const file = path.join(current, projectFileName);
+    const found = await stat(file).catch(() => undefined);
+    if (found?.isFile()) return parse(file, await readTextFile(file, mostBytes));
+    if (current === path.dirname(current)) return {};
+  }
+}
