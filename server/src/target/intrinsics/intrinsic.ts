@@ -1,9 +1,11 @@
+import type { Requirement } from '../gpus';
+
 /** How a result can differ between the threads of a block. */
 export type ResultVariance =
   | 'operands' // as much as its operands do
   | 'block' // the same in the whole block
   | 'warp' // the same in a warp
-  | 'masked-warp' // the same in a warp if the member mask, operand 0, is full (vote, redux)
+  | 'masked-warp' // the same in a warp if the member mask is full (vote, redux)
   | 'source-lane' // shfl.idx: the same in a warp if the mask is full and the lane, operand 2, is
   | 'thread'
   | 'unknown';
@@ -43,6 +45,32 @@ export interface Intrinsic {
   readonly writesOperands?: readonly number[];
   /** The PTX special register that it reads, such as `tid.x`. */
   readonly specialRegister?: string;
+  /** The operand that holds the member mask, where that is not operand 0 (`redux`). */
+  readonly maskOperand?: number;
   readonly barrier?: BarrierFacts;
   readonly matrixAccess?: MatrixAccessFacts;
+  /** Calls add the names of types to `name`. */
+  readonly overloaded?: boolean;
+  /** Absent where the types are too free to list, as for `llvm.smax`. */
+  readonly signature?: Signature;
+  readonly requires?: Requirement;
+  /**
+   * Its PTX, where that is a fixed list of instructions, separated by `;`. Otherwise the back end
+   * lowers it with code, or refuses it. An opcode alone takes the result, then every operand.
+   *
+   * - `$2` is operand 2, and `$2..5` the operands 2 to 5.
+   * - `$d` is the whole result, and `$d1` its member 1.
+   * - `$p`, `$b`, `$h`, `$r`, `$w` and `$q` are temporaries of 1, 8, 16, 32, 64 and 128 bits; `$r2` is another.
+   * - `<space:0>` is the state space of pointer 0 with its dot; `<bits:0>` and `<float:0>` describe its type.
+   * - `<3:a/b>` is `a` if the constant operand 3 is 0, and `b` if it is 1.
+   */
+  readonly ptx?: string;
+}
+
+/** Types are named as in overload suffixes: `i32`, `v2f16`, `p3`. `p` is any pointer and `any` any type.
+ * A last parameter that ends in `?` is missing in older IR, and then counts as 0. */
+export interface Signature {
+  readonly parameters: readonly string[];
+  /** Several results are the members of a struct. */
+  readonly results: readonly string[];
 }

@@ -1,0 +1,106 @@
+import { pure, reading, writing, type Group, type Row } from './table';
+
+interface Geometry {
+  readonly name: string;
+  readonly ptx: string;
+  readonly axes: number;
+  /** An index into an array of images comes before the coordinates. */
+  readonly layered: boolean;
+}
+
+const geometries: readonly Geometry[] = [
+  { name: '1d', ptx: '1d', axes: 1, layered: false },
+  { name: '1d.array', ptx: 'a1d', axes: 1, layered: true },
+  { name: '2d', ptx: '2d', axes: 2, layered: false },
+  { name: '2d.array', ptx: 'a2d', axes: 2, layered: true },
+  { name: '3d', ptx: '3d', axes: 3, layered: false },
+];
+const cubes: readonly Geometry[] = [
+  { name: 'cube', ptx: 'cube', axes: 3, layered: false },
+  { name: 'cube.array', ptx: 'acube', axes: 3, layered: true },
+];
+const texel = '{v4f32=f32,v4s32=s32=i32,v4u32=u32=i32}';
+
+/** PTX has no vector of three, so the last operand is repeated. */
+function vector(first: number, count: number): string {
+  const last = first + count - 1;
+  return `{$${first}..${last}${count === 3 ? `, $${last}` : ''}}`;
+}
+
+function fetches({ name, ptx, axes, layered }: Geometry): Row[] {
+  const count = axes + Number(layered);
+  const row = (mode: string, coordinate: string, more: string, operands: string): Row => [
+    `tex.unified.${name}${mode}.${texel}.${coordinate}`,
+    `i64 i32*${Number(layered)} ${coordinate === 's32' ? 'i32' : 'f32'}*${axes} ${more} -> #1*4`,
+    `tex${mode}.${ptx}.v4.@1.${coordinate} {$d}, [$0, ${vector(1, count)}]${operands}`,
+  ];
+  return [
+    ...(name.startsWith('cube') ? [] : [row('', 's32', '', '')]),
+    row('', 'f32', '', ''),
+    row('.level', 'f32', 'f32', `, $${count + 1}`),
+    row('.grad', 'f32', `f32*${2 * axes}`, `, ${vector(count + 1, axes)}, ${vector(count + 1 + axes, axes)}`),
+  ];
+}
+
+function surfaceAccesses({ name, ptx, axes, layered }: Geometry, stores: boolean): Row[] {
+  const count = axes + Number(layered);
+  const address = `[$0, ${vector(1, count)}]`;
+  return [1, 2, 4].map((length) => {
+    const elements = `{i8=b8=i16,i16=b16=i16,i32=b32=i32${length < 4 ? ',i64=b64=i64' : ''}}`;
+    const [prefix, modifier] = length > 1 ? [`v${length}`, `.v${length}`] : ['', ''];
+    const names = `${name}.${prefix}${elements}.{clamp,trap,zero}`;
+    return stores
+      ? [
+          `sust.b.${names}`,
+          `i64 i32*${count} #1*${length} ->`,
+          `sust.b.${ptx}${modifier}.@1.@2 ${address}, {$${count + 1}..${count + length}}`,
+        ]
+      : [
+          `suld.${names}`,
+          `i64 i32*${count} -> #1*${length}`,
+          `suld.b.${ptx}${modifier}.@1.@2 {$d}, ${address}`,
+        ];
+  });
+}
+
+export function imageIntrinsics(): Group[] {
+  const sizes =
+    'width,height,depth,array.size=array_size,channel.order=channel_order,channel.data.type=channel_data_type';
+  return [
+    {
+      ...reading,
+      summary: 'Reads from a texture.',
+      rows: [
+        ...[...geometries, ...cubes].flatMap(fetches),
+        [
+          `tld4.unified.{r,g,b,a}.2d.${texel}.f32`,
+          'i64 f32 f32 -> #2*4',
+          'tld4.@1.2d.v4.@2.f32 {$d}, [$0, {$1, $2}]',
+        ],
+      ],
+    },
+    {
+      ...reading,
+      summary: 'Reads from a surface.',
+      rows: geometries.flatMap((geometry) => surfaceAccesses(geometry, false)),
+    },
+    {
+      ...writing,
+      summary: 'Writes to a surface.',
+      rows: geometries.flatMap((geometry) => surfaceAccesses(geometry, true)),
+    },
+    {
+      ...pure,
+      summary: 'Describes a texture or surface.',
+      rows: [
+        [
+          `txq.{${sizes},num.samples=num_samples,num.mipmap.levels=num_mipmap_levels}`,
+          'i64 -> i32',
+          'txq.@1.b32 $d, [$0]',
+        ],
+        [`suq.{${sizes}}`, 'i64 -> i32', 'suq.@1.b32 $d, [$0]'],
+        ['texsurf.handle{,.internal}*'],
+      ],
+    },
+  ];
+}

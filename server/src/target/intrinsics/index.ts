@@ -1,0 +1,88 @@
+import { gpus, satisfies, type Gpu } from '../gpus';
+import { arithmetic } from './arithmetic';
+import { asynchronous } from './asynchronous';
+import { conversions } from './conversions';
+import { genericIntrinsics } from './generic';
+import { imageIntrinsics } from './images';
+import type { Intrinsic } from './intrinsic';
+import { memoryIntrinsics } from './memory';
+import { mmaIntrinsics } from './mma';
+import { specialRegisters } from './special-registers';
+import { synchronization } from './synchronization';
+import { expand, type Group } from './table';
+import { tensorMemoryIntrinsics } from './tensor-memory';
+import { wmmaIntrinsics } from './wmma';
+
+/** A family is expanded when a name that it claims is first looked up. */
+interface Family {
+  readonly prefix: string;
+  readonly claims: RegExp;
+  readonly groups: () => readonly Group[];
+  byName?: ReadonlyMap<string, Intrinsic>;
+}
+
+const nvvm = (claims: RegExp, groups: Family['groups']): Family => ({ prefix: 'llvm.nvvm.', claims, groups });
+
+/** The first family that claims a name, without its prefix, has it or nobody does. */
+const families: readonly Family[] = [
+  nvvm(/^read\./, () => specialRegisters),
+  nvvm(/^[whib]mma\./, wmmaIntrinsics),
+  nvvm(/^(mma|ldmatrix|stmatrix)\./, mmaIntrinsics),
+  nvvm(/^tcgen05\./, tensorMemoryIntrinsics),
+  nvvm(/^(tex|tld4|txq|suld|sust|suq)/, imageIntrinsics),
+  nvvm(/^(cp|mbarrier|clusterlaunchcontrol)\./, () => asynchronous),
+  nvvm(
+    /^(bar|shfl|vote|match|redux|activemask|elect|membar|fence|wgmma|setmaxnreg|griddep|nanosleep|pm\.|exit)/,
+    () => synchronization,
+  ),
+  nvvm(/^/, () => [...arithmetic, ...conversions, ...memoryIntrinsics]),
+  { prefix: 'llvm.', claims: /^/, groups: () => genericIntrinsics },
+];
+
+function entriesOf(family: Family): ReadonlyMap<string, Intrinsic> {
+  family.byName ??= new Map(
+    family
+      .groups()
+      .flatMap((group) => expand(family.prefix, group))
+      .map((intrinsic) => [intrinsic.name, intrinsic]),
+  );
+  return family.byName;
+}
+
+const typeSuffix = /^\.([pvaif]\d|bf16|nxv|sl?_|ppcf128)/;
+
+function find(calledName: string): Intrinsic | undefined {
+  const family = families.find(
+    ({ prefix, claims }) => calledName.startsWith(prefix) && claims.test(calledName.slice(prefix.length)),
+  );
+  if (!family) return undefined;
+  const entries = entriesOf(family);
+  for (let end = calledName.length; end > 0; end = calledName.lastIndexOf('.', end - 1)) {
+    const entry = entries.get(calledName.slice(0, end));
+    if (entry && end === calledName.length) return entry;
+    if (entry?.overloaded && typeSuffix.test(calledName.slice(end))) return entry;
+  }
+  return undefined;
+}
+
+/** Only hits are kept, so that half-typed names do not pile up. */
+const found = new Map<string, Intrinsic>();
+
+/** The intrinsic that a call names, with `llvm.` and any suffixes of overloaded types. */
+export function intrinsicNamed(calledName: string): Intrinsic | undefined {
+  if (!calledName.startsWith('llvm.')) return undefined;
+  const intrinsic = found.get(calledName) ?? find(calledName);
+  if (intrinsic) found.set(calledName, intrinsic);
+  return intrinsic;
+}
+
+export function allIntrinsics(): Intrinsic[] {
+  return families.flatMap((family) => [...entriesOf(family).values()]);
+}
+
+/** The first GPU from `atLeast` on that has all these intrinsics, or `atLeast` if none has. */
+export function earliestGpuFor(intrinsicNames: Iterable<string>, atLeast: Gpu): Gpu {
+  const requirements = [...intrinsicNames].flatMap((name) => intrinsicNamed(name)?.requires ?? []);
+  const candidates = gpus.slice(gpus.findIndex((gpu) => gpu.name === atLeast.name));
+  return candidates.find((gpu) => requirements.every((needed) => satisfies(gpu, needed))) ?? atLeast;
+}

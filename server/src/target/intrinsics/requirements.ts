@@ -1,0 +1,18 @@
+import type { Requirement } from '../gpus';
+
+const sm100Family = ['sm_100a', 'sm_100f', 'sm_103a', 'sm_103f'];
+const sm110Family = ['sm_110a', 'sm_110f'];
+const sm120Family = ['sm_120a', 'sm_120f', 'sm_121a', 'sm_121f'];
+const blackwellFamilies = [...sm100Family, ...sm110Family, ...sm120Family];
+
+export function from(sm: number, ptx?: number): Requirement {
+  return { sm, ptx };
+}
+
+export const hopperOnly: Requirement = { only: ['sm_90a'] };
+export const hopperAndBlackwell: Requirement = { only: ['sm_90a', ...blackwellFamilies] };
+export const blackwell: Requirement = { only: blackwellFamilies };
+export const tensorMemory: Requirement = { only: [...sm100Family, ...sm110Family] };
+export const sm100Only: Requirement = { only: sm100Family };
+export const sm120Only: Requirement = { only: sm120Family };
+export const stochasticRounding: Requirement = { only: ['sm_100a', 'sm_103a'], ptx: 87 };

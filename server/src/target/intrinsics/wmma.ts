@@ -1,0 +1,205 @@
+import type { Requirement } from '../gpus';
+import type { MatrixAccessFacts } from './intrinsic';
+import { from } from './requirements';
+import { acrossLanes, type Group, type Row } from './table';
+
+type Role = MatrixAccessFacts['role'];
+type Shape = readonly [m: number, n: number, k: number];
+
+interface Fragment {
+  readonly shape: Shape;
+  readonly role: Role;
+  readonly element: string;
+  readonly requires: Requirement;
+}
+
+// prettier-ignore
+const elementBits: Readonly<Record<string, number>> = {
+  b1: 1, s4: 4, u4: 4, s8: 8, u8: 8, f16: 16, bf16: 16, tf32: 32, f32: 32, s32: 32, f64: 64,
+};
+const registerTypes: Readonly<Record<string, string>> = { f16: 'v2f16', f32: 'f32', f64: 'f64' };
+
+// prettier-ignore
+const wideShapes: readonly Shape[] = [[16, 16, 16], [32, 8, 16], [8, 32, 16]];
+
+/** The element types of A and B, with their accumulators. */
+const multiplies = [
+  { shapes: wideShapes, inputs: ['f16'], accumulators: ['f16', 'f32'], requires: from(70) },
+  { shapes: wideShapes, inputs: ['s8', 'u8'], accumulators: ['s32'], requires: from(72) },
+  { shapes: [[8, 8, 32]], inputs: ['s4', 'u4'], accumulators: ['s32'], requires: from(75) },
+  { shapes: [[8, 8, 128]], inputs: ['b1'], accumulators: ['s32'], requires: from(75) },
+  { shapes: wideShapes, inputs: ['bf16'], accumulators: [], requires: from(80) },
+  { shapes: [[16, 16, 8]], inputs: ['tf32'], accumulators: ['f32'], requires: from(80) },
+  { shapes: [[8, 8, 4]], inputs: ['f64'], accumulators: ['f64'], requires: from(80) },
+] as const;
+
+const shapeName = ([m, n, k]: Shape): string => `m${m}n${n}k${k}`;
+const bitsOf = (element: string): number => elementBits[element] ?? 32;
+const isInput = (role: Role): boolean => role === 'a' || role === 'b';
+
+function tileOf([m, n, k]: Shape, role: Role): { rows: number; columns: number } {
+  return { rows: role === 'b' ? k : m, columns: role === 'a' ? k : n };
+}
+
+function registerCount(shape: Shape, role: Role, element: string): number {
+  if (element === 'f16' && isInput(role)) return 8;
+  const { rows, columns } = tileOf(shape, role);
+  return (rows * columns * bitsOf(element)) / (32 * Math.max(32, bitsOf(element)));
+}
+
+function registers(shape: Shape, role: Role, element: string): string {
+  return `${registerTypes[element] ?? 'i32'}*${registerCount(shape, role, element)}`;
+}
+
+function access(
+  { shape, role, element, requires }: Fragment,
+  facts: Pick<MatrixAccessFacts, 'layout' | 'strideOperand'>,
+  row: Row,
+): Group {
+  const stores = role === 'd';
+  return {
+    ...acrossLanes,
+    effects: stores ? 'write' : 'read',
+    writesOperands: stores ? [0] : undefined,
+    summary: stores ? 'The warp stores a matrix tile.' : 'The warp loads a matrix tile into a fragment.',
+    matrixAccess: { role, ...tileOf(shape, role), elementBits: bitsOf(element), ...facts },
+    requires,
+    rows: [row],
+  };
+}
+
+/** `first` is the first operand of the fragment in a store; `stride` is the text of the last PTX operand. */
+function accessForm(
+  { shape, role, element }: Fragment,
+  layout: string,
+  first: number,
+  stride: string,
+): string {
+  const modifiers = `${role}.sync.aligned.${layout}.${shapeName(shape)}<space:0>.${element}`;
+  const last = first + registerCount(shape, role, element) - 1;
+  return role === 'd'
+    ? `wmma.store.${modifiers} [$0], {$${first}..${last}}${stride}`
+    : `wmma.load.${modifiers} {$d}, [$0]${stride}`;
+}
+
+function accesses(fragment: Fragment): Group[] {
+  const { shape, role, element } = fragment;
+  const values = registers(shape, role, element);
+  const stores = role === 'd';
+  const strideOperand = stores ? 1 + registerCount(shape, role, element) : 1;
+  const subByteLayout = role === 'a' ? 'row' : 'col';
+  const layouts = bitsOf(element) < 8 ? ([subByteLayout] as const) : (['row', 'col'] as const);
+  return layouts.flatMap((layout) =>
+    [true, false].map((strided) =>
+      access(fragment, { layout, strideOperand: strided ? strideOperand : undefined }, [
+        `wmma.${shapeName(shape)}.${stores ? 'store' : 'load'}.${role}.${layout}${strided ? '.stride' : ''}.${element}*`,
+        `p ${stores ? values : ''} ${strided ? 'i32' : ''} -> ${stores ? '' : values}`,
+        accessForm(fragment, layout, 1, strided ? `, $${strideOperand}` : ''),
+      ]),
+    ),
+  );
+}
+
+/** libNVVM's spelling: `(pointer, ldm, layout)`, and then the fragment of a store. */
+function libnvvmAccess(fragment: Fragment): Group {
+  const { shape, role, element } = fragment;
+  const family = shape[2] === 128 ? 'bmma' : /^[su]/.test(element) ? 'imma' : 'hmma';
+  const operation = role === 'd' ? 'st.c' : `ld.${role}`;
+  // Where the element type is implied, the suffix of the pointer follows at once.
+  const suffix = isInput(role) && element === 'f16' ? '' : element === 's32' ? '' : `.${element}`;
+  const values = registers(shape, role, element);
+  return access(fragment, { layout: { operand: 2 }, strideOperand: 1 }, [
+    `${family}.${shapeName(shape)}.${operation}${suffix}*`,
+    role === 'd' ? `p i32 i32 ${values} ->` : `p i32 i32 -> ${values}`,
+    accessForm(fragment, '<2:row/col>', 3, ', $1'),
+  ]);
+}
+
+/** The spelling of early documents, which no compiler knows. It is checked, but not translated. */
+function fictionalAccess(fragment: Fragment): Group {
+  const { shape, role, element } = fragment;
+  const name = `wmma.${role === 'd' ? 'store' : 'load'}.${role}.sync.${shapeName(shape)}.${element}*`;
+  return access(fragment, { layout: 'row', strideOperand: role === 'd' ? undefined : 1 }, [name]);
+}
+
+/** The signature and the PTX operands of a multiply whose fragments start at operand `first`. */
+function multiplyParts(shape: Shape, input: string, c: string, d: string, first = 0): [string, string] {
+  const b = first + registerCount(shape, 'a', input);
+  const accumulator = b + registerCount(shape, 'b', input);
+  const last = accumulator + registerCount(shape, 'c', c) - 1;
+  return [
+    `i32*${first} ${registers(shape, 'a', input)} ${registers(shape, 'b', input)} ${registers(shape, 'c', c)} -> ${registers(shape, 'd', d)}`,
+    `{$d}, {$${first}..${b - 1}}, {$${b}..${accumulator - 1}}, {$${accumulator}..${last}}`,
+  ];
+}
+
+function halfMultiplies(shape: Shape): Row[] {
+  const size = shapeName(shape);
+  return ['f16', 'f32'].flatMap((d) =>
+    ['f16', 'f32'].flatMap((c): Row[] => {
+      const [signature, operands] = multiplyParts(shape, 'f16', c, d);
+      const [oldSignature, oldOperands] = multiplyParts(shape, 'f16', c, d, 2);
+      const name = `wmma.${size}.mma.{row,col}.{row,col}.${d}.${c}`;
+      return [
+        [name, signature, `wmma.mma.sync.aligned.@1.@2.${size}.${d}.${c} ${operands}`],
+        // PTX 6.5 removed this modifier for floats.
+        [`${name}.satfinite`, signature],
+        [
+          `hmma.${size}.mma.${d}.${c}`,
+          oldSignature,
+          `wmma.mma.sync.aligned.<0:row.row/row.col/col.row/col.col>.${size}.${d}.${c}<1:> ${oldOperands}`,
+        ],
+        [`wmma.mma.sync.${size}.${d}.${c}`],
+      ];
+    }),
+  );
+}
+
+function multiplyRows(shape: Shape, input: string): Row[] {
+  if (input === 'f16') return halfMultiplies(shape);
+  const size = shapeName(shape);
+  const accumulator = input === 'f64' ? 'f64' : /^(bf|tf)/.test(input) ? 'f32' : 's32';
+  const [signature, operands] = multiplyParts(shape, input, accumulator, accumulator);
+  const types = `${accumulator}.${input}.${input}.${accumulator}`;
+  if (input === 'b1') {
+    const form = `wmma.mma.@1.popc.sync.aligned.row.col.${size}.${types} ${operands}`;
+    return [
+      [`wmma.${size}.mma.{xor}.popc.row.col.b1`, signature, form],
+      [`wmma.${size}.mma.{and}.popc.row.col.b1`, signature, form, from(80, 71)],
+      [`bmma.${size}.mma.{xor,and}.popc.b1`],
+    ];
+  }
+  const layouts = bitsOf(input) < 8 ? '{row}.{col}' : '{row,col}.{row,col}';
+  const rounding = input === 'f64' ? '{,.rn,.rz,.rm,.rp}' : '{}';
+  const saturation = accumulator === 's32' ? '{,.satfinite}' : '{}';
+  const row: Row = [
+    `wmma.${size}.mma.${layouts}${rounding}.${input}${saturation}`,
+    signature,
+    `wmma.mma.sync.aligned.@1.@2.${size}@3.${types}@4 ${operands}`,
+  ];
+  return accumulator === 's32' ? [row, [`imma.${size}.mma.${input}`]] : [row];
+}
+
+export function wmmaIntrinsics(): Group[] {
+  return multiplies.flatMap(({ shapes, inputs, accumulators, requires }) =>
+    shapes.flatMap((shape) => {
+      const fragments = (elements: readonly string[], roles: readonly Role[]): Fragment[] =>
+        elements.flatMap((element) => roles.map((role) => ({ shape, role, element, requires })));
+      const all = [...fragments(inputs, ['a', 'b']), ...fragments(accumulators, ['c', 'd'])];
+      const multiply: Group = {
+        ...acrossLanes,
+        summary: 'The warp multiplies two matrix fragments and adds a third.',
+        requires,
+        rows: inputs.flatMap((input) => multiplyRows(shape, input)),
+      };
+      const isLibnvvms = ({ element }: Fragment): boolean =>
+        !/^(bf16|tf32|f64)$/.test(element) && shape[2] !== 8;
+      return [
+        ...all.flatMap(accesses),
+        ...all.filter(isLibnvvms).map(libnvvmAccess),
+        ...all.map(fictionalAccess),
+        multiply,
+      ];
+    }),
+  );
+}
