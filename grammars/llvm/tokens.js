@@ -1,0 +1,23 @@
+const quoted = /"[^"]*"/;
+const name = choice(/[-a-zA-Z$._][-a-zA-Z$._0-9]*/, /\d+/, quoted);
+
+// Keywords must stay plain strings that `word` matches. Otherwise the main lexer grows to thousands of
+// states, and compiling it takes tens of gigabytes.
+module.exports = {
+  // If this could match `i32` or `u0x1F`, tree-sitter would move most keywords into the main lexer.
+  word: () => /([a-hj-rtv-zA-Z_]|[isu][a-zA-Z_])[a-zA-Z_0-9]*/,
+  local_name: () => token(seq('%', name)),
+  global_name: () => token(seq('@', name)),
+  comdat_name: () => token(seq('$', name)),
+  metadata_name: () => /![-a-zA-Z$._0-9\\]+/,
+  metadata_string: () => token(seq('!', quoted)),
+  group_name: () => /#\d+/,
+  record_name: () => /#dbg_[a-z_]+/,
+  label: () => token(seq(choice(/[-a-zA-Z$._0-9]+/, quoted), ':')),
+  number: () => token(choice(/[-+]?\d+(\.\d*([eE][-+]?\d+)?)?/, /0x[KLMHR]?[0-9a-fA-F]+/)),
+  hex_integer: () => /[us]0x[0-9a-fA-F]+/,
+  integer_type: () => /i\d+/,
+  string: () => token(quoted),
+  summary_entry: () => /\^\d+[ \t]*=[^\n]*/,
+  comment: () => token(choice(/;[^\n\r]*/, /\/\*([^*]|\*+[^*/])*\*+\//)),
+};
