@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { build } from 'esbuild';
 import writeFileAtomic from 'write-file-atomic';
+import { noticesFor } from './notices.mjs';
 import { root } from './project.mjs';
 
 const require = createRequire(import.meta.url);
@@ -11,13 +12,15 @@ const dist = path.join(root, 'dist');
 
 const entryPoints = {
   cli: 'server/src/cli/main.ts',
+  worker: 'server/src/lsp/worker/main.ts',
+  extension: 'client/src/extension.ts',
 };
 const assets = [
   path.join(root, 'grammars/llvm/llvm.wasm'),
   require.resolve('web-tree-sitter/web-tree-sitter.wasm'),
 ];
 
-const { outputFiles } = await build({
+const { outputFiles, metafile } = await build({
   absWorkingDir: root,
   entryPoints,
   outdir: dist,
@@ -26,11 +29,14 @@ const { outputFiles } = await build({
   format: 'cjs',
   target: 'node20',
   external: ['vscode'],
+  // The main file of jsonc-parser is UMD, whose requires cannot be bundled.
+  mainFields: ['module', 'main'],
   // Its ES module build finds its own files through import.meta, which a CommonJS bundle lacks.
   alias: { 'web-tree-sitter': require.resolve('web-tree-sitter') },
   minifyWhitespace: true,
   lineLimit: 160,
   logLevel: 'warning',
+  metafile: true,
   write: false,
 }).catch((error) => {
   if (!error.errors) throw error;
@@ -45,3 +51,6 @@ for (const { path: file, text } of outputFiles) {
 for (const file of assets) {
   await writeFileAtomic(path.join(dist, path.basename(file)), await readFile(file), { fsync: false });
 }
+await writeFileAtomic(path.join(dist, 'third-party-notices.txt'), noticesFor(Object.keys(metafile.inputs)), {
+  fsync: false,
+});

@@ -6,6 +6,7 @@ import { reasonOf } from '../toolchain/text-files';
 import { addCheckCommand } from './check';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { reportFailure } from './failure';
+import { addLspCommand } from './lsp';
 import { addPtxCommand } from './ptx';
 
 // A reader that has seen enough, such as `head`, closes the pipe. That is no failure.
@@ -17,8 +18,10 @@ process.stderr.on('error', () => undefined);
 const program = new Command('warplens').description(description).version(version).exitOverride();
 addCheckCommand(program);
 addPtxCommand(program);
+addLspCommand(program);
 
-program.parseAsync().catch((error: unknown) => {
+// Left to guess, commander misreads the arguments inside VS Code's Electron.
+program.parseAsync(process.argv, { from: 'node' }).catch((error: unknown) => {
   if (!(error instanceof CommanderError)) reportFailure(error);
   else if (error.exitCode !== 0) raiseExitStatus(ExitStatus.WrongCall);
 });

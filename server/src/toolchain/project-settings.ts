@@ -1,10 +1,9 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { UsageError } from '../base/errors';
-import { gpus } from '../target/gpus';
+import { gpuNamed, gpus } from '../target/gpus';
 import { readTextFile } from './text-files';
 
-export const projectFileName = 'warplens.json';
 const latestVersion = 1;
 const mostBytes = 2 ** 20;
 
@@ -14,8 +13,8 @@ export interface ProjectSettings {
 
 /** Why `arch` names no GPU, or undefined if it does. */
 export function archProblem(arch: unknown): string | undefined {
+  if (typeof arch === 'string' && gpuNamed(arch)) return undefined;
   const names = gpus.map((gpu) => gpu.name);
-  if (typeof arch === 'string' && names.includes(arch)) return undefined;
   return `${JSON.stringify(arch)} is not a known GPU; the choices are ${names.join(', ')}`;
 }
 
@@ -45,12 +44,18 @@ function parse(file: string, text: string): ProjectSettings {
   return problem ? refuse(problem) : { arch: arch as string };
 }
 
+/** Where a `warplens.json` for the files of `folder` may be, nearest first. */
+export function projectFileCandidates(folder: string): string[] {
+  const current = path.resolve(folder);
+  const parent = path.dirname(current);
+  return [path.join(current, 'warplens.json'), ...(parent === current ? [] : projectFileCandidates(parent))];
+}
+
 /** The settings of the nearest `warplens.json` in `folder` or above it. A bad one throws `UsageError`. */
 export async function projectSettings(folder: string): Promise<ProjectSettings> {
-  for (let current = path.resolve(folder); ; current = path.dirname(current)) {
-    const file = path.join(current, projectFileName);
+  for (const file of projectFileCandidates(folder)) {
     const found = await stat(file).catch(() => undefined);
     if (found?.isFile()) return parse(file, await readTextFile(file, mostBytes));
-    if (current === path.dirname(current)) return {};
   }
+  return {};
 }

@@ -1,0 +1,48 @@
+import { commands, type ExtensionContext } from 'vscode';
+import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
+import { Commands } from '../../server/src/lsp/protocol';
+import { chooseKernel, type KernelChoice } from './kernel-choice';
+import { notifyOfError } from './notifications';
+import { PtxViews } from './ptx/views';
+import { Runs } from './run/runs';
+
+let client: LanguageClient | undefined;
+
+function createClient(context: ExtensionContext): LanguageClient {
+  const server = {
+    module: context.asAbsolutePath('dist/cli.js'),
+    args: ['lsp'],
+    transport: TransportKind.stdio,
+  };
+  // Not every scheme: the old side of a diff would put its faults in the list of problems.
+  const documentSelector = ['llvm', 'ptx'].flatMap((language) =>
+    ['file', 'untitled'].map((scheme) => ({ language, scheme })),
+  );
+  return new LanguageClient('warplens', 'Warplens', server, { documentSelector });
+}
+
+export async function activate(context: ExtensionContext): Promise<void> {
+  const started = (client = createClient(context));
+  const ptxViews = new PtxViews(started);
+  const runs = new Runs(started);
+
+  const register = (command: string, act: (choice: KernelChoice) => Promise<void>): void => {
+    const handler = async (uri?: unknown, kernel?: unknown): Promise<void> => {
+      const choice = await chooseKernel(started, uri, kernel);
+      if (choice) await act(choice);
+    };
+    context.subscriptions.push(
+      commands.registerCommand(command, (uri?: unknown, kernel?: unknown) =>
+        handler(uri, kernel).catch(notifyOfError),
+      ),
+    );
+  };
+  register(Commands.ShowPtx, (choice) => ptxViews.show(choice));
+  register(Commands.Run, (choice) => runs.start(choice));
+  context.subscriptions.push(ptxViews, runs);
+  await started.start();
+}
+
+export async function deactivate(): Promise<void> {
+  if (client?.isRunning()) await client.stop();
+}

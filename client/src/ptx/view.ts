@@ -1,0 +1,96 @@
+import { CancellationTokenSource, type Uri } from 'vscode';
+import type { LanguageClient } from 'vscode-languageclient/node';
+import { Requests, type PtxParams, type PtxResult } from '../../../server/src/lsp/protocol';
+import { fileNameOf, findOpenDocument } from '../editors';
+import { messageOf } from '../notifications';
+
+const debounceMilliseconds = 120;
+/** Dimming at once would flicker with every key. */
+const dimMilliseconds = 400;
+const mostReasons = 20;
+
+type Content = Pick<PtxResult, 'sourceLines'> & { readonly text: string };
+
+function explanation(lines: readonly string[]): Content {
+  const comments = lines.flatMap((line) => line.split(/[\r\n]+/)).map((line) => `// ${line}\n`);
+  return { text: comments.join(''), sourceLines: [] };
+}
+
+/** The PTX of one kernel, or the reason why there is none, kept up with its source. */
+export class PtxView {
+  text = '// Compiling…\n';
+  /** Whether the text has lagged behind the source for long enough to say so. */
+  lagging = false;
+  private sourceLines: PtxResult['sourceLines'] = [];
+  private request: CancellationTokenSource | undefined;
+  private debounce: NodeJS.Timeout | undefined;
+  private dimming: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly client: LanguageClient,
+    readonly source: Uri,
+    private readonly kernel: string | undefined,
+    private readonly onChange: () => void,
+  ) {}
+
+  /** The lines of the text that came from the source's lines `first` to `last`. */
+  linesFrom(first: number, last: number): number[] {
+    return this.sourceLines.flatMap((line, index) =>
+      line !== null && first <= line && line <= last ? [index] : [],
+    );
+  }
+
+  refreshSoon(): void {
+    this.cancel();
+    this.sourceLines = [];
+    this.debounce = setTimeout(() => void this.refresh(), debounceMilliseconds);
+    this.dimming ??= setTimeout(() => {
+      this.lagging = true;
+      this.onChange();
+    }, dimMilliseconds);
+  }
+
+  async refresh(): Promise<void> {
+    this.cancel();
+    const request = (this.request = new CancellationTokenSource());
+    const content = await this.compile(request).catch((error: unknown) =>
+      explanation([`No PTX: ${messageOf(error)}`]),
+    );
+    if (request.token.isCancellationRequested) return;
+    clearTimeout(this.dimming);
+    this.dimming = this.request = undefined;
+    this.lagging = false;
+    this.text = content.text;
+    this.sourceLines = content.sourceLines;
+    this.onChange();
+  }
+
+  dispose(): void {
+    this.cancel();
+    clearTimeout(this.dimming);
+  }
+
+  private cancel(): void {
+    clearTimeout(this.debounce);
+    this.request?.cancel();
+  }
+
+  private async compile({ token }: CancellationTokenSource): Promise<Content> {
+    const name = fileNameOf(this.source);
+    if (!findOpenDocument(this.source)) return explanation([`No PTX: ${name} is closed. Open it to go on.`]);
+    const params: PtxParams = { textDocument: { uri: this.source.toString() }, kernel: this.kernel };
+    const { ptx, arch, sourceLines, diagnostics } = await this.client.sendRequest<PtxResult>(
+      Requests.Ptx,
+      params,
+      token,
+    );
+    if (ptx !== null) return { text: ptx, sourceLines };
+    const reasons = diagnostics.map(({ range, message }) => `  line ${range.start.line + 1}: ${message}`);
+    const more = reasons.length > mostReasons ? [`  and ${reasons.length - mostReasons} more`] : [];
+    return explanation([
+      `No PTX: ${name} cannot be compiled for ${arch}.`,
+      ...reasons.slice(0, mostReasons),
+      ...more,
+    ]);
+  }
+}

@@ -1,0 +1,160 @@
+import type { Diagnostic } from 'vscode-languageclient';
+import type { BufferPreview, RunResult } from '../../../server/src/lsp/protocol';
+import { counted, describeCounts, grouped, sectorsPerRequest } from './count-words';
+import { html, type Html } from './html';
+
+export const revealCommand = 'warplens.revealRunLine';
+
+export interface Report {
+  readonly kernel: string;
+  readonly launchName: string;
+  readonly result: RunResult;
+  /** The text that ran. */
+  readonly sourceLines: readonly string[];
+}
+
+const valuesPerRow = 8;
+const mostLines = 500;
+const longestExcerpt = 120;
+const longestOutput = 100_000;
+
+const style = html`<style>
+  table {
+    border-collapse: collapse;
+    font-family: var(--vscode-editor-font-family);
+  }
+  th,
+  td {
+    padding: 1px 8px;
+    text-align: right;
+    vertical-align: top;
+  }
+  th {
+    color: var(--vscode-descriptionForeground);
+    font-family: var(--vscode-font-family);
+    font-weight: normal;
+  }
+  td.code {
+    text-align: left;
+    white-space: pre;
+  }
+  summary {
+    cursor: pointer;
+  }
+  .values {
+    max-height: 12em;
+    overflow: auto;
+    margin: 0.5em 0;
+  }
+  .fault,
+  .outdated {
+    padding-left: 0.7em;
+    border-left: 3px solid var(--vscode-editorError-foreground);
+  }
+  .outdated {
+    border-color: var(--vscode-editorWarning-foreground);
+  }
+</style>`;
+
+type LineLink = (line: number) => Html;
+
+function fault({ range, code, message, relatedInformation = [] }: Diagnostic, link: LineLink): Html {
+  const notes = relatedInformation.map(
+    (note) => html`<br />Line ${link(note.location.range.start.line)}: ${note.message}`,
+  );
+  return html`<p class="fault">
+    Line ${link(range.start.line)}: ${message} <code>${code ?? ''}</code>${notes}
+  </p>`;
+}
+
+function buffer({ index, type, length, values }: BufferPreview): Html {
+  const rows = Array.from({ length: Math.ceil(values.length / valuesPerRow) }, (_, row) => {
+    const first = row * valuesPerRow;
+    const cells = values.slice(first, first + valuesPerRow).map((value) => html`<td>${value}</td>`);
+    return html`<tr>
+      <th>${first}</th>
+      ${cells}
+    </tr>`;
+  });
+  const cut = values.length < length ? `, the first ${grouped(values.length)} shown` : '';
+  return html`<details open>
+    <summary>Argument ${index}: ${grouped(length)} × ${type}${cut}</summary>
+    <div class="values">
+      <table>
+        ${rows}
+      </table>
+    </div>
+  </details>`;
+}
+
+function countsByLine({ result: { lines }, sourceLines }: Report, link: LineLink): Html {
+  const unlessZero = (count: number): string => (count === 0 ? '' : grouped(count));
+  const rows = lines
+    .toSorted((left, right) => right.warpInstructions - left.warpInstructions)
+    .slice(0, mostLines)
+    .sort((left, right) => left.line - right.line)
+    .map(
+      (counts) =>
+        html`<tr>
+          <td>${link(counts.line)}</td>
+          <td>${grouped(counts.warpInstructions)}</td>
+          <td>${unlessZero(counts.divergentBranches)}</td>
+          <td>${sectorsPerRequest(counts)}</td>
+          <td>${unlessZero(counts.bankConflicts)}</td>
+          <td class="code">${(sourceLines[counts.line] ?? '').trim().slice(0, longestExcerpt)}</td>
+        </tr>`,
+    );
+  const headings = [
+    'Line',
+    'Warp instructions',
+    'Divergent branches',
+    'Sectors per request',
+    'Bank conflicts',
+  ];
+  const cut =
+    lines.length > mostLines
+      ? [html`<p>The ${mostLines} busiest of ${grouped(lines.length)} lines.</p>`]
+      : [];
+  return html`${cut}
+    <table>
+      <tr>
+        ${headings.map((heading) => html`<th>${heading}</th>`)}
+      </tr>
+      ${rows}
+    </table>`;
+}
+
+/** The page of a run's results. Once the source has changed, it says so and its lines link nowhere. */
+export function reportPage(report: Report, outdated: boolean): string {
+  const { completed, diagnostics, stdout, buffers, counts, lines } = report.result;
+  const link: LineLink = (line) =>
+    outdated ? html`${line + 1}` : html`<a href="command:${revealCommand}?%5B${line}%5D">${line + 1}</a>`;
+  const section = (title: string, shown: boolean, body: Html | Html[]): Html[] =>
+    shown
+      ? [
+          html`<h2>${title}</h2>
+            ${body}`,
+        ]
+      : [];
+  const faults = diagnostics.length === 0 ? 'no fault' : counted(diagnostics.length, 'fault');
+  const output = stdout.length > longestOutput ? `${stdout.slice(0, longestOutput)}…` : stdout;
+  return html`<!doctype html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'" />
+        ${style}
+      </head>
+      <body>
+        ${outdated ? [html`<p class="outdated">The source has changed since this run.</p>`] : []}
+        <h1>${completed ? 'Finished' : 'Stopped'} with ${faults}</h1>
+        <p>
+          <code>${report.kernel}</code> with <code>${report.launchName}</code>: ${describeCounts(counts)}.
+        </p>
+        ${diagnostics.map((diagnostic) => fault(diagnostic, link))}
+        ${section('Output', stdout !== '', html`<pre>${output}</pre>`)}
+        ${section(completed ? 'Buffers' : 'Buffers when it stopped', buffers.length > 0, buffers.map(buffer))}
+        ${section('Counts by line', lines.length > 0, countsByLine(report, link))}
+      </body>
+    </html>`.markup;
+}

@@ -1,0 +1,99 @@
+import {
+  DiagnosticSeverity,
+  Range,
+  type Connection,
+  type Diagnostic as LspDiagnostic,
+} from 'vscode-languageserver';
+import type { Diagnostic, Severity } from '../base/diagnostic';
+import { Document, type TargetOptions } from '../engine';
+import type { Documents, OpenDocument } from './documents';
+import type { Targets } from './targets';
+
+const severities: Readonly<Record<Severity, DiagnosticSeverity>> = {
+  error: DiagnosticSeverity.Error,
+  warning: DiagnosticSeverity.Warning,
+  information: DiagnosticSeverity.Information,
+  hint: DiagnosticSeverity.Hint,
+};
+
+/** The connection hands over queued messages one every turn or two of the event loop. */
+const quietTurns = 3;
+
+export function toLspDiagnostic(uri: string, diagnostic: Diagnostic): LspDiagnostic {
+  const { range, severity, code, message, related } = diagnostic;
+  const relatedInformation = related.map((note) => ({
+    location: { uri, range: note.range },
+    message: note.message,
+  }));
+  return { range, severity: severities[severity], code, source: 'warplens', message, relatedInformation };
+}
+
+/** Pushes diagnostics as soon as the edits that have already arrived are applied. There is no timer. */
+export class DiagnosticsPublisher {
+  private readonly outdated = new Set<OpenDocument>();
+  private readonly runFaults = new WeakMap<OpenDocument, readonly Diagnostic[]>();
+  private turnsLeft = 0;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly documents: Documents,
+    private readonly targets: Targets,
+  ) {
+    targets.on('change', (document) => this.schedule(document));
+    documents.on('change', (document) => {
+      this.runFaults.delete(document);
+      this.schedule(document);
+    });
+    documents.on('close', ({ uri }) => void connection.sendDiagnostics({ uri, diagnostics: [] }));
+  }
+
+  /** Shows a run's faults, in place of the last run's, until the next edit. */
+  showRunFaults(document: OpenDocument, faults: readonly Diagnostic[]): void {
+    this.runFaults.set(document, faults);
+    this.schedule(document);
+  }
+
+  private schedule(document: OpenDocument): void {
+    if (this.outdated.size === 0) setImmediate(() => this.turn());
+    this.outdated.add(document);
+    this.turnsLeft = quietTurns;
+  }
+
+  private turn(): void {
+    if (--this.turnsLeft > 0) {
+      setImmediate(() => this.turn());
+      return;
+    }
+    const documents = [...this.outdated];
+    this.outdated.clear();
+    for (const document of documents) this.publish(document);
+  }
+
+  private publish(document: OpenDocument): void {
+    const target = this.targets.known(document);
+    if (!target || !this.documents.isOpen(document)) return;
+    const { uri, version } = document;
+    const found = [...this.check(document, target), ...(this.runFaults.get(document) ?? [])];
+    const diagnostics = found.map((diagnostic) => toLspDiagnostic(uri, diagnostic));
+    void this.connection.sendDiagnostics({ uri, version, diagnostics });
+  }
+
+  private check({ content }: OpenDocument, target: TargetOptions): readonly Diagnostic[] {
+    if (!(content instanceof Document)) return [];
+    try {
+      return content.diagnostics(target);
+    } catch (error) {
+      this.connection.console.error(error instanceof Error ? (error.stack ?? error.message) : String(error));
+      const message = `Warplens failed while checking this file: ${String(error)}`;
+      return [
+        {
+          code: 'internal-error',
+          severity: 'warning',
+          range: Range.create(0, 0, 0, 0),
+          message,
+          related: [],
+        },
+      ];
+    }
+  }
+}

@@ -1,0 +1,78 @@
+import { EventEmitter } from 'node:events';
+import type { Connection, TextDocumentItem } from 'vscode-languageserver';
+import { UsageError } from '../base/errors';
+import { Document } from '../engine';
+import { applyChanges, type Change } from './changes';
+import { PtxText } from './ptx-text';
+
+export interface OpenDocument {
+  readonly uri: string;
+  version: number;
+  readonly content: Document | PtxText;
+}
+
+interface DocumentEvents {
+  open: [document: OpenDocument];
+  change: [document: OpenDocument, changes: readonly Change[]];
+  close: [document: OpenDocument];
+}
+
+/** Editors differ in their language ids, so the file's ending counts too. */
+function contentOf({ uri, languageId, text }: TextDocumentItem): Document | PtxText | undefined {
+  if (languageId === 'llvm') return new Document(text);
+  if (languageId === 'ptx' || /\.ptx$/i.test(uri)) return new PtxText(text);
+  return /\.ll(ir)?$/i.test(uri) ? new Document(text) : undefined;
+}
+
+/** The documents that the editor has open. Edits go straight to the engine, which holds the only copy. */
+export class Documents extends EventEmitter<DocumentEvents> {
+  private readonly byUri = new Map<string, OpenDocument>();
+
+  constructor(connection: Connection) {
+    super();
+    this.setMaxListeners(0); // Each request in progress listens.
+    connection.onDidOpenTextDocument(({ textDocument }) => this.open(textDocument));
+    connection.onDidCloseTextDocument(({ textDocument }) => this.close(textDocument.uri));
+    connection.onDidChangeTextDocument(({ textDocument, contentChanges }) => {
+      const document = this.byUri.get(textDocument.uri);
+      if (!document) return;
+      applyChanges(document.content, contentChanges);
+      document.version = textDocument.version;
+      this.emit('change', document, contentChanges);
+    });
+  }
+
+  all(): Iterable<OpenDocument> {
+    return this.byUri.values();
+  }
+
+  find(uri: string): OpenDocument | undefined {
+    return this.byUri.get(uri);
+  }
+
+  require(uri: string): OpenDocument {
+    const document = this.byUri.get(uri);
+    if (!document) throw new UsageError(`${uri} is not open as LLVM IR or PTX`);
+    return document;
+  }
+
+  isOpen(document: OpenDocument): boolean {
+    return this.byUri.get(document.uri) === document;
+  }
+
+  private open(item: TextDocumentItem): void {
+    this.close(item.uri);
+    const content = contentOf(item);
+    if (!content) return;
+    const document = { uri: item.uri, version: item.version, content };
+    this.byUri.set(item.uri, document);
+    this.emit('open', document);
+  }
+
+  private close(uri: string): void {
+    const document = this.byUri.get(uri);
+    if (!document) return;
+    this.byUri.delete(uri);
+    this.emit('close', document);
+  }
+}

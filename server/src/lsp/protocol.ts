@@ -1,0 +1,87 @@
+// The requests that Warplens adds to the Language Server Protocol. The VS Code client imports this file too.
+import type {
+  Diagnostic,
+  Range,
+  TextDocumentIdentifier,
+  WorkDoneProgressParams,
+} from 'vscode-languageserver';
+import type { Counts } from '../engine/run';
+
+export type { Counts };
+
+export const Requests = {
+  Kernels: 'warplens/kernels',
+  Ptx: 'warplens/ptx',
+  LaunchTemplate: 'warplens/launchTemplate',
+  Run: 'warplens/run',
+} as const;
+
+/** The client's commands that code lenses name. Each takes the document's URI and the kernel's name. */
+export const Commands = {
+  ShowPtx: 'warplens.showPtx',
+  Run: 'warplens.run',
+} as const;
+
+export interface KernelsParams {
+  readonly textDocument: TextDocumentIdentifier;
+}
+
+export type KernelsResult = readonly { readonly name: string; readonly range: Range }[];
+
+export interface PtxParams {
+  readonly textDocument: TextDocumentIdentifier;
+  readonly kernel?: string;
+  readonly arch?: string;
+  readonly level?: 0 | 1 | 2 | 3;
+}
+
+export interface PtxResult {
+  /** The version of the document that was compiled. */
+  readonly version: number;
+  /** Null if the code cannot be translated; `diagnostics` then says why. */
+  readonly ptx: string | null;
+  readonly arch: string;
+  /** For each line of `ptx`, the line of the document that it came from, or null. Both count from 0. */
+  readonly sourceLines: readonly (number | null)[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface LaunchTemplateParams {
+  readonly textDocument: TextDocumentIdentifier;
+  readonly kernel?: string;
+}
+
+export interface LaunchTemplateResult {
+  readonly text: string;
+}
+
+export interface RunParams extends WorkDoneProgressParams {
+  readonly textDocument: TextDocumentIdentifier;
+  readonly launch: { readonly uri: string; readonly text: string };
+  readonly seed?: number;
+  readonly maxSteps?: number;
+}
+
+export interface BufferPreview {
+  /** The argument's place in the launch's `args`. */
+  readonly index: number;
+  readonly type: string;
+  readonly length: number;
+  /** The first values only, if the buffer is long. */
+  readonly values: readonly (number | string)[];
+}
+
+export interface RunResult {
+  /** The version of the document that ran. */
+  readonly version: number;
+  /** Whether every thread ran to its end. */
+  readonly completed: boolean;
+  readonly buffers: readonly BufferPreview[];
+  readonly stdout: string;
+  readonly diagnostics: readonly Diagnostic[];
+  /** Placed in the launch file. If there is one, nothing ran. */
+  readonly launchDiagnostics: readonly Diagnostic[];
+  readonly counts: Counts;
+  /** Each line of the document that ran, counted from 0. */
+  readonly lines: readonly (Counts & { readonly line: number })[];
+}

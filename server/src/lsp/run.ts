@@ -1,0 +1,98 @@
+import {
+  WorkDoneProgress,
+  type CancellationToken,
+  type WorkDoneProgressBegin,
+  type WorkDoneProgressEnd,
+  type WorkDoneProgressReport,
+} from 'vscode-languageserver';
+import { UsageError } from '../base/errors';
+import type { RunProgress } from '../engine/run';
+import { untilCancelled } from './cancellation';
+import { toLspDiagnostic } from './diagnostics';
+import { asResponseError } from './failures';
+import {
+  Requests,
+  type LaunchTemplateParams,
+  type LaunchTemplateResult,
+  type RunParams,
+  type RunResult,
+} from './protocol';
+import type { Services } from './services';
+
+function progressReport({ finishedBlocks, totalBlocks, steps }: RunProgress): WorkDoneProgressReport {
+  const [done, all, instructions] = [finishedBlocks, totalBlocks, steps].map((count) =>
+    count.toLocaleString('en-US'),
+  );
+  const message = `${done} of ${all} blocks, ${instructions} warp instructions`;
+  return { kind: 'report', percentage: Math.floor((100 * finishedBlocks) / totalBlocks), message };
+}
+
+function wholeNumber(name: string, value: number | undefined, least: number): number | undefined {
+  if (value === undefined || value === null) return undefined;
+  if (Number.isSafeInteger(value) && value >= least) return value;
+  throw new UsageError(`${name} must be a whole number, ${least} or more`);
+}
+
+async function run(services: Services, params: RunParams, token: CancellationToken): Promise<RunResult> {
+  const { connection, documents, targets, diagnostics } = services;
+  const { textDocument, launch, workDoneToken } = params;
+  const document = documents.require(textDocument.uri);
+  const input = {
+    ...(await targets.latest(document)),
+    launchText: launch.text,
+    seed: wholeNumber('seed', params.seed, 0),
+    maxSteps: wholeNumber('maxSteps', params.maxSteps, 1),
+  };
+  const tell = (value: WorkDoneProgressBegin | WorkDoneProgressReport | WorkDoneProgressEnd): void => {
+    if (workDoneToken !== undefined)
+      void connection.sendProgress(WorkDoneProgress.type, workDoneToken, value);
+  };
+  const onProgress = (progress: RunProgress): void => tell(progressReport(progress));
+
+  const thread = services.newThread();
+  tell({ kind: 'begin', title: 'Running', percentage: 0 });
+  try {
+    const { version, output } = await untilCancelled({ documents, document, token }, ['close'], (signal) =>
+      thread.perform({ document, name: 'run', input, signal, onProgress }),
+    );
+    // After an edit, the faults would land on the wrong lines.
+    if (version === document.version) diagnostics.showRunFaults(document, output.diagnostics);
+    return {
+      version,
+      completed: output.completed,
+      buffers: output.buffers,
+      stdout: output.stdout,
+      diagnostics: output.diagnostics.map((fault) => toLspDiagnostic(document.uri, fault)),
+      launchDiagnostics: output.launchDiagnostics.map((problem) => toLspDiagnostic(launch.uri, problem)),
+      counts: output.counts,
+      lines: output.lines,
+    };
+  } finally {
+    tell({ kind: 'end' });
+    thread.dispose();
+  }
+}
+
+async function launchTemplate(
+  { documents, targets, compiler }: Services,
+  { textDocument, kernel }: LaunchTemplateParams,
+  token: CancellationToken,
+): Promise<LaunchTemplateResult> {
+  const document = documents.require(textDocument.uri);
+  const input = { ...(await targets.latest(document)), kernel: kernel ?? undefined };
+  const { output } = await untilCancelled({ documents, document, token }, ['close'], (signal) =>
+    compiler.perform({ document, name: 'launchTemplate', input, signal }),
+  );
+  return { text: output };
+}
+
+export function provideRuns(services: Services): void {
+  services.connection.onRequest(Requests.Run, (params: RunParams, token: CancellationToken) =>
+    run(services, params, token).catch(asResponseError),
+  );
+  services.connection.onRequest(
+    Requests.LaunchTemplate,
+    (params: LaunchTemplateParams, token: CancellationToken) =>
+      launchTemplate(services, params, token).catch(asResponseError),
+  );
+}

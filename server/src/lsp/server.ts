@@ -1,0 +1,48 @@
+import { createConnection, TextDocumentSyncKind, type ClientCapabilities } from 'vscode-languageserver/node';
+import { version } from '../../../package.json';
+import { loadEngine } from '../engine';
+import { provideCodeLenses } from './code-lenses';
+import { DiagnosticsPublisher } from './diagnostics';
+import { Documents } from './documents';
+import { provideHover } from './hover';
+import { provideKernels } from './kernels';
+import { providePtx } from './ptx';
+import { provideRuns } from './run';
+import type { Services } from './services';
+import { Targets } from './targets';
+import { EngineThread } from './worker/thread';
+
+/** Serves on standard input and output until the editor says to exit, or goes away. */
+export async function serve(workerScript: string): Promise<void> {
+  await loadEngine();
+  const connection = createConnection(process.stdin, process.stdout);
+  const documents = new Documents(connection);
+  const targets = new Targets(connection, documents);
+  const diagnostics = new DiagnosticsPublisher(connection, documents, targets);
+  const newThread = (): EngineThread => new EngineThread(workerScript, documents);
+  const services: Services = {
+    connection,
+    documents,
+    targets,
+    diagnostics,
+    compiler: newThread(),
+    newThread,
+  };
+  for (const provide of [provideHover, provideCodeLenses, provideKernels, providePtx, provideRuns])
+    provide(services);
+
+  let clientCapabilities: ClientCapabilities = {};
+  connection.onInitialize(({ capabilities }) => {
+    clientCapabilities = capabilities;
+    return {
+      serverInfo: { name: 'warplens', version },
+      capabilities: {
+        textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental },
+        hoverProvider: true,
+        codeLensProvider: { resolveProvider: false },
+      },
+    };
+  });
+  connection.onInitialized(() => targets.start(clientCapabilities));
+  connection.listen();
+}

@@ -1,0 +1,17 @@
+import type { Connection } from 'vscode-languageserver';
+import type { DiagnosticsPublisher } from './diagnostics';
+import type { Documents } from './documents';
+import type { Targets } from './targets';
+import type { EngineThread } from './worker/thread';
+
+/** What the features of one server share. */
+export interface Services {
+  readonly connection: Connection;
+  readonly documents: Documents;
+  readonly targets: Targets;
+  readonly diagnostics: DiagnosticsPublisher;
+  /** For compiling. Its engine keeps its caches between requests. */
+  readonly compiler: EngineThread;
+  /** For work that may last, and must hold up nothing else. The caller disposes of it. */
+  newThread(): EngineThread;
+}

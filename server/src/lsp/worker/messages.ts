@@ -1,0 +1,39 @@
+import type { PtxAnswer, PtxOptions, TargetOptions } from '../../engine';
+import type { RunAnswer, RunOptions, RunProgress } from '../../engine/run';
+import type { Change } from '../changes';
+import type { BufferPreview } from '../protocol';
+
+/** What the worker can do: for each task, what it takes and what it gives. */
+export interface Tasks {
+  ptx: { input: Omit<PtxOptions, 'isCancelled'>; output: PtxAnswer };
+  launchTemplate: { input: TargetOptions & { readonly kernel?: string }; output: string };
+  run: {
+    input: Omit<RunOptions, 'isCancelled' | 'onProgress'> & { readonly launchText: string };
+    output: Omit<RunAnswer, 'buffers'> & { readonly buffers: readonly BufferPreview[] };
+  };
+}
+
+export type TaskName = keyof Tasks;
+
+/** Brings the worker's copy of a document up to date. */
+export type Update =
+  | { readonly kind: 'open'; readonly language: 'llvm' | 'ptx'; readonly text: string }
+  | { readonly kind: 'edit'; readonly changes: readonly Change[] };
+
+export interface TaskMessage<Name extends TaskName = TaskName> {
+  readonly kind: 'task';
+  readonly uri: string;
+  readonly update: Update;
+  readonly name: Name;
+  readonly input: Tasks[Name]['input'];
+  /** In shared memory, because a busy worker reads no messages. Not 0 once the task is cancelled. */
+  readonly cancelFlag: Int32Array;
+}
+
+export type ToWorker = TaskMessage | { readonly kind: 'close'; readonly uri: string };
+
+export type FromWorker =
+  | { readonly kind: 'progress'; readonly progress: RunProgress }
+  | { readonly kind: 'done'; readonly output: Tasks[TaskName]['output'] }
+  | { readonly kind: 'refused'; readonly message: string }
+  | { readonly kind: 'cancelled' };

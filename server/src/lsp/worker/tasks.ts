@@ -1,0 +1,44 @@
+import { UsageError } from '../../base/errors';
+import { Document } from '../../engine';
+import { launchTemplate, runKernel, type Runnable, type RunOptions } from '../../engine/run';
+import type { PtxText } from '../ptx-text';
+import type { TaskName, Tasks } from './messages';
+
+export type Hooks = Required<Pick<RunOptions, 'isCancelled' | 'onProgress'>>;
+
+type Performers = {
+  [Name in TaskName]: (
+    content: Document | PtxText,
+    input: Tasks[Name]['input'],
+    hooks: Hooks,
+  ) => Tasks[Name]['output'];
+};
+
+/** More than anyone reads in an editor; `warplens run` prints them all. */
+const previewLength = 4096;
+
+function runnable(content: Document | PtxText, { arch, defaultArch }: RunOptions, hooks: Hooks): Runnable {
+  if (!(content instanceof Document)) return content.text();
+  return { ptx: (options) => content.ptx({ arch, defaultArch, isCancelled: hooks.isCancelled, ...options }) };
+}
+
+export const performers: Performers = {
+  ptx(content, options, { isCancelled }) {
+    if (!(content instanceof Document)) throw new UsageError('the document is PTX already');
+    return content.ptx({ ...options, isCancelled });
+  },
+
+  launchTemplate: (content, { kernel, ...target }, hooks) =>
+    launchTemplate(runnable(content, target, hooks), kernel),
+
+  run(content, { launchText, ...options }, hooks) {
+    const answer = runKernel(runnable(content, options, hooks), launchText, { ...options, ...hooks });
+    const buffers = answer.buffers.map(({ index, type, values }) => ({
+      index,
+      type,
+      length: values.length,
+      values: values.slice(0, previewLength),
+    }));
+    return { ...answer, buffers };
+  },
+};
