@@ -1,0 +1,144 @@
+import type { Span } from '../base/span';
+
+export interface NameOperand {
+  readonly kind: 'name';
+  /** A register, variable, label or function, or `_` for a result that is thrown away. */
+  readonly name: string;
+  /** The `x` of `%tid.x`, or the `b0` of a video operand. */
+  readonly component?: string;
+  /** `!p`. */
+  readonly negated?: boolean;
+  /** `table+8`, in bytes. */
+  readonly offset?: bigint;
+  /** `table[2]`, in elements. */
+  readonly index?: bigint;
+}
+
+export interface IntegerOperand {
+  readonly kind: 'integer';
+  readonly value: bigint;
+}
+
+export interface FloatOperand {
+  readonly kind: 'float';
+  /** 32 for `0f…`; every other float is a double. */
+  readonly width: 32 | 64;
+  readonly bits: bigint;
+}
+
+export interface AddressOperand {
+  readonly kind: 'address';
+  /** Absent in an absolute address. */
+  readonly base: string | undefined;
+  readonly offset: bigint;
+  /** What follows a comma inside the brackets: a texture's or tensor's coordinates. */
+  readonly coordinates: readonly Operand[];
+}
+
+/** `{a, b}` is a vector, `(a, b)` a call's list, and `a|b` a pair of results. */
+export interface GroupOperand {
+  readonly kind: 'vector' | 'list' | 'pair';
+  readonly elements: readonly Operand[];
+}
+
+export type Operand = NameOperand | IntegerOperand | FloatOperand | AddressOperand | GroupOperand;
+
+/** The address of a variable or function, in an initializer. */
+export interface AddressValue {
+  readonly kind: 'symbol';
+  readonly name: string;
+  readonly generic: boolean;
+  readonly offset: bigint;
+  /** `0xFF00(name)` takes one byte of the address. */
+  readonly mask?: bigint;
+}
+
+export type Initializer = IntegerOperand | FloatOperand | AddressValue | readonly Initializer[];
+
+// prettier-ignore
+export const stateSpaces = ['reg', 'global', 'shared', 'const', 'local', 'param', 'tex'] as const;
+export type StateSpace = (typeof stateSpaces)[number];
+
+export type Linkage = 'extern' | 'visible' | 'weak' | 'common' | 'internal';
+
+export interface PtxVariable {
+  readonly kind: 'variable';
+  readonly name: string;
+  readonly space: StateSpace;
+  readonly linkage: Linkage;
+  /** A key of `ptxTypes`, or an opaque type such as `texref`. */
+  readonly type: string;
+  readonly vectorLength: number;
+  /** Outermost first. The length of `[]` is undefined. */
+  readonly dimensions: readonly (number | undefined)[];
+  /** `%r<8>` declares `%r0` to `%r7`. */
+  readonly count: number | undefined;
+  readonly align: number | undefined;
+  /** A kernel parameter marked `.ptr`. */
+  readonly isPointer: boolean;
+  readonly initializer: Initializer | undefined;
+  readonly span: Span;
+}
+
+/** From `.loc`: a key of `PtxModule.files`, and a line that counts from 1. */
+export interface SourcePlace {
+  readonly file: number;
+  readonly line: number;
+}
+
+export interface PtxInstruction {
+  readonly kind: 'instruction';
+  readonly guard: NameOperand | undefined;
+  readonly opcode: string;
+  /** Without their dots, in the order written. */
+  readonly modifiers: readonly string[];
+  readonly operands: readonly Operand[];
+  readonly source: SourcePlace | undefined;
+  readonly span: Span;
+}
+
+export interface PtxLabel {
+  readonly kind: 'label';
+  readonly name: string;
+  /** The list of `.branchtargets`. */
+  readonly targets?: readonly string[];
+  readonly span: Span;
+}
+
+export interface PtxScope {
+  readonly kind: 'scope';
+  readonly statements: readonly PtxStatement[];
+}
+
+export type PtxStatement = PtxInstruction | PtxLabel | PtxVariable | PtxScope;
+
+export interface PtxFunction {
+  readonly kind: 'function';
+  readonly name: string;
+  readonly isKernel: boolean;
+  readonly linkage: Linkage;
+  readonly results: readonly PtxVariable[];
+  readonly parameters: readonly PtxVariable[];
+  /** `.reqntid`, `.maxnreg` and their like, with their numbers. */
+  readonly directives: ReadonlyMap<string, readonly number[]>;
+  /** Absent in a declaration. */
+  readonly body: PtxScope | undefined;
+  /** Its name. */
+  readonly span: Span;
+}
+
+export interface PtxModule {
+  readonly version: string | undefined;
+  readonly targets: readonly string[];
+  readonly addressSize: number | undefined;
+  readonly files: ReadonlyMap<number, string>;
+  /** A definition takes the place of its declarations, and an alias stands for its target. */
+  readonly symbols: ReadonlyMap<string, PtxFunction | PtxVariable>;
+}
+
+export function kernelsOf(module: PtxModule): PtxFunction[] {
+  return [...module.symbols.values()].filter(
+    (symbol): symbol is PtxFunction =>
+      symbol.kind === 'function' && symbol.isKernel && symbol.body !== undefined,
+  );
+}
