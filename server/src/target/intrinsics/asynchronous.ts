@@ -21,7 +21,7 @@ function scopedBarrierRows(relaxed: boolean): Row[] {
     ],
     [
       `mbarrier.${arrival}${name}.${scope}.space.cluster`,
-      'p7 i32 ->',
+      'p7|p3 i32 ->',
       `mbarrier.@1@2.${release}.@3.shared::cluster.b64 _, [$0], $1`,
       requires,
     ],
@@ -87,7 +87,7 @@ function tensorRows(rank: number, mode: 'tile' | 'im2col'): Row[] {
   return [
     [
       name('g2s'),
-      `p7 p3 p0 ${coordinates} i16 i64 i1 i1 i32? ->`,
+      `p7|p3 p3 p0 ${coordinates} i16 i64 i1 i1 i32? ->`,
       toCluster(after, option(after + 4, '.cta_group::1/.cta_group::2')),
     ],
     [
@@ -132,9 +132,9 @@ const copies: readonly Group[] = [
     summary: 'Closes or waits for groups of asynchronous copies.',
     rows: [
       ['cp.async.{commit.group=commit_group,wait.all=wait_all}', '->', 'cp.async.@1', from(80)],
-      ['cp.async.wait.group', 'i32 ->', 'cp.async.wait_group', from(80)],
+      ['cp.async.wait.group', 'i32! ->', 'cp.async.wait_group', from(80)],
       ['cp.async.bulk.commit.group', '->', 'cp.async.bulk.commit_group', hopper],
-      ['cp.async.bulk.wait.group{,.read}', 'i32 ->', 'cp.async.bulk.wait_group@1', hopper],
+      ['cp.async.bulk.wait.group{,.read}', 'i32! ->', 'cp.async.bulk.wait_group@1', hopper],
     ],
   },
   {
@@ -145,7 +145,7 @@ const copies: readonly Group[] = [
     rows: [
       [
         'cp.async.bulk.global.to.shared.cluster',
-        'p7 p3 p1 i32 i16 i64 i1 i1 ->',
+        'p7|p3 p3 p1 i32 i16 i64 i1 i1 ->',
         `cp.async.bulk.shared::cluster.global${completion}<6:/.multicast::cluster>${cacheHint(7)} [$0], [$2], $3, [$1]<6:/, $4><7:/, $5>`,
       ],
       [
@@ -156,7 +156,7 @@ const copies: readonly Group[] = [
       ],
       [
         'cp.async.bulk.shared.cta.to.cluster',
-        'p7 p3 p3 i32 ->',
+        'p7|p3 p3 p3 i32 ->',
         `cp.async.bulk.shared::cluster.shared::cta${completion} [$0], [$2], $3, [$1]`,
       ],
       [

@@ -67,8 +67,10 @@ export interface Intrinsic {
   readonly ptx?: string;
 }
 
-/** Types are named as in overload suffixes: `i32`, `v2f16`, `p3`. `p` is any pointer and `any` any type.
- * A last parameter that ends in `?` is missing in older IR, and then counts as 0. */
+/**
+ * Types are named as in overload suffixes: `i32`, `v2f16`, `p3`. `p0|p3` is either, `p` any pointer and
+ * `any` any scalar. `!` marks a constant. A last parameter with `?` is missing in older IR, and then is 0.
+ */
 export interface Signature {
   readonly parameters: readonly string[];
   /** Several results are the members of a struct. */

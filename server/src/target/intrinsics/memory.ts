@@ -11,9 +11,9 @@ export const memoryIntrinsics: readonly Group[] = [
     writesOperands: [0],
     summary: 'Updates memory atomically, and gives the old value.',
     rows: [
-      ['atomic.load.add.f32*', 'p f32 -> f32', 'atom<space:0>.add.f32 $d, [$0], $1'],
-      ['atomic.load.add.f64*', 'p f64 -> f64', 'atom<space:0>.add.f64 $d, [$0], $1', from(60)],
-      ['atomic.load.{inc,dec}.32*', 'p i32 -> i32', 'atom<space:0>.@1.u32 $d, [$0], $1'],
+      ['atomic.load.add.f32*', 'p0|p1|p3|p7 f32 -> f32', 'atom<space:0>.add.f32 $d, [$0], $1'],
+      ['atomic.load.add.f64*', 'p0|p1|p3|p7 f64 -> f64', 'atom<space:0>.add.f64 $d, [$0], $1', from(60)],
+      ['atomic.load.{inc,dec}.32*', 'p0|p1|p3|p7 i32 -> i32', 'atom<space:0>.@1.u32 $d, [$0], $1'],
     ],
   },
   {
@@ -25,11 +25,15 @@ export const memoryIntrinsics: readonly Group[] = [
     rows: [
       [
         `atomic.{add=add.u,inc=inc.u,dec=dec.u,min=min.s,max=max.s,and=and.b,or=or.b,xor=xor.b,exch=exch.b}.gen.i.${scope}*`,
-        'p any -> any',
+        'p0|p1|p3|p7 any -> any',
         'atom.@2<space:0>.@1<bits:1> $d, [$0], $1',
       ],
-      [`atomic.add.gen.f.${scope}*`, 'p any -> any', 'atom.@1<space:0>.add.<float:1> $d, [$0], $1'],
-      [`atomic.cas.gen.i.${scope}*`, 'p any any -> any', 'atom.@1<space:0>.cas.b<bits:1> $d, [$0], $1, $2'],
+      [`atomic.add.gen.f.${scope}*`, 'p0|p1|p3|p7 any -> any', 'atom.@1<space:0>.add.<float:1> $d, [$0], $1'],
+      [
+        `atomic.cas.gen.i.${scope}*`,
+        'p0|p1|p3|p7 any any -> any',
+        'atom.@1<space:0>.cas.b<bits:1> $d, [$0], $1, $2',
+      ],
     ],
   },
   {
@@ -61,7 +65,7 @@ export const memoryIntrinsics: readonly Group[] = [
     summary: 'Relates a shared address to the blocks of the cluster.',
     rows: [
       ['mapa', 'p0 i32 -> p0', 'mapa.u<bits:0>'],
-      ['mapa.shared.cluster', 'p3 i32 -> p7', 'mapa.shared::cluster.u<bits:0>'],
+      ['mapa.shared.cluster', 'p3 i32 -> p7|p3', 'mapa.shared::cluster.u<bits:0>'],
       ['getctarank', 'p0 -> i32', 'getctarank.u<bits:0>'],
       ['getctarank.shared.cluster', 'p3 -> i32', 'getctarank.shared::cluster.u<bits:0>'],
     ],
@@ -79,10 +83,10 @@ export const memoryIntrinsics: readonly Group[] = [
       ['prefetch{==p0,.global=.global=p1,.local=.local=p5}.{L1,L2}', '#1 ->', 'prefetch@1.@2 [$0]'],
       ['prefetch.global.L2.evict.{last,normal}', 'p1 ->', 'prefetch.global.L2::evict_@1 [$0]', from(80, 74)],
       ['prefetchu.L1', 'p0 ->', 'prefetchu.L1 [$0]'],
-      ['prefetch.tensormap*', 'p ->', 'prefetch<space:0>.tensormap [$0]', from(90, 80)],
+      ['prefetch.tensormap*', 'p0|p4|p101 ->', 'prefetch<space:0>.tensormap [$0]', from(90, 80)],
       [
         'applypriority{==p0,.global=.global=p1}.L2.evict.normal',
-        '#1 i64 ->',
+        '#1 i64! ->',
         'applypriority@1.L2::evict_normal [$0], $1',
         from(80, 74),
       ],
@@ -93,8 +97,8 @@ export const memoryIntrinsics: readonly Group[] = [
     writesOperands: [0],
     summary: 'Discards or clears a range of memory.',
     rows: [
-      ['discard{==p0,.global=.global=p1}.L2', '#1 i64 ->', 'discard@1.L2 [$0], $1', from(80, 74)],
-      ['st.bulk{==p0,.shared.cta=.shared::cta=p3}', '#1 i64 i64 ->', 'st.bulk@1 [$0], $1, $2', from(100)],
+      ['discard{==p0,.global=.global=p1}.L2', '#1 i64! ->', 'discard@1.L2 [$0], $1', from(80, 74)],
+      ['st.bulk{==p0,.shared.cta=.shared::cta=p3}', '#1 i64 i64! ->', 'st.bulk@1 [$0], $1, $2', from(100)],
     ],
   },
 ];

@@ -90,14 +90,14 @@ function tileMoves(count: number): { loads: Row[]; stores: Row[] } {
     const [shape, type] = modifiers.split(' ');
     return [
       `ldmatrix.sync.aligned.${shape}.${type}*`,
-      `p -> i32*${registers}`,
+      `p0|p3 -> i32*${registers}`,
       `ldmatrix.sync.aligned.${shape?.replace(/{.*}/, '@1')}<space:0>.${type?.replace(/{.*}/, '@1')} {$d}, [$0]`,
       requires,
     ];
   };
   const store = (shape: string, type: string, requires: Requirement): Row => [
     `stmatrix.sync.aligned.${shape}.${type}*`,
-    `p i32*${count} ->`,
+    `p0|p3 i32*${count} ->`,
     `stmatrix.sync.aligned.${shape.replace(/{.*}/, '@1')}<space:0>.${type} [$0], {$1..${count}}`,
     requires,
   ];

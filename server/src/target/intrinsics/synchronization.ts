@@ -199,7 +199,7 @@ const ordering: readonly Group[] = [
       ],
       [
         `fence.proxy.tensormap_generic.acquire.${scopes}`,
-        'p0 i32 ->',
+        'p0 i32! ->',
         'fence.proxy.tensormap::generic.acquire.@1 [$0], $1',
         from(90, 83),
       ],
@@ -219,7 +219,7 @@ const ordering: readonly Group[] = [
     requires: hopperOnly,
     rows: [
       ['wgmma.{fence,commit_group}.sync.aligned', '->', 'wgmma.@1.sync.aligned'],
-      ['wgmma.wait_group.sync.aligned', 'i64 ->', 'wgmma.wait_group.sync.aligned'],
+      ['wgmma.wait_group.sync.aligned', 'i64! ->', 'wgmma.wait_group.sync.aligned'],
     ],
   },
   {
@@ -228,7 +228,7 @@ const ordering: readonly Group[] = [
     rows: [
       [
         'setmaxnreg.{inc,dec}.sync.aligned.u32',
-        'i32 ->',
+        'i32! ->',
         'setmaxnreg.@1.sync.aligned.u32',
         hopperAndBlackwell,
       ],
@@ -249,7 +249,7 @@ const ordering: readonly Group[] = [
   {
     ...writing,
     summary: 'Counts an event for the profiler.',
-    rows: [['pm.event.mask', 'i16 ->', 'pmevent.mask']],
+    rows: [['pm.event.mask', 'i16! ->', 'pmevent.mask']],
   },
   { ...writing, effects: 'exit', summary: 'Ends this thread.', rows: [['exit', '->', 'exit']] },
 ];

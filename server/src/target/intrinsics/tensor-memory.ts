@@ -9,7 +9,7 @@ function transfers(shape: string, repeats: number, registers: number): Row[] {
   const values = registers === 1 ? 'i32' : `v${registers}i32`;
   const name = `${shape}.x${repeats}`;
   // Only this shape has an operand for the offset of its second half.
-  const [offset, offsetOperand, next] = shape === '16x32bx2' ? ['i64', ', $1', 2] : ['', '', 1];
+  const [offset, offsetOperand, next] = shape === '16x32bx2' ? ['i64!', ', $1', 2] : ['', '', 1];
   return [
     [
       `tcgen05.ld.${name}`,

@@ -93,7 +93,7 @@ function accesses(fragment: Fragment): Group[] {
     [true, false].map((strided) =>
       access(fragment, { layout, strideOperand: strided ? strideOperand : undefined }, [
         `wmma.${shapeName(shape)}.${stores ? 'store' : 'load'}.${role}.${layout}${strided ? '.stride' : ''}.${element}*`,
-        `p ${stores ? values : ''} ${strided ? 'i32' : ''} -> ${stores ? '' : values}`,
+        `p0|p1|p3 ${stores ? values : ''} ${strided ? 'i32' : ''} -> ${stores ? '' : values}`,
         accessForm(fragment, layout, 1, strided ? `, $${strideOperand}` : ''),
       ]),
     ),
@@ -110,7 +110,7 @@ function libnvvmAccess(fragment: Fragment): Group {
   const values = registers(shape, role, element);
   return access(fragment, { layout: { operand: 2 }, strideOperand: 1 }, [
     `${family}.${shapeName(shape)}.${operation}${suffix}*`,
-    role === 'd' ? `p i32 i32 ${values} ->` : `p i32 i32 -> ${values}`,
+    role === 'd' ? `p0|p1|p3 i32 i32 ${values} ->` : `p0|p1|p3 i32 i32 -> ${values}`,
     accessForm(fragment, '<2:row/col>', 3, ', $1'),
   ]);
 }

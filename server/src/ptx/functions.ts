@@ -1,0 +1,42 @@
+import { isKernel, type Alias, type IrFunction } from '../ir/module';
+import { linkedValueOf } from './constant-addresses';
+import { removeDeadCode } from './dead-code';
+import { shortenJumps } from './jumps';
+import { isDefinition, linkageDirective } from './names';
+import { eliminatePhis } from './phi-elimination';
+import { printBody } from './printer';
+import { refuse } from './refusal';
+import { selectFunction } from './select/function';
+import { printHeader } from './signatures';
+import type { Translation, Unit } from './unit';
+
+export function translateFunction(unit: Unit, fn: IrFunction): Translation {
+  if (!isDefinition(fn))
+    return { lines: printHeader(unit, fn, { isPrototype: true }), references: new Set() };
+  if (!fn.isComplete) refuse(fn.span, 'the function could not be read completely');
+  const header = printHeader(unit, fn, { isPrototype: false });
+  const { machine, references } = selectFunction(unit, fn);
+  removeDeadCode(machine);
+  eliminatePhis(machine);
+  shortenJumps(machine);
+  return { lines: header.concat(printBody(machine, unit.names)), references };
+}
+
+/** Code in the module names the target itself, so the alias is only for other modules. */
+export function translateAlias(unit: Unit, alias: Alias): Translation {
+  if (alias.kind === 'ifunc') refuse(alias.span, 'PTX has no ifunc');
+  const { global, offset } = linkedValueOf(unit, alias.target, alias.span);
+  const isPlainFunction =
+    global?.kind === 'function' && isDefinition(global) && !isKernel(global) && offset === 0n;
+  if (!isPlainFunction)
+    refuse(alias.span, 'PTX can export an alias only of a device function of this module');
+  if ([alias, global].some((symbol) => linkageDirective(symbol) === '.weak ')) {
+    refuse(alias.span, 'PTX has no aliases of weak linkage');
+  }
+  const declaredAs = { linkage: linkageDirective(alias), name: unit.names.of(alias) };
+  const directive = { text: `.alias ${declaredAs.name}, ${unit.names.of(global)};`, origin: alias.span };
+  return {
+    lines: [...printHeader(unit, global, { isPrototype: true, declaredAs }), directive],
+    references: new Set([global]),
+  };
+}

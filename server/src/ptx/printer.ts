@@ -1,0 +1,138 @@
+import type { Span } from '../base/span';
+import {
+  typeOfWidth,
+  type Immediate,
+  type MachineBlock,
+  type MachineFunction,
+  type MachineInstruction,
+  type Operand,
+  type Register,
+  type Width,
+} from './machine';
+import { LocalNames, type Names } from './names';
+import type { Line } from './unit';
+
+const registerPrefixes: ReadonlyMap<Width, string> = new Map([
+  [1, '%p'],
+  [8, '%rb'],
+  [16, '%rs'],
+  [32, '%r'],
+  [64, '%rd'],
+  [128, '%rq'],
+]);
+
+export function printImmediate({ width, bits, isFloat }: Immediate): string {
+  if (!isFloat) return String(BigInt.asIntN(width, bits));
+  const digits = bits.toString(16).toUpperCase();
+  return (width === 64 ? '0d' : width === 32 ? '0f' : '0x') + digits.padStart(width / 4, '0');
+}
+
+class Printer {
+  readonly lines: Line[] = [];
+  /** Registers are numbered in the order in which they appear. */
+  readonly registerCounts = new Map<Width, number>();
+  readonly namesUsed = new Set<string>();
+  private readonly registerNames: (string | undefined)[];
+  private readonly labels = new Map<MachineBlock, string>();
+  private readonly labelNames: LocalNames;
+  private indent = '\t';
+
+  constructor(fn: MachineFunction, names: Names) {
+    this.registerNames = new Array<undefined>(fn.registerCount);
+    this.labelNames = new LocalNames(names);
+    const targets = new Set(fn.blocks.flatMap((block, index) => jumpsOf(block, fn.blocks[index + 1])));
+    fn.blocks.forEach((block, index) => {
+      if (targets.has(block)) this.labels.set(block, this.labelNames.next('$L_', block.name ?? `_${index}`));
+    });
+    fn.blocks.forEach((block, index) => this.block(block, fn.blocks[index + 1]));
+  }
+
+  private register({ id, width }: Register): string {
+    const known = this.registerNames[id];
+    if (known) return known;
+    const number = (this.registerCounts.get(width) ?? 0) + 1;
+    this.registerCounts.set(width, number);
+    return (this.registerNames[id] = `${registerPrefixes.get(width)}${number}`);
+  }
+
+  private operand(operand: Operand): string {
+    switch (operand.kind) {
+      case 'register':
+        return this.register(operand);
+      case 'immediate':
+        return printImmediate(operand);
+      case 'name':
+        this.namesUsed.add(operand.text);
+        return operand.text;
+      case 'address':
+        return `[${this.operand(operand.base)}${operand.offset === 0 ? '' : `+${operand.offset}`}]`;
+      case 'list': {
+        const items = operand.items.map((item) => this.operand(item));
+        return operand.style === '|'
+          ? items.join('|')
+          : operand.style[0] + items.join(', ') + operand.style[1];
+      }
+    }
+  }
+
+  private line(text: string, origin: Span): void {
+    this.lines.push({ text: this.indent + text, origin });
+  }
+
+  private instruction({ opcode, results, operands, origin, verbatim }: MachineInstruction): void {
+    if (!verbatim) {
+      let text = opcode;
+      for (const operand of results) text += (text === opcode ? ' ' : ', ') + this.operand(operand);
+      for (const operand of operands) text += (text === opcode ? ' ' : ', ') + this.operand(operand);
+      return this.line(`${text};`, origin);
+    }
+    const text = verbatim.map((piece) => (typeof piece === 'string' ? piece : this.operand(piece))).join('');
+    if (opcode === 'close') this.indent = '\t';
+    for (const part of text.split(/\r\n|\r|\n/)) this.line(part, origin);
+    if (opcode === 'open') this.indent = '\t\t';
+  }
+
+  private block(block: MachineBlock, next: MachineBlock | undefined): void {
+    const { phis, instructions, terminator } = block;
+    const { origin } = terminator;
+    const label = this.labels.get(block);
+    if (label) this.lines.push({ text: `${label}:`, origin: instructions[0]?.origin ?? origin });
+    for (const phi of phis) {
+      const inputs = [...phi.inputs.values()].map((input) => this.operand(input));
+      this.line(`phi ${this.register(phi.result)}, ${inputs.join(', ')};`, phi.origin);
+    }
+    for (const instruction of instructions) this.instruction(instruction);
+    if (terminator.kind === 'ret' || terminator.kind === 'exit') this.line(`${terminator.kind};`, origin);
+    jumpsOf(block, next).forEach((target, index) => {
+      const isGuarded = terminator.kind === 'branch' && index === 0;
+      const guard =
+        isGuarded && `@${target === terminator.ifTrue ? '' : '!'}${this.register(terminator.condition)}`;
+      this.line(`${guard ? `${guard} bra` : 'bra.uni'} ${this.labels.get(target)};`, origin);
+    });
+  }
+}
+
+/** The targets that a block cannot fall into. */
+function jumpsOf({ terminator }: MachineBlock, next: MachineBlock | undefined): MachineBlock[] {
+  if (terminator.kind === 'jump') return terminator.target === next ? [] : [terminator.target];
+  if (terminator.kind !== 'branch') return [];
+  return [terminator.ifTrue, terminator.ifFalse].filter((target) => target !== next);
+}
+
+/** The body with its braces. It prints at every stage, but is PTX only once the phis are gone. */
+export function printBody(fn: MachineFunction, names: Names): Line[] {
+  const { lines, registerCounts, namesUsed } = new Printer(fn, names);
+  const registers = [...registerPrefixes].flatMap(([width, prefix]): Line[] => {
+    const count = registerCounts.get(width);
+    return count ? [{ text: `\t.reg .${typeOfWidth(width)} ${prefix}<${count + 1}>;` }] : [];
+  });
+  const slots = fn.slots
+    .filter(({ name }) => namesUsed.has(name))
+    .map(({ name, size, align, origin }) => ({
+      text: `\t.local .align ${align} .b8 ${name}[${size}];`,
+      origin,
+    }));
+  const declarations: Line[] = [...slots, ...registers];
+  if (declarations.length > 0) declarations.push({ text: '' });
+  return [{ text: '{' }, ...declarations, ...lines, { text: '}' }];
+}

@@ -1,0 +1,122 @@
+import { at, getOrCreate } from '../../base/collections';
+import { isTerminator, type Instruction } from '../../ir/instructions';
+import type { Block, Global, IrFunction } from '../../ir/module';
+import type { Value } from '../../ir/values';
+import { successorsOf, type MachineBlock, type MachineFunction, type Phi } from '../machine';
+import type { Unit } from '../unit';
+import { selectInstruction } from './instructions';
+import { selectConstant } from './operations';
+import { receiveParameters, returnValue } from './parameters';
+import { Selection } from './selection';
+import { selectSwitch } from './switches';
+
+/** What a block hands to a phi of one of its successors. */
+interface Handover {
+  readonly target: MachineBlock;
+  readonly phis: readonly Phi[];
+  readonly value: Value;
+}
+
+function flushesSubnormals({ attributes }: IrFunction): boolean {
+  const mode = attributes.get('denormal-fp-math-f32') ?? attributes.get('denormal-fp-math');
+  return mode?.value?.startsWith('preserve-sign') ?? attributes.get('nvptx-f32ftz')?.value === 'true';
+}
+
+/** Walks the blocks that can be reached. Each is selected after a predecessor, so after all that dominate it. */
+class FunctionSelector {
+  private readonly starts = new Map<Block, MachineBlock>();
+  private readonly sources = new Map<MachineBlock, Block>();
+  private readonly handovers = new Map<Block, Handover[]>();
+
+  constructor(private readonly code: Selection) {}
+
+  run(): void {
+    const { code } = this;
+    const entry = at(code.fn.blocks, 0);
+    const selected = new Map<Block, MachineBlock[]>();
+    const reached = new Set([entry]);
+    for (const block of reached) {
+      code.entered = [];
+      code.enter(this.startOf(block));
+      if (block === entry) receiveParameters(code);
+      for (const instruction of block.instructions) {
+        code.origin = instruction.span;
+        if (isTerminator(instruction.opcode))
+          for (const next of this.leave(block, instruction)) reached.add(next);
+        else if (instruction.opcode !== 'phi') code.define(instruction, selectInstruction(code, instruction));
+      }
+      selected.set(block, code.entered);
+    }
+    code.machine.blocks = code.fn.blocks.flatMap((block) => selected.get(block) ?? []);
+  }
+
+  private startOf(block: Block): MachineBlock {
+    return getOrCreate(this.starts, block, () => {
+      const { code } = this;
+      const target = code.newBlock(block.name);
+      this.sources.set(target, block);
+      for (const phi of block.instructions) {
+        if (phi.opcode !== 'phi') break;
+        const phis = code.shapesOf(phi.type).map(({ width }) => code.addPhi(target, width, phi.span));
+        code.define(phi, { parts: phis.map(({ result }) => result) });
+        phi.blocks.forEach((from, index) => {
+          getOrCreate(this.handovers, from, () => []).push({ target, phis, value: at(phi.operands, index) });
+        });
+      }
+      return target;
+    });
+  }
+
+  /** Gives the successors that are left once constant conditions are decided. */
+  private leave(block: Block, terminator: Instruction): Block[] {
+    const { code } = this;
+    const targets = terminator.blocks.map((target) => this.startOf(target));
+    const handovers = (this.handovers.get(block) ?? []).map((handover) => ({
+      ...handover,
+      parts: code.partsOf(handover.value),
+    }));
+    const first = code.entered.length - 1;
+    this.selectTerminator(terminator, targets);
+
+    const edges = new Map<MachineBlock, MachineBlock[]>();
+    for (const from of code.entered.slice(first)) {
+      for (const target of successorsOf(from)) getOrCreate(edges, target, () => []).push(from);
+    }
+    for (const { target, phis, parts } of handovers) {
+      for (const from of edges.get(target) ?? [])
+        phis.forEach((phi, index) => phi.inputs.set(from, at(parts, index)));
+    }
+    return [...edges.keys()].flatMap((target) => this.sources.get(target) ?? []);
+  }
+
+  private selectTerminator({ opcode, operands }: Instruction, targets: readonly MachineBlock[]): void {
+    const { code } = this;
+    const [value] = operands;
+    if (opcode === 'br') {
+      if (value) code.branch(code.scalarOf(value), at(targets, 0), at(targets, 1));
+      else code.jump(at(targets, 0));
+    } else if (opcode === 'switch' && value) {
+      const cases = operands.slice(1).map((label, index) => ({
+        value: label.kind === 'integer' ? label.value : code.refuse('a case of a switch must be a number'),
+        target: at(targets, index + 1),
+      }));
+      selectSwitch(code, code.partsOf(value), code.laneBits(value.type), cases, at(targets, 0));
+    } else if (opcode === 'ret') {
+      if (value) returnValue(code, value);
+      code.block.terminator = { kind: 'ret', origin: code.origin };
+    } else if (opcode === 'unreachable') {
+      // Without `exit`, ptxas sees an edge into the next block, and may let a warp diverge across a barrier.
+      code.block.terminator = { kind: 'exit', origin: code.origin };
+    } else code.refuse(`PTX has no \`${opcode}\``);
+  }
+}
+
+export function selectFunction(
+  unit: Unit,
+  fn: IrFunction,
+): { machine: MachineFunction; references: Set<Global> } {
+  const code = new Selection(unit, fn, selectConstant);
+  code.flushesSubnormals = flushesSubnormals(fn);
+  new FunctionSelector(code).run();
+  return { machine: code.machine, references: code.references };
+}

@@ -1,0 +1,25 @@
+import type { Span } from '../base/span';
+import type { DataLayout } from '../ir/layout';
+import type { Global, Module } from '../ir/module';
+import type { Names } from './names';
+import type { Target } from './target';
+
+/** What all the functions and variables of one compilation share. */
+export interface Unit {
+  readonly module: Module;
+  readonly layout: DataLayout;
+  readonly names: Names;
+  readonly target: Target;
+}
+
+export interface Line {
+  readonly text: string;
+  readonly origin?: Span;
+}
+
+/** The PTX of one global. */
+export interface Translation {
+  readonly lines: readonly Line[];
+  /** The globals that it names. */
+  readonly references: ReadonlySet<Global>;
+}
