@@ -25,3 +25,14 @@ export function reachableFrom<T>(starts: Iterable<T>, next: (item: T) => Iterabl
   for (const item of reached) for (const following of next(item)) reached.add(following);
   return reached;
 }
+
+/** In a list that is sorted by `keyOf`, the last index whose key is at most `key`; else 0. */
+export function lastIndexAtMost<T>(items: readonly T[], key: number, keyOf: (item: T) => number): number {
+  let [low, high] = [0, items.length - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (keyOf(at(items, middle)) <= key) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}

@@ -18,7 +18,7 @@ export interface Block {
   readonly instructions: Instruction[];
   /** One entry for each edge, so a switch can appear twice. */
   readonly predecessors: Block[];
-  readonly span: Span;
+  span: Span;
 }
 
 interface GlobalCommon {

@@ -1,0 +1,29 @@
+import { at } from '../base/collections';
+import { accessedPointer, type Instruction } from '../ir/instructions';
+import type { Type } from '../ir/types';
+import type { Value } from '../ir/values';
+import { intrinsicCalledBy } from './calls';
+
+/** The pointers that an instruction stores through. Atomics are not among them, since they have rules of their own. */
+export function writtenPointers(instruction: Instruction): Value[] {
+  if (instruction.opcode === 'store') return [at(instruction.operands, 1)];
+  const written = intrinsicCalledBy(instruction)?.writesOperands ?? [];
+  return written.flatMap((index) => instruction.operands[index + 1] ?? []);
+}
+
+export interface MemoryAccess {
+  readonly pointer: Value;
+  readonly type: Type;
+  readonly align: number | undefined;
+  readonly writes: boolean;
+  readonly isAtomic: boolean;
+}
+
+/** Of a load, store or atomic operation. */
+export function accessOf(instruction: Instruction): MemoryAccess | undefined {
+  const pointer = accessedPointer(instruction);
+  if (!pointer || !('align' in instruction) || instruction.opcode === 'alloca') return undefined;
+  const { opcode, operands, align, atomic } = instruction;
+  const { type } = opcode === 'load' ? instruction : at(operands, opcode === 'store' ? 0 : 1);
+  return { pointer, type, align, writes: opcode !== 'load', isAtomic: atomic !== undefined };
+}

@@ -1,0 +1,156 @@
+import { at, getOrCreate, reachableFrom } from '../base/collections';
+import { successorsOf, terminatorOf, type Block, type IrFunction } from '../ir/module';
+import { intrinsicCalledBy } from './calls';
+import { controlFlowOf, type ControlFlow } from './control-flow';
+import { DominatorTree } from './dominators';
+import { reversePostorder } from './graph';
+import type { Loop } from './loops';
+import type { Program } from './program';
+
+/** What follows if threads disagree at a branch. */
+export interface Split {
+  /** The blocks that they can enter from different sides. A phi there tells them apart. */
+  readonly joins: readonly Block[];
+  /** The exits through which some can leave a loop while others go round again. */
+  readonly earlyExits: readonly { readonly loop: Loop; readonly exit: Block }[];
+  /** It reaches a cycle with several entries, where joins cannot be told. */
+  readonly isIrreducible: boolean;
+}
+
+const functionExit = Symbol('exit');
+type Node = Block | typeof functionExit;
+
+const calls = (block: Block, effects: 'trap' | 'exit'): boolean =>
+  block.instructions.some((instruction) => intrinsicCalledBy(instruction)?.effects === effects);
+
+/** Where threads part and meet again. Paths that end in a trap are left out: they end the whole launch. */
+export class Reconvergence {
+  private readonly doomed: ReadonlySet<Block>;
+  private readonly postDominators: DominatorTree<Node>;
+  private readonly splits = new Map<Block, Split>();
+
+  constructor(private readonly flow: ControlFlow) {
+    this.doomed = findDoomed(flow.order);
+    const ends = new Set(this.findEnds());
+    const backwards = (node: Node): readonly Node[] =>
+      node === functionExit ? [...ends] : node.predecessors.filter((block) => this.isLive(block));
+    this.postDominators = new DominatorTree<Node>(reversePostorder<Node>(functionExit, backwards), (node) =>
+      node === functionExit
+        ? []
+        : [...this.successors(node), ...(ends.has(node) ? ([functionExit] as const) : [])],
+    );
+  }
+
+  /** Each target once. */
+  readonly successors = (block: Block): Block[] => {
+    const targets = this.doomed.has(block) ? [] : successorsOf(block);
+    return (targets.length > 1 ? [...new Set(targets)] : targets).filter(
+      (target) => !this.doomed.has(target),
+    );
+  };
+
+  /** Whether a thread in `from` must come to `block`. */
+  alwaysReaches(from: Block, block: Block): boolean {
+    return this.postDominators.dominates(block, from);
+  }
+
+  /** The first block that all paths from a branch pass, unless they only meet at the function's end. */
+  meetingPoint(branch: Block): Block | undefined {
+    const parent = this.postDominators.parentOf(branch);
+    return parent === functionExit ? undefined : parent;
+  }
+
+  /** The blocks whose execution depends on a branch, directly or through others. */
+  region(branch: Block): Set<Block> {
+    const end = this.meetingPoint(branch);
+    const next = (block: Block): Block[] => this.successors(block).filter((target) => target !== end);
+    return reachableFrom(next(branch), next);
+  }
+
+  splitAt(branch: Block): Split {
+    return getOrCreate(this.splits, branch, () => this.followSides(branch));
+  }
+
+  /** Whether it is reachable, and not bound to trap. */
+  isLive(block: Block): boolean {
+    return this.flow.positions.has(block) && !this.doomed.has(block);
+  }
+
+  /** The blocks that leave the function, and one in each endless loop. */
+  private findEnds(): Block[] {
+    const live = this.flow.order.filter((block) => this.isLive(block));
+    const ends = live.filter((block) => this.successors(block).length === 0);
+    const finite = reachableFrom(ends, (block) => block.predecessors);
+    for (const block of live.toReversed()) {
+      if (finite.has(block)) continue;
+      // Threads that go round an endless loop meet again at its header.
+      const end = this.flow.loops.loopOf(block)?.header ?? block;
+      ends.push(end);
+      for (const added of reachableFrom([end], (next) =>
+        next.predecessors.filter((from) => !finite.has(from)),
+      )) {
+        finite.add(added);
+      }
+    }
+    return ends;
+  }
+
+  /** Marks each block with the side of the branch that leads to it, until one side is left. */
+  private followSides(branch: Block): Split {
+    const { order, positions, loops, dominators } = this.flow;
+    const sides = new Map<Block, Block>();
+    const backSides = new Map<Block, Block>();
+    const joins = new Set<Block>();
+    const repeated = new Set<Loop>();
+    let [pending, isIrreducible] = [0, false];
+    const positionOf = (block: Block): number => positions.get(block) ?? 0;
+
+    const arrive = (from: Block, target: Block, side: Block): void => {
+      if (positionOf(target) > positionOf(from)) {
+        const earlier = sides.get(target);
+        if (!earlier) pending++;
+        else if (earlier !== side) joins.add(target);
+        sides.set(target, joins.has(target) ? target : side);
+        return;
+      }
+      const loop = dominators.dominates(target, from) ? loops.loopOf(target) : undefined;
+      isIrreducible ||= !loop;
+      if (!loop || !loops.contains(loop, branch)) return;
+      // Threads that go round again may later take any exit.
+      if (getOrCreate(backSides, target, () => side) !== side) joins.add(target);
+      repeated.add(loop);
+      for (const exit of loop.exits) if (!this.doomed.has(exit)) arrive(from, exit, target);
+    };
+
+    for (const target of this.successors(branch)) arrive(branch, target, target);
+    for (let position = positionOf(branch) + 1; pending > 0 && position < order.length; position++) {
+      const block = at(order, position);
+      const side = sides.get(block);
+      if (!side) continue;
+      const mayMeetAtHeader = [...repeated].some((loop) => loops.contains(loop, block));
+      if (--pending === 0 && !mayMeetAtHeader) break;
+      for (const target of this.successors(block)) arrive(block, target, side);
+    }
+    const earlyExits = [...repeated].flatMap((loop) =>
+      [...loop.exits].filter((exit) => joins.has(exit)).map((exit) => ({ loop, exit })),
+    );
+    return { joins: [...joins], earlyExits, isIrreducible };
+  }
+}
+
+/** The blocks from which every path traps or is `unreachable`. */
+function findDoomed(blocks: readonly Block[]): Set<Block> {
+  const isDeadEnd = (block: Block): boolean =>
+    calls(block, 'trap') || (terminatorOf(block)?.opcode === 'unreachable' && !calls(block, 'exit'));
+  const doomed = new Set(blocks.filter(isDeadEnd));
+  for (const block of doomed) {
+    for (const predecessor of block.predecessors) {
+      if (successorsOf(predecessor).every((target) => doomed.has(target))) doomed.add(predecessor);
+    }
+  }
+  return doomed;
+}
+
+export function reconvergenceOf(fn: IrFunction, program: Program): Reconvergence {
+  return new Reconvergence(program.get(controlFlowOf, fn));
+}

@@ -1,0 +1,52 @@
+import { isCall, type Instruction } from '../ir/instructions';
+import { instructionsOf, type IrFunction } from '../ir/module';
+import { spaceOf } from '../ir/types';
+import { AddressSpace } from '../target/address-spaces';
+import { gpus, satisfies, type Gpu, type Requirement } from '../target/gpus';
+import { requirementOfOpcode } from '../target/opcode-requirements';
+import { asmCalledBy, instructionsIn, intrinsicCalledBy } from './calls';
+import { accessOf } from './memory-accesses';
+import type { Program } from './program';
+
+/** Something that not every GPU has. */
+export interface Need {
+  readonly instruction: Instruction;
+  /** For messages. */
+  readonly feature: string;
+  readonly requirement: Requirement;
+}
+
+function needsAt(instruction: Instruction): Omit<Need, 'instruction'>[] {
+  if (isCall(instruction)) {
+    const [intrinsic, asm] = [intrinsicCalledBy(instruction), asmCalledBy(instruction)];
+    if (intrinsic?.requires) return [{ feature: `\`${intrinsic.name}\``, requirement: intrinsic.requires }];
+    return (asm ? instructionsIn(asm) : []).flatMap(({ opcode }) => {
+      const requirement = requirementOfOpcode(opcode);
+      return requirement ? [{ feature: `\`${opcode}\``, requirement }] : [];
+    });
+  }
+  const pointers =
+    instruction.opcode === 'addrspacecast'
+      ? [instruction, ...instruction.operands]
+      : [accessOf(instruction)?.pointer];
+  if (pointers.some((pointer) => pointer && spaceOf(pointer.type) === AddressSpace.ClusterShared)) {
+    return [{ feature: 'cluster shared memory', requirement: { sm: 90 } }];
+  }
+  if ('atomic' in instruction && instruction.atomic?.scope === 'cluster')
+    return [{ feature: 'the cluster scope', requirement: { sm: 90 } }];
+  return [];
+}
+
+export function needsOf(fn: IrFunction): Need[] {
+  const needs: Need[] = [];
+  for (const instruction of instructionsOf(fn))
+    for (const need of needsAt(instruction)) needs.push({ ...need, instruction });
+  return needs;
+}
+
+/** The first GPU from `usual` on that runs these functions; failing that the last one before it, or else `usual`. */
+export function earliestGpuOf(functions: readonly IrFunction[], program: Program, usual: Gpu): Gpu {
+  const needs = functions.flatMap((fn) => program.get(needsOf, fn));
+  const runs = (gpu: Gpu): boolean => needs.every(({ requirement }) => satisfies(gpu, requirement));
+  return gpus.slice(gpus.indexOf(usual)).find(runs) ?? gpus.findLast(runs) ?? usual;
+}

@@ -1,0 +1,93 @@
+import { at, getOrCreate, reachableFrom } from '../../base/collections';
+import type { Instruction } from '../../ir/instructions';
+import { successorsOf, type Block } from '../../ir/module';
+import type { Reconvergence } from '../reconvergence';
+import { isActive, type ActiveThreads } from './active-threads';
+import type { Invocation } from './invocation';
+import { valueInThread } from './lanes';
+import { isExact, type ThreadValue } from './value';
+import { Variance } from './variance';
+
+/** A branch at which some threads go on to a block, and others miss it. */
+export interface Parting {
+  readonly branch: Instruction;
+  readonly choice: ThreadValue;
+  /** Where the threads that miss the block go first. */
+  readonly bypasses: readonly Block[];
+  /** Who goes on and who does not, where that is known thread by thread. Neither list is empty. */
+  readonly sides?: { readonly arriving: readonly number[]; readonly missing: readonly number[] };
+}
+
+/** Enough to find the gravest, without weighing every barrier against every one of a thousand guards. */
+const mostPartings = 8;
+
+/** The places after a branch where a path that could still have come to the block gives it up. */
+function findBypasses(
+  branch: Block,
+  leadsThere: ReadonlySet<Block>,
+  goal: Block,
+  reconvergence: Reconvergence,
+): Block[] {
+  const onTheWay = (block: Block): Block[] =>
+    block === goal || block === branch
+      ? []
+      : reconvergence.successors(block).filter((next) => leadsThere.has(next));
+  const reached = reconvergence.successors(branch).map((target) => reachableFrom([target], onTheWay));
+  // Once all sides have met, what follows is no longer this branch's doing.
+  const apart = reached
+    .flatMap((blocks) => [...blocks])
+    .filter((block) => !reached.every((blocks) => blocks.has(block)));
+  return apart
+    .filter((block) => block !== goal && block !== branch)
+    .flatMap((block) => reconvergence.successors(block).filter((next) => !leadsThere.has(next)));
+}
+
+function partingAt(
+  branch: Block,
+  choice: ThreadValue,
+  active: ActiveThreads,
+  region: ReadonlySet<Block>,
+  goal: Block,
+  reconvergence: Reconvergence,
+): Parting | undefined {
+  const leadsThere = reachableFrom([goal], (block) =>
+    block.predecessors.filter((from) => region.has(from) && from !== branch),
+  );
+  const live = reconvergence.successors(branch);
+  const direct = live.filter((target) => !leadsThere.has(target));
+  const bypasses = direct.length > 0 ? direct : findBypasses(branch, leadsThere, goal, reconvergence);
+  if (bypasses.length === 0) return undefined;
+  const parting = { branch: at(branch.instructions, -1), choice, bypasses };
+  if (!choice.lanes || !isExact(choice)) return parting;
+
+  const targetOf = (thread: number): Block => at(successorsOf(branch), valueInThread(choice, thread));
+  const threads = [...choice.lanes.values.keys()].filter(
+    (thread) => isActive(active, thread) && reconvergence.isLive(targetOf(thread)),
+  );
+  if (direct.length === 0) return new Set(threads.map(targetOf)).size > 1 ? parting : undefined;
+  const arriving = threads.filter((thread) => leadsThere.has(targetOf(thread)));
+  const missing = threads.filter((thread) => !leadsThere.has(targetOf(thread)));
+  if (arriving.length === 0 || missing.length === 0) return undefined;
+  return { ...parting, bypasses: [...new Set(missing.map(targetOf))], sides: { arriving, missing } };
+}
+
+/** For each of these blocks, the varying branches that decide who executes it, outermost first. */
+export function findPartings(
+  invocation: Invocation,
+  goals: ReadonlySet<Block>,
+  activeIn: (block: Block) => ActiveThreads,
+  reconvergence: Reconvergence,
+): Map<Block, Parting[]> {
+  const partings = new Map<Block, Parting[]>();
+  for (const branch of invocation.blocks()) {
+    const choice = invocation.choiceAt(branch);
+    if (!choice || choice.variance < Variance.Warp || reconvergence.successors(branch).length < 2) continue;
+    const region = reconvergence.region(branch);
+    for (const goal of region) {
+      if (!goals.has(goal) || (partings.get(goal)?.length ?? 0) >= mostPartings) continue;
+      const parting = partingAt(branch, choice, activeIn(branch), region, goal, reconvergence);
+      if (parting) getOrCreate(partings, goal, () => []).push(parting);
+    }
+  }
+  return partings;
+}

@@ -1,0 +1,212 @@
+// Finds the thread value of everything in a function, for one launch and one list of arguments. It starts
+// from the best case and repeats until nothing changes, following only the branches that can be taken.
+import { at, getOrCreate, reachableFrom } from '../../base/collections';
+import { isCall, type Call, type Instruction } from '../../ir/instructions';
+import { successorsOf, terminatorOf, type Block, type IrFunction } from '../../ir/module';
+import { isLocal, type Value } from '../../ir/values';
+import { controlFlowOf, type ControlFlow } from '../control-flow';
+import type { Loop } from '../loops';
+import type { Program } from '../program';
+import { reconvergenceOf, type Reconvergence } from '../reconvergence';
+import { promotedSlotsOf, type PromotedSlots } from '../slots';
+import { choiceOf } from './choices';
+import { constantValue, transfer } from './transfer';
+import {
+  constantOf,
+  join,
+  opaque,
+  sameValue,
+  undefinedValue,
+  unknown,
+  varying,
+  type ThreadValue,
+} from './value';
+import { Variance, type Cause } from './variance';
+
+interface Divergence {
+  readonly variance: Variance;
+  readonly cause: Cause;
+}
+
+interface Entry {
+  value: ThreadValue;
+  inputs: readonly ThreadValue[];
+  changes: number;
+}
+
+/** After so many changes, a phi's stride is given up. Otherwise halving 1024 would take ten rounds. */
+const mostChanges = 3;
+/** Real code settles in a few rounds. After this many, nothing is claimed. */
+const mostRounds = 50;
+
+export class Solver {
+  /** For each block that can run, the targets that it can take. */
+  readonly edges = new Map<Block, Set<Block>>();
+  /** For each branch, the index of the target that each thread takes. */
+  readonly choices = new Map<Block, ThreadValue>();
+  private readonly entries = new Map<Value, Entry>();
+  private readonly joins = new Map<Block, Divergence>();
+  private readonly earlyExits = new Map<Loop, Map<Block, Divergence & { after: ReadonlySet<Block> }>>();
+  private readonly flow: ControlFlow;
+  private readonly slots: PromotedSlots;
+  private changed = true;
+
+  constructor(
+    private readonly fn: IrFunction,
+    private readonly program: Program,
+    private readonly parameters: readonly ThreadValue[],
+    private readonly resultOf: (call: Call, inputs: readonly ThreadValue[]) => ThreadValue,
+  ) {
+    this.flow = program.get(controlFlowOf, fn);
+    this.slots = program.get(promotedSlotsOf, fn);
+    this.edges.set(at(fn.blocks, 0), new Set());
+    const hasCycle = this.flow.order.some((block, position) =>
+      successorsOf(block).some((target) => (this.flow.positions.get(target) ?? 0) <= position),
+    );
+    for (let round = 0; this.changed && round < mostRounds; round++) {
+      this.changed = false;
+      for (const block of this.flow.order) if (this.edges.has(block)) this.visit(block);
+      this.changed &&= hasCycle;
+    }
+    if (this.changed) this.giveUp();
+  }
+
+  /** A value as an instruction in this block sees it. */
+  valueAt(value: Value, block: Block): ThreadValue {
+    if (!isLocal(value)) return constantValue(value, this.program);
+    if (value.kind === 'argument') return at(this.parameters, value.index);
+    let seen = this.entries.get(value)?.value ?? unknown;
+    if (this.earlyExits.size === 0 || value.parent === block) return seen;
+    // Threads that left a loop at different trips hold the values of different trips.
+    for (const loop of this.flow.loops.loopsLeft(value.parent, block)) {
+      for (const { variance, cause, after } of this.earlyExits.get(loop)?.values() ?? []) {
+        if (after.has(block)) seen = varying(seen, variance, cause);
+      }
+    }
+    return seen;
+  }
+
+  returnedValue(): ThreadValue {
+    const returns = [...this.edges.keys()].filter((block) => terminatorOf(block)?.opcode === 'ret');
+    const results = returns.flatMap((block) =>
+      at(block.instructions, -1).operands.map((value) => this.valueAt(value, block)),
+    );
+    let result = results.reduce(join, undefinedValue);
+    if (results.length < 2) return result;
+    for (const [block, { variance, cause }] of this.choices) {
+      if (this.reconvergence().meetingPoint(block)) continue;
+      result = varying(result, variance, { kind: 'join', at: at(block.instructions, -1), previous: cause });
+    }
+    return result;
+  }
+
+  private reconvergence(): Reconvergence {
+    return this.program.get(reconvergenceOf, this.fn);
+  }
+
+  private giveUp(): void {
+    this.entries.clear();
+    this.choices.clear();
+    for (const block of this.flow.order) {
+      this.edges.set(block, new Set(successorsOf(block)));
+      if (successorsOf(block).length > 1) this.choices.set(block, unknown);
+    }
+  }
+
+  private visit(block: Block): void {
+    for (const phi of this.slots.phis.get(block) ?? []) this.visitPhi(phi);
+    for (const instruction of block.instructions) {
+      if (instruction.opcode === 'phi') this.visitPhi(instruction);
+      else if (instruction.type.kind !== 'void') this.visitInstruction(instruction);
+    }
+    this.visitTerminator(block);
+  }
+
+  private visitInstruction(instruction: Instruction): void {
+    const promoted = this.slots.loaded.get(instruction);
+    const operands = promoted ? [promoted] : instruction.operands;
+    const entry = this.entries.get(instruction);
+    const inputs = operands.map((operand, index) =>
+      entry && !isLocal(operand) ? at(entry.inputs, index) : this.valueAt(operand, instruction.parent),
+    );
+    if (entry && inputs.every((input, index) => input === entry.inputs[index])) return;
+
+    let value: ThreadValue;
+    if (promoted) value = at(inputs, 0);
+    else if (isCall(instruction))
+      value = this.resultOf(instruction, inputs.slice(1, 1 + instruction.argumentAttributes.length));
+    else value = transfer(instruction, inputs, this.program);
+    this.update(instruction, value, inputs);
+  }
+
+  private visitPhi(phi: Instruction): void {
+    const entry = this.entries.get(phi);
+    const distinct = new Set<Value>();
+    let value = entry?.value ?? undefinedValue;
+    phi.operands.forEach((operand, index) => {
+      if (!this.edges.get(at(phi.blocks, index))?.has(phi.parent)) return;
+      const incoming = this.valueAt(operand, phi.parent);
+      if (incoming !== undefinedValue && operand !== phi) distinct.add(operand);
+      value = join(value, incoming);
+    });
+    const divergence = distinct.size > 1 ? this.joins.get(phi.parent) : undefined;
+    if (divergence) value = varying(value, divergence.variance, divergence.cause);
+    if (entry && entry.changes >= mostChanges && !value.members && value.stride !== entry.value.stride) {
+      value = opaque(value.variance, value.cause, value.pointees);
+    }
+    this.update(phi, value, []);
+  }
+
+  private update(instruction: Instruction, value: ThreadValue, inputs: readonly ThreadValue[]): void {
+    const entry = this.entries.get(instruction);
+    if (entry) entry.inputs = inputs;
+    if (entry && sameValue(entry.value, value)) return;
+    this.entries.set(instruction, { value, inputs, changes: entry ? entry.changes + 1 : 0 });
+    this.changed = true;
+  }
+
+  private visitTerminator(block: Block): void {
+    const terminator = at(block.instructions, -1);
+    const targets = terminator.blocks;
+    if (targets.length < 2) return this.take(block, targets);
+    const choice = choiceOf(terminator, this.valueAt(at(terminator.operands, 0), block));
+    const before = this.choices.get(block);
+    this.choices.set(block, choice);
+    const index = constantOf(choice);
+    this.take(block, index === undefined ? targets : [at(targets, index)]);
+    if (choice.variance > (before?.variance ?? Variance.Block)) this.diverge(terminator, choice);
+  }
+
+  private take(block: Block, targets: readonly Block[]): void {
+    const taken = getOrCreate(this.edges, block, () => new Set());
+    for (const target of targets) {
+      if (taken.has(target)) continue;
+      taken.add(target);
+      getOrCreate(this.edges, target, () => new Set());
+      this.changed = true;
+    }
+  }
+
+  private diverge(branch: Instruction, { variance, cause: previous }: ThreadValue): void {
+    const reconvergence = this.reconvergence();
+    const split = reconvergence.splitAt(branch.parent);
+    const mark = (block: Block, level: Variance): void => {
+      if (level <= (this.joins.get(block)?.variance ?? Variance.Block)) return;
+      this.joins.set(block, { variance: level, cause: { kind: 'join', at: branch, previous } });
+    };
+    for (const block of split.joins) mark(block, variance);
+    if (split.isIrreducible) {
+      for (const block of reachableFrom([branch.parent], reconvergence.successors))
+        mark(block, Variance.Unknown);
+    }
+    for (const { loop, exit } of split.earlyExits) {
+      const exits = getOrCreate(this.earlyExits, loop, () => new Map());
+      if (variance <= (exits.get(exit)?.variance ?? Variance.Block)) continue;
+      const after = reachableFrom([exit], (block) =>
+        successorsOf(block).filter((target) => target !== loop.header),
+      );
+      exits.set(exit, { variance, cause: { kind: 'loop-exit', at: branch, previous }, after });
+    }
+    this.changed = true;
+  }
+}

@@ -1,0 +1,23 @@
+import type { Instruction } from '../../ir/instructions';
+import type { Argument } from '../../ir/values';
+
+/**
+ * How far a value is known to differ between the threads of a block. A mix takes the greater. `Unknown`
+ * proves nothing either way, so `Warp` promises no more than that warps differ.
+ */
+export const Variance = { Block: 0, Unknown: 1, Warp: 2, Thread: 3 } as const;
+export type Variance = (typeof Variance)[keyof typeof Variance];
+
+export function greater(left: Variance, right: Variance): Variance {
+  return left > right ? left : right;
+}
+
+/** Why a value varies, as a chain that leads back to where the difference arose. */
+export interface Cause {
+  /** A `source` gives each thread its own result. The others are branches at which threads part. */
+  readonly kind: 'source' | 'argument' | 'join' | 'loop-exit';
+  readonly at: Instruction | Argument;
+  readonly previous?: Cause;
+}
+
+export const warpSize = 32;

@@ -1,0 +1,82 @@
+import { at } from '../base/collections';
+import { errorAt, toDiagnostics, type Diagnostic } from '../base/diagnostic';
+import { inputLimits } from '../base/limits';
+import { rangeOf, type Position, type Range } from '../base/span';
+import { isKernel, type Module } from '../ir/module';
+import { spanOf } from '../ir/reader/entities';
+import { ModuleReader, type ReadModule } from '../ir/reader/module-reader';
+import { Section } from '../syntax/section';
+import { SourceText } from '../syntax/source-text';
+import type { HoverAnswer, KernelInfo, PtxAnswer, PtxOptions, TargetOptions } from './answers';
+import { compile } from './compile';
+import { hover } from './hover';
+import { Snapshot } from './snapshot';
+
+/** A file of LLVM IR. After any edits, it answers as a new document with the same text would. */
+export class Document {
+  private readonly source = new SourceText();
+  private readonly reader = new ModuleReader();
+  private latest: Snapshot | undefined;
+  private isEdited = true;
+
+  constructor(text: string) {
+    this.setText(text);
+  }
+
+  text(): string {
+    return this.source.text();
+  }
+
+  setText(text: string): void {
+    this.source.setText(text);
+    this.isEdited = true;
+  }
+
+  edit(range: Range, text: string): void {
+    this.source.edit(range, text);
+    this.isEdited = true;
+  }
+
+  /** What could be read of the text. It is shared with later versions, so it must not be changed. */
+  module(): Module {
+    return this.snapshot().read.module;
+  }
+
+  diagnostics(options: TargetOptions = {}): Diagnostic[] {
+    return toDiagnostics(this.snapshot().findings(options));
+  }
+
+  kernels(): KernelInfo[] {
+    const { program, read } = this.snapshot();
+    return program.functions.filter(isKernel).flatMap(({ name, span }) => {
+      const entity = read.entities.get(name);
+      if (!entity) return [];
+      const last = entity.end ?? entity.body.at(-1) ?? entity;
+      const whole = { ...spanOf(entity.section, entity, entity.node), end: last.base + last.node.end };
+      return [{ name, nameRange: rangeOf(span), range: rangeOf(whole) }];
+    });
+  }
+
+  hover(position: Position): HoverAnswer | undefined {
+    return hover(this.snapshot(), this.source.sectionAt(position), position);
+  }
+
+  ptx(options: PtxOptions = {}): PtxAnswer {
+    return compile(this.snapshot(), options);
+  }
+
+  private snapshot(): Snapshot {
+    if (this.latest && !this.isEdited) return this.latest;
+    const isTooLarge = this.source.length > inputLimits.characters;
+    const sections = isTooLarge ? [new Section('')] : this.source.parse();
+    const read = this.reader.read(sections);
+    this.latest = new Snapshot(isTooLarge ? refused(read, at(sections, 0)) : read, sections, this.latest);
+    this.isEdited = false;
+    return this.latest;
+  }
+}
+
+function refused(empty: ReadModule, anchor: Section): ReadModule {
+  const message = `this file is larger than ${inputLimits.characters / 2 ** 20} MB, the most that Warplens reads`;
+  return { ...empty, findings: [errorAt({ anchor, start: 0, end: 0 }, 'input-limit', message)] };
+}

@@ -1,0 +1,124 @@
+import { hasWholeControlFlow } from '../analysis/control-flow';
+import type { Program } from '../analysis/program';
+import { rootInvocationOf, type Invocation } from '../analysis/threads/invocation';
+import type { Pointee } from '../analysis/threads/value';
+import { reachableFrom } from '../base/collections';
+import { rangeOf, type Position } from '../base/span';
+import { calleeName, isCall } from '../ir/instructions';
+import { instructionsOf, type Global, type IrFunction } from '../ir/module';
+import { nameOf } from '../ir/reader/context';
+import { spanOf } from '../ir/reader/entities';
+import { pointerType, spaceOf, type Type } from '../ir/types';
+import type { Local } from '../ir/values';
+import { nodeAt } from '../syntax/nodes';
+import type { Section } from '../syntax/section';
+import { AddressSpace, addressSpaceFacts } from '../target/address-spaces';
+import { intrinsicNamed } from '../target/intrinsics';
+import { isForNvidia } from '../verify/verifier';
+import { printValue } from '../ir/printer/values';
+import { quoteName } from '../ir/names';
+import type { HoverAnswer } from './answers';
+import type { Snapshot } from './snapshot';
+
+/** A code span that no text can break out of. */
+function code(text: string): string {
+  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+  const [fence, gap] = ['`'.repeat(longestRun + 1), longestRun > 0 ? ' ' : ''];
+  return fence + gap + text.replace(/\s+/g, ' ') + gap + fence;
+}
+
+function explainSpace(space: number): string {
+  const facts = addressSpaceFacts.get(space);
+  if (!facts) return `NVPTX has no address space ${space}; it is treated as generic.`;
+  const title = space === AddressSpace.Generic ? 'A **generic** address' : `In **${facts.name}** memory`;
+  return `${title} (address space ${space}). ${facts.description}`;
+}
+
+/** Each way in which the module runs a function. */
+function invocationsOf(fn: IrFunction, program: Program): Invocation[] {
+  if (!program.get(hasWholeControlFlow, fn)) return [];
+  const callers = reachableFrom([fn], (callee) => program.callersOf(callee));
+  const names = new Set([...callers].map(({ name }) => name));
+  const roots = [...callers].filter(
+    (caller) => program.isRoot(caller) && program.get(hasWholeControlFlow, caller),
+  );
+  const all = reachableFrom(
+    roots.map((root) => program.get(rootInvocationOf, root)),
+    (invocation) =>
+      [...invocation.blocks()]
+        .flatMap((block) => block.instructions.filter(isCall))
+        .flatMap((call) => (names.has(calleeName(call) ?? '') && invocation.calleeAt(call, program)) || []),
+  );
+  return [...all].filter((invocation) => invocation.fn === fn);
+}
+
+function describeOrigin({ object }: Pointee): string {
+  if (object.kind === 'variable') return code(`@${quoteName(object.name)}`);
+  return `the ${object.kind === 'argument' ? "kernel's argument" : 'alloca'} ${code(printValue(object))}`;
+}
+
+function explainGeneric(value: Local, fn: IrFunction, program: Program): string {
+  const user = value.kind === 'instruction' ? value : fn.blocks[0]?.instructions[0];
+  const found = user
+    ? invocationsOf(fn, program).map((invocation) => invocation.valueAt(value, user).pointees)
+    : [];
+  if (found.length === 0 || found.includes(undefined)) return explainSpace(AddressSpace.Generic);
+  const pointees = found.flatMap((list) => list ?? []);
+  return [...new Set(pointees.map(({ space }) => space))]
+    .map((space, index) => {
+      const origins = [...new Set(pointees.filter((pointee) => pointee.space === space).map(describeOrigin))];
+      const listed = origins.slice(0, 4).join(' or ') + (origins.length > 4 ? ' or others' : '');
+      return `${index === 0 ? 'A generic address that points' : 'Or it points'} into ${listed}. ${explainSpace(space)}`;
+    })
+    .join('\n\n');
+}
+
+const heading = (written: string, type: Type): string => `${code(written)}: ${code(type.text)}`;
+
+function describeLocal(written: string, name: string, fn: IrFunction, program: Program): string | undefined {
+  const value = [...fn.parameters, ...instructionsOf(fn)].find((local) => local.name === name);
+  if (!value || value.type.kind === 'void') return undefined;
+  const space = isForNvidia(program.module) ? spaceOf(value.type) : undefined;
+  if (space === undefined) return heading(written, value.type);
+  const explanation =
+    space === AddressSpace.Generic ? explainGeneric(value, fn, program) : explainSpace(space);
+  return `${heading(written, value.type)}\n\n${explanation}`;
+}
+
+function describeGlobal(
+  written: string,
+  name: string,
+  global: Global | undefined,
+  program: Program,
+): string | undefined {
+  const summary = intrinsicNamed(name)?.summary;
+  if (summary)
+    return `${global?.kind === 'function' ? heading(written, global.type) : code(written)}\n\n${summary}`;
+  if (!global) return undefined;
+  if (global.kind === 'function') return heading(written, global.type);
+  const content = `${heading(written, pointerType(global.space))}, holding ${code(global.valueType.text)}`;
+  // A variable that names no space is placed in global memory.
+  return isForNvidia(program.module)
+    ? `${content}\n\n${explainSpace(global.space || AddressSpace.Global)}`
+    : content;
+}
+
+export function hover({ program }: Snapshot, section: Section, position: Position): HoverAnswer | undefined {
+  const offset = section.offsetAt(position);
+  const statement = section.statements().findLast(({ base, node }) => base + node.start <= offset);
+  const node = statement && nodeAt(statement.node, offset - statement.base);
+  if (!statement || !node || offset > statement.base + node.end) return undefined;
+  const span = spanOf(section, statement, node);
+
+  let markdown: string | undefined;
+  if (node.kind === 'global_name') {
+    markdown = describeGlobal(node.text, nameOf(node), program.module.globals.get(nameOf(node)), program);
+  } else if (node.kind === 'local_name' || node.kind === 'result') {
+    const header = statement.node.kind === 'function_header' ? statement.base + statement.node.end : offset;
+    const fn = program.functions.findLast(
+      (candidate) => candidate.span.anchor === section && candidate.span.start <= header,
+    );
+    markdown = fn && describeLocal(node.text, nameOf(node), fn, program);
+  }
+  return markdown === undefined ? undefined : { range: rangeOf(span), markdown };
+}

@@ -1,0 +1,107 @@
+import { at } from '../../base/collections';
+import type { SyntaxNode } from '../../syntax/nodes';
+import { noAttributes, type Attribute, type Attributes } from '../attributes';
+import { noFlags } from '../builder';
+import { unquoteString } from '../names';
+import type { ReadContext } from './context';
+import { attributeNames, flagsByOpcode, impliedByFast, isCallingConvention } from './keywords';
+import { readType } from './types';
+
+const decorationKinds = new Set(['word', 'attribute', 'string_attribute', 'alignment', 'group_name']);
+const plainAttribute: Attribute = { quoted: false };
+
+export function isDecoration(kind: string): boolean {
+  return decorationKinds.has(kind);
+}
+
+/** The word that an attribute starts with. */
+export function keywordOf(node: SyntaxNode): string {
+  return node.kind === 'attribute' ? at(node.children, 0).text : node.text;
+}
+
+/** Takes the nodes that `wanted` accepts out of the list. */
+export function extract(nodes: SyntaxNode[], wanted: (node: SyntaxNode) => boolean): SyntaxNode[] {
+  const taken = nodes.filter(wanted);
+  if (taken.length > 0) {
+    let kept = 0;
+    for (const node of nodes) if (!wanted(node)) nodes[kept++] = node;
+    nodes.length = kept;
+  }
+  return taken;
+}
+
+const numberedConventions: Readonly<Record<string, string>> = {
+  cc71: 'ptx_kernel',
+  cc72: 'ptx_device',
+  cc76: 'spir_kernel',
+};
+
+export function extractCallingConvention(nodes: SyntaxNode[]): string | undefined {
+  const isConvention = (node: SyntaxNode): boolean =>
+    isCallingConvention(keywordOf(node)) || /^cc\d+$/.test(node.text);
+  const written = extract(nodes, isConvention)[0]?.text.replace(/\s+/g, '');
+  return written && (numberedConventions[written] ?? written);
+}
+
+export function readAlignment(context: ReadContext, node: SyntaxNode): number {
+  const align = context.wholeNumber(at(node.children, 0));
+  if (!Number.isInteger(Math.log2(align)) || align > 2 ** 32) {
+    context.fail(node, 'syntax', 'an alignment is a power of two, up to 4,294,967,296');
+  }
+  return align;
+}
+
+export function readFlags(
+  context: ReadContext,
+  opcode: string,
+  words: readonly SyntaxNode[],
+): ReadonlySet<string> {
+  if (words.length === 0) return noFlags;
+  const flags = new Set<string>();
+  for (const word of words) {
+    if (flagsByOpcode.get(opcode)?.has(word.text)) flags.add(word.text);
+    else context.report(word, 'syntax', `\`${word.text}\` is not a flag of \`${opcode}\``);
+  }
+  return flags.has('fast') ? new Set([...flags, ...impliedByFast]) : flags;
+}
+
+function readArguments(context: ReadContext, node: SyntaxNode): Attribute {
+  const [word, first] = [at(node.children, 0), node.children[1]];
+  if (first?.kind.endsWith('_type') && node.children.length === 2) {
+    return { quoted: false, type: readType(context, first) };
+  }
+  const written = node.text.slice(word.text.length).trim();
+  return { quoted: false, value: written.replace(/^=\s*|^\(\s*([^]*?)\s*\)$/, '$1') };
+}
+
+/** `owner` is the type of the parameter that they belong to, if any. */
+export function readAttributes(
+  context: ReadContext,
+  nodes: readonly SyntaxNode[],
+  owner?: SyntaxNode,
+): Attributes {
+  const only = nodes[0];
+  if (!only) return noAttributes;
+  if (nodes.length === 1 && only.kind === 'group_name') return context.scope.group(only.text) ?? noAttributes;
+
+  const attributes = new Map<string, Attribute>();
+  for (const node of nodes) {
+    const name = keywordOf(node);
+    if (node.kind === 'group_name') {
+      // LLVM, too, takes a group that is never defined as empty.
+      for (const [key, attribute] of context.scope.group(name) ?? []) attributes.set(key, attribute);
+    } else if (node.kind === 'string_attribute') {
+      const [key = '', value] = node.children.map((string) => unquoteString(string.text));
+      attributes.set(key, { quoted: true, value });
+    } else if (node.kind === 'alignment') {
+      attributes.set('align', { quoted: false, value: String(readAlignment(context, node)) });
+    } else if (!attributeNames.has(name)) {
+      context.report(node, 'syntax', `\`${name}\` is no attribute, type or instruction`);
+    } else if (node.kind === 'attribute') attributes.set(name, readArguments(context, node));
+    else if (owner?.kind === 'typed_pointer_type' && ['byval', 'sret', 'inalloca'].includes(name)) {
+      // Before LLVM 12 these took their type from the pointer.
+      attributes.set(name, { quoted: false, type: readType(context, at(owner.children, 0)) });
+    } else attributes.set(name, plainAttribute);
+  }
+  return attributes;
+}

@@ -1,0 +1,125 @@
+import { at } from '../../base/collections';
+import { errorAt } from '../../base/diagnostic';
+import type { Span } from '../../base/span';
+import { namePattern } from '../../syntax/lexical';
+import { isBroken, type Statement, type SyntaxNode } from '../../syntax/nodes';
+import { append, createInstruction } from '../builder';
+import { isTerminator, type Instruction } from '../instructions';
+import type { DebugRecord, Metadata } from '../metadata';
+import type { Block } from '../module';
+import { quoteName, unquoteName } from '../names';
+import { voidType } from '../types';
+import { Children } from './children';
+import { nameOf } from './context';
+import { readInstruction, type BodyContext } from './instructions';
+import { readAttachment, readMetadata } from './metadata';
+
+const resultName = new RegExp(`^%(${namePattern})`);
+const localNames = new RegExp(`%(${namePattern})`, 'g');
+const firstWord = new RegExp(String.raw`^(?:%${namePattern}\s*=\s*)?(${namePattern})`);
+
+/** Turns the statements between a function's braces into blocks. */
+export class BodyReader {
+  /** False once a statement has been replaced by a stand-in. */
+  allRead = true;
+  private readonly blocks: Block[] = [];
+  /** The block that has not met its terminator yet. */
+  private open: Block | undefined;
+  private records: DebugRecord[] = [];
+
+  constructor(private readonly body: BodyContext) {}
+
+  /** `end` is the closing brace, if the function has one. */
+  read(statements: readonly Statement[], end: Statement | undefined): Block[] {
+    const { context, locals } = this.body;
+    for (const statement of statements) {
+      const { base, node } = statement;
+      if (node.kind === 'label')
+        this.startBlock(unquoteName(node.text.slice(0, -1)), context.span(node, base));
+      else if (node.kind === 'debug_record') context.attempt(statement, () => this.readRecord(node));
+      else if (node.kind === 'use_list_order') continue;
+      else if (isBroken(node) || !context.attempt(statement, () => this.readStatement(node))) {
+        this.standIn(node, context.span(node, base));
+      }
+    }
+    if (end && statements.length === 0) {
+      const message = 'a function needs at least one instruction';
+      context.findings.push(errorAt(context.span(end.node, end.base), 'syntax', message));
+    }
+    if (end) this.reportOpenBlock();
+    return this.blocks.concat(locals.resolve(end !== undefined));
+  }
+
+  private startBlock(label: string | undefined, span: Span): Block {
+    this.reportOpenBlock();
+    this.open = this.body.locals.defineBlock(label, span);
+    this.blocks.push(this.open);
+    return this.open;
+  }
+
+  private reportOpenBlock(): void {
+    if (!this.open) return;
+    this.allRead = false;
+    const last = this.open.instructions.at(-1);
+    if (last?.opcode === 'broken') return;
+    const message = `the block \`%${quoteName(this.open.name)}\` must end with \`br\`, \`switch\`, \`ret\` or \`unreachable\``;
+    this.body.context.findings.push(errorAt((last ?? this.open).span, 'syntax', message));
+  }
+
+  private readRecord(node: SyntaxNode): void {
+    const children = new Children(node);
+    const name = children.next().text.slice(1);
+    const operands: Metadata[] = [];
+    while (children.kind)
+      operands.push(readMetadata(this.body.context, children, this.body.locals.wrappedValue));
+    this.records.push({ name, operands });
+  }
+
+  private readStatement(node: SyntaxNode): Instruction {
+    const { context } = this.body;
+    const children = new Children(node);
+    const result = children.take('result');
+    const parts = readInstruction(this.body, children);
+    const attachments = children.takeAll('attachment').map((child) => readAttachment(context, child));
+    if (children.kind) context.fail(children.next(), 'syntax', 'this does not belong here');
+    if (result && parts.type === voidType) {
+      context.fail(result, 'type-mismatch', `this \`${parts.operation.opcode}\` has no result to name`);
+    }
+    const span = context.span(node);
+    const instruction = createInstruction(parts, this.open ?? this.startBlock(undefined, span), span);
+    if (attachments.length > 0) instruction.attachments = attachments;
+    if (parts.type !== voidType) this.define(instruction, result && nameOf(result));
+    this.add(instruction, isTerminator(instruction.opcode));
+    return instruction;
+  }
+
+  /** Keeps what can be told from a broken statement's text, so that it causes no second diagnostic. */
+  private standIn(node: SyntaxNode, span: Span): void {
+    const { locals } = this.body;
+    this.allRead = false;
+    const mentioned = [...node.text.matchAll(localNames)].map((match) => unquoteName(at(match, 1)));
+    const operands = mentioned.flatMap((name) => locals.defined(name) ?? []);
+    const parent = this.open ?? this.startBlock(undefined, span);
+    const instruction = createInstruction(
+      { operation: { opcode: 'broken' }, type: voidType, operands },
+      parent,
+      span,
+    );
+    const result = resultName.test(node.text) ? mentioned[0] : undefined;
+    if (result !== undefined && !locals.defined(result)) this.define(instruction, result);
+    const word = firstWord.exec(node.text)?.[1] ?? '';
+    locals.excuse(unquoteName(word));
+    this.add(instruction, isTerminator(word));
+  }
+
+  private define(instruction: Instruction, name: string | undefined): void {
+    instruction.name = this.body.locals.claim(name, instruction.span);
+    this.body.locals.define(instruction.name, instruction);
+  }
+
+  private add(instruction: Instruction, endsBlock: boolean): void {
+    if (this.records.length > 0) [instruction.debugRecords, this.records] = [this.records, []];
+    append(instruction);
+    if (endsBlock) this.open = undefined;
+  }
+}

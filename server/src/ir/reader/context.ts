@@ -1,0 +1,77 @@
+import { errorAt, FindingError, type Finding, type Note } from '../../base/diagnostic';
+import type { RuleCode } from '../../base/rule-codes';
+import type { Span, SpanAnchor } from '../../base/span';
+import type { Statement, SyntaxNode } from '../../syntax/nodes';
+import type { Attributes } from '../attributes';
+import { unquoteName } from '../names';
+import type { Type } from '../types';
+import { TypingError } from '../typing';
+
+/** All that an entity can learn about the rest of its module. `'broken'` has been reported where it is defined. */
+export interface Scope {
+  type(name: string, depth: number): Type | 'broken' | undefined;
+  hasType(name: string): boolean;
+  spaceOfGlobal(name: string): number | 'broken' | undefined;
+  hasMetadata(id: string): boolean;
+  hasComdat(name: string): boolean;
+  group(id: string): Attributes | undefined;
+  annotations(name: string): Attributes | undefined;
+}
+
+/** Abandons a statement for a cause that has its diagnostic already. */
+export class AlreadyReported extends Error {}
+
+export function nameOf(node: SyntaxNode): string {
+  return unquoteName(node.text.slice(1));
+}
+
+/** Collects the findings of one entity, and places them by the statement that is being read. */
+export class ReadContext {
+  readonly findings: Finding[] = [];
+  private base = 0;
+  private reportedNames: Set<string> | undefined;
+
+  constructor(
+    readonly scope: Scope,
+    private readonly anchor: SpanAnchor,
+  ) {}
+
+  /** Gives nothing if the statement is abandoned. */
+  attempt<T>({ base, node }: Statement, read: (node: SyntaxNode) => T): T | undefined {
+    this.base = base;
+    try {
+      return read(node);
+    } catch (error) {
+      if (error instanceof FindingError) this.findings.push(error.finding);
+      else if (error instanceof TypingError) this.report(node, 'type-mismatch', error.message);
+      else if (!(error instanceof AlreadyReported)) throw error;
+      return undefined;
+    }
+  }
+
+  span(node: SyntaxNode, base = this.base): Span {
+    return { anchor: this.anchor, start: base + node.start, end: base + node.end };
+  }
+
+  report(node: SyntaxNode, code: RuleCode, message: string, related?: readonly Note[]): void {
+    this.findings.push(errorAt(this.span(node), code, message, related));
+  }
+
+  /** Only the first use is reported: the name is one mistake, however often it appears. */
+  reportUndefined(written: string, span: Span): void {
+    this.reportedNames ??= new Set();
+    if (this.reportedNames.has(written)) return;
+    this.reportedNames.add(written);
+    this.findings.push(errorAt(span, 'undefined-symbol', `\`${written}\` is not defined`));
+  }
+
+  fail(node: SyntaxNode, code: RuleCode, message: string): never {
+    throw new FindingError(errorAt(this.span(node), code, message));
+  }
+
+  /** A count, index or alignment. */
+  wholeNumber(node: SyntaxNode): number {
+    if (!/^\d{1,20}$/.test(node.text)) this.fail(node, 'syntax', 'expected a whole number');
+    return Number(node.text);
+  }
+}

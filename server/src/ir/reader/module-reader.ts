@@ -1,0 +1,147 @@
+import { at, getOrCreate } from '../../base/collections';
+import { errorAt, type Finding } from '../../base/diagnostic';
+import { isBroken } from '../../syntax/nodes';
+import type { Section } from '../../syntax/section';
+import { DataLayout } from '../layout';
+import type { Metadata } from '../metadata';
+import type { Global, Module } from '../module';
+import { unquoteString } from '../names';
+import type { StructType } from '../types';
+import { ReadContext } from './context';
+import { outline, spanOf, type Entity, type Outline } from './entities';
+import { readGlobal } from './globals';
+import { checkMetadataNames, readNode } from './metadata';
+import { RecordedScope } from './recorded-scope';
+import { duplicateOf, Symbols } from './symbols';
+
+export interface ReadModule {
+  readonly module: Module;
+  /** Syntax errors, undefined and duplicate names, and wrong types. */
+  readonly findings: readonly Finding[];
+  /** The text of each global. */
+  readonly entities: ReadonlyMap<string, Entity>;
+}
+
+interface Reading {
+  readonly scope: RecordedScope;
+  readonly global: Global | undefined;
+  readonly findings: readonly Finding[];
+}
+
+/** All of a module that no edit inside a function can change. */
+interface TopLevel {
+  readonly symbols: Symbols;
+  readonly properties: Omit<Module, 'globals'>;
+  readonly findings: readonly Finding[];
+}
+
+/** Reads each version of one document. A global whose text and surroundings are unchanged stays the same object. */
+export class ModuleReader {
+  private readonly outlines = new WeakMap<Section, Outline>();
+  private readonly readings = new WeakMap<Entity, Reading>();
+  private previous: { entities: readonly Entity[]; topLevel: TopLevel } | undefined;
+
+  read(sections: readonly Section[]): ReadModule {
+    const entities: Entity[] = [];
+    const findings: Finding[] = [];
+    for (const section of sections) {
+      const found = getOrCreate(this.outlines, section, outline);
+      for (const entity of found.entities) entities.push(entity);
+      for (const finding of found.findings) findings.push(finding);
+    }
+    const { previous } = this;
+    const topLevel =
+      previous && differOnlyInBodies(previous.entities, entities)
+        ? previous.topLevel
+        : this.readTopLevel(entities);
+    this.previous = { entities, topLevel };
+
+    const globals = new Map<string, Global>();
+    const definitions = new Map<string, Entity>();
+    for (const entity of entities) {
+      if (!entity.symbol.startsWith('@') || isBroken(entity.node)) continue;
+      const { global, findings: own } = this.reading(entity, topLevel.symbols);
+      for (const finding of own) findings.push(finding);
+      const name = entity.symbol.slice(1);
+      const first = getOrCreate(definitions, name, () => entity);
+      if (first !== entity) findings.push(duplicateOf(first, entity));
+      else if (global) globals.set(name, global);
+    }
+    const module = { ...topLevel.properties, globals };
+    return { module, findings: findings.concat(topLevel.findings), entities: definitions };
+  }
+
+  private reading(entity: Entity, symbols: Symbols): Reading {
+    const cached = this.readings.get(entity);
+    if (cached?.scope.carryOverTo(symbols)) return cached;
+    const scope = new RecordedScope(symbols);
+    const context = new ReadContext(scope, entity.section);
+    const reading = { scope, global: readGlobalSafely(context, entity), findings: context.findings };
+    this.readings.set(entity, reading);
+    return reading;
+  }
+
+  private readTopLevel(entities: readonly Entity[]): TopLevel {
+    const symbols = new Symbols(entities);
+    const findings = [...symbols.findings];
+    for (const entity of entities) {
+      if (entity.node.kind !== 'metadata_definition') continue;
+      const context = new ReadContext(symbols, entity.section);
+      context.attempt(entity, (node) => checkMetadataNames(context, at(node.children, 1)));
+      for (const finding of context.findings) findings.push(finding);
+    }
+    return { symbols, findings, properties: readProperties(entities, symbols) };
+  }
+}
+
+function differOnlyInBodies(before: readonly Entity[], after: readonly Entity[]): boolean {
+  const isKept = (entity: Entity, index: number): boolean => {
+    const old = at(before, index);
+    return entity === old || (entity.node.kind === 'function_header' && entity.node.text === old.node.text);
+  };
+  return before.length === after.length && after.every(isKept);
+}
+
+/** A bug in the reader costs one function, not the document. */
+function readGlobalSafely(context: ReadContext, entity: Entity): Global | undefined {
+  try {
+    return readGlobal(context, entity);
+  } catch (error) {
+    const span = spanOf(entity.section, entity, entity.node);
+    context.findings.push(errorAt(span, 'internal-error', `Warplens failed to read this: ${String(error)}`));
+    return undefined;
+  }
+}
+
+function readProperties(entities: readonly Entity[], symbols: Symbols): Omit<Module, 'globals'> {
+  const ofKind = (kind: string): Entity[] => entities.filter(({ node }) => node.kind === kind);
+  const textOf = ({ node }: Entity, index: number): string => at(node.children, index).text;
+  const settings = new Map(
+    ofKind('module_property').map((entity) => [textOf(entity, 0), unquoteString(textOf(entity, 1))]),
+  );
+  const nodes = new Map<string, Metadata | undefined>();
+  const readDefinition = (id: string): Metadata | undefined => {
+    const entity = symbols.definition(`!${id}`);
+    if (!entity || isBroken(entity.node)) return undefined;
+    const context = new ReadContext(symbols, entity.section);
+    return context.attempt(entity, (node) => readNode(context, at(node.children, 1)));
+  };
+  const metadataIds = new Set(ofKind('metadata_definition').map(({ symbol }) => symbol.slice(1)));
+  return {
+    sourceFilename: settings.get('source_filename'),
+    triple: settings.get('triple'),
+    layout: new DataLayout(settings.get('datalayout')),
+    assembly: ofKind('module_asm').map((entity) => ({
+      text: unquoteString(textOf(entity, 0)),
+      span: spanOf(entity.section, entity, entity.node),
+    })),
+    structTypes: [...symbols.types].flatMap(([name, type]): StructType[] =>
+      type !== 'broken' && type.kind === 'struct' && type.name === name ? [type] : [],
+    ),
+    comdats: new Map(
+      ofKind('comdat_definition').map((entity) => [entity.symbol.slice(1), textOf(entity, 1)]),
+    ),
+    metadataIds: () => metadataIds,
+    metadata: (id) => getOrCreate(nodes, id, readDefinition),
+  };
+}

@@ -1,0 +1,47 @@
+/**
+ * A named node of grammars/llvm, copied out of wasm. Its offsets are relative to the piece of text that was
+ * parsed, so equal lines share one tree wherever they stand.
+ */
+export interface SyntaxNode {
+  readonly kind: string;
+  readonly start: number;
+  readonly end: number;
+  readonly text: string;
+  readonly children: readonly SyntaxNode[];
+}
+
+export interface SyntaxProblem {
+  readonly code: 'syntax' | 'input-limit';
+  readonly start: number;
+  readonly end: number;
+  readonly message: string;
+}
+
+/** Text that does not parse. */
+export interface BrokenNode extends SyntaxNode {
+  readonly kind: 'broken';
+  readonly problem: SyntaxProblem;
+}
+
+export function isBroken(node: SyntaxNode): node is BrokenNode {
+  return node.kind === 'broken';
+}
+
+/** A top-level node, and where its piece of text starts in its section. */
+export interface Statement {
+  readonly base: number;
+  readonly node: SyntaxNode;
+}
+
+export function childOfKind(node: SyntaxNode, kind: string): SyntaxNode | undefined {
+  return node.children.find((child) => child.kind === kind);
+}
+
+/** The innermost node that holds an offset, or ends at it. */
+export function nodeAt(root: SyntaxNode, offset: number): SyntaxNode {
+  for (let node = root; ;) {
+    const inner = node.children.findLast((child) => child.start <= offset && offset <= child.end);
+    if (!inner) return node;
+    node = inner;
+  }
+}

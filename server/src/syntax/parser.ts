@@ -1,0 +1,183 @@
+import { Language, Parser, type Tree, type TreeCursor } from 'web-tree-sitter';
+import { at } from '../base/collections';
+import { inputLimits } from '../base/limits';
+import { BracketCounter } from './lexical';
+import type { BrokenNode, SyntaxNode, SyntaxProblem } from './nodes';
+import { describeFailure, type ParseFailure } from './problems';
+
+export interface GrammarFiles {
+  readonly runtime: Uint8Array;
+  readonly grammar: Uint8Array;
+}
+
+interface Loaded {
+  readonly parser: Parser;
+  readonly language: Language;
+  /** By type id, the kind of each node that is worth copying. */
+  readonly kinds: readonly (string | undefined)[];
+}
+
+/** Pieces are parsed together, up to this many characters, because each call into wasm has a fixed cost. */
+const batchLength = 16_000;
+/** The parser's trace tells exactly where it fails, but costs a callback for every character. */
+const longestTracedText = 20_000;
+/** A bracket opens at most three nodes, as in a call's argument of a pointer to a struct. */
+const deepestTree = 3 * inputLimits.nesting;
+const noChildren: readonly SyntaxNode[] = [];
+
+let loaded: Loaded | undefined;
+
+export async function loadParser(files: GrammarFiles): Promise<void> {
+  await Parser.init({ wasmBinary: files.runtime });
+  const language = await Language.load(files.grammar);
+  const kinds = Array.from(language.types, (kind, id) =>
+    language.nodeTypeIsNamed(id) && kind !== 'comment' ? kind : undefined,
+  );
+  loaded = { parser: new Parser().setLanguage(language), language, kinds };
+}
+
+function tools(): Loaded {
+  if (!loaded) throw new Error('the parser is not loaded yet');
+  return loaded;
+}
+
+/**
+ * Gives up at the first error. What tree-sitter recovers depends on the neighbouring text and can take
+ * long, while a piece is about one line and is simply dropped.
+ */
+function parseStrictly(text: string): { tree?: Tree; stoppedAt: number } {
+  const { parser } = tools();
+  let stoppedAt = text.length;
+  const tree = parser.parse(text, null, {
+    progressCallback: ({ hasError, currentOffset }) => {
+      if (hasError) stoppedAt = currentOffset / 2;
+      return hasError;
+    },
+  });
+  if (tree && !tree.rootNode.hasError) return { tree, stoppedAt };
+  tree?.delete();
+  parser.reset();
+  return { stoppedAt };
+}
+
+class TooDeep extends Error {}
+
+function copyNode(cursor: TreeCursor, kind: string, piece: string, base: number, depth: number): SyntaxNode {
+  if (depth > deepestTree) throw new TooDeep();
+  const start = cursor.startIndex - base;
+  const end = cursor.endIndex - base;
+  let children: SyntaxNode[] | undefined;
+  if (cursor.gotoFirstChild()) {
+    do {
+      const childKind = tools().kinds[cursor.nodeTypeId];
+      if (childKind) (children ??= []).push(copyNode(cursor, childKind, piece, base, depth + 1));
+    } while (cursor.gotoNextSibling());
+    cursor.gotoParent();
+  }
+  return { kind, start, end, text: piece.slice(start, end), children: children ?? noChildren };
+}
+
+/** The statements of each piece, unless one fails to parse or runs on into the next. */
+function parseTogether(pieces: readonly string[]): SyntaxNode[][] | undefined {
+  // Nodes hold slices of this copy, so that they do not keep an old version of a whole document alive.
+  const text = [...pieces, ''].join('\n');
+  const { tree } = parseStrictly(text);
+  if (!tree) return undefined;
+  const cursor = tree.walk();
+  try {
+    let hasNode = cursor.gotoFirstChild();
+    let base = 0;
+    const parsed = [];
+    for (const { length } of pieces) {
+      const piece = text.slice(base, base + length);
+      const nodes = [];
+      for (; hasNode && cursor.startIndex < base + length; hasNode = cursor.gotoNextSibling()) {
+        if (cursor.endIndex > base + length) return undefined;
+        const kind = tools().kinds[cursor.nodeTypeId];
+        if (kind) nodes.push(copyNode(cursor, kind, piece, base, 0));
+      }
+      parsed.push(nodes);
+      base += length + 1;
+    }
+    return parsed;
+  } finally {
+    cursor.delete();
+    tree.delete();
+  }
+}
+
+function locateFailure(text: string): ParseFailure {
+  const { parser, language } = tools();
+  let step: { state?: number; row: number; column: number } | undefined;
+  let hasFailed = false;
+  const follow = (message: string): void => {
+    if (hasFailed) return;
+    const [, state, row, column] = /^process .*state:(\d+), row:(\d+), col:(\d+)/.exec(message) ?? [];
+    if (state) step = { state: Number(state), row: Number(row), column: Number(column) / 2 };
+    else if (step && message.startsWith('reduce')) step.state = undefined;
+    else hasFailed = /^(detect_error|skip_unrecognized)/.test(message);
+  };
+  if (text.length <= longestTracedText) parser.setLogger(follow);
+  const { tree, stoppedAt } = parseStrictly(text);
+  tree?.delete();
+  parser.setLogger(null);
+  if (!step) return { offset: Math.min(stoppedAt, text.length), expected: [] };
+
+  const rowStart = text.split('\n', step.row).reduce((length, line) => length + line.length + 1, 0);
+  const lookahead = step.state === undefined ? null : language.lookaheadIterator(step.state);
+  const expected = [];
+  for (const kind of lookahead ?? []) {
+    const isShown = kind === 'end' || language.nodeTypeIsVisible(lookahead?.currentTypeId ?? 0);
+    if (isShown && kind !== 'comment') expected.push(kind);
+  }
+  lookahead?.delete();
+  return { offset: rowStart + step.column, expected };
+}
+
+function broken(text: string, problem: SyntaxProblem): BrokenNode[] {
+  return [{ kind: 'broken', start: 0, end: text.length, text, children: noChildren, problem }];
+}
+
+function nestedTooDeeply(text: string): BrokenNode[] {
+  const message = `this is nested more than ${inputLimits.nesting} deep`;
+  return broken(text, { code: 'input-limit', start: 0, end: Math.min(text.length, 80), message });
+}
+
+/** The statements in a piece of text, or one broken node. */
+export function parsePiece(text: string): readonly SyntaxNode[] {
+  if (new BracketCounter().feed(text).deepest > inputLimits.nesting) return nestedTooDeeply(text);
+  try {
+    return parseTogether([text])?.[0] ?? broken(text, describeFailure(text, locateFailure(text)));
+  } catch (error) {
+    if (error instanceof TooDeep) return nestedTooDeeply(text);
+    throw error;
+  }
+}
+
+/** What `parsePiece` gives for each piece, but sooner. */
+export function parsePieces(pieces: readonly string[], parsed: Map<string, readonly SyntaxNode[]>): void {
+  let batch: string[] = [];
+  let length = 0;
+  const flush = (): void => {
+    const together = parseTogether(batch);
+    batch.forEach((piece, index) => parsed.set(piece, together ? at(together, index) : parsePiece(piece)));
+    [batch, length] = [[], 0];
+  };
+  for (const piece of pieces) {
+    const mayBeTooDeep = piece.length > inputLimits.nesting && countOpeners(piece) > inputLimits.nesting;
+    if (mayBeTooDeep) parsed.set(piece, parsePiece(piece));
+    else {
+      batch.push(piece);
+      length += piece.length;
+      if (length > batchLength) flush();
+    }
+  }
+  if (batch.length > 0) flush();
+}
+
+function countOpeners(text: string): number {
+  const opener = /[([{<*]/g;
+  let count = 0;
+  while (count <= inputLimits.nesting && opener.test(text)) count++;
+  return count;
+}

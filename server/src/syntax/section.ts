@@ -1,0 +1,68 @@
+import { at, lastIndexAtMost } from '../base/collections';
+import type { Position, SpanAnchor } from '../base/span';
+import { forEachCodeLine, lineStartsOf, namePattern } from './lexical';
+import type { Statement } from './nodes';
+import type { ParsedPiece } from './pieces';
+
+const entityStart = new RegExp(
+  [
+    String.raw`(?:[@$^]${namePattern}|![-\w$.\\]+)[ \t]*=`,
+    String.raw`%${namePattern}[ \t]*=[ \t]*type\b`,
+    String.raw`(?:define|declare|attributes|source_filename|module|target[ \t]+[a-z]+)(?![-\w$.:])`,
+  ].join('|'),
+  'y',
+);
+
+/** Cuts a text before each line that starts a function, variable, type or other top-level entity. */
+export function cutIntoSections(text: string): string[] {
+  const sections: string[] = [];
+  let start = 0;
+  forEachCodeLine(text, (lineStart, codeStart) => {
+    entityStart.lastIndex = codeStart;
+    const followsComment = text.slice(lineStart, codeStart).includes('/');
+    if (lineStart === start || followsComment || !entityStart.test(text)) return;
+    sections.push(text.slice(start, lineStart));
+    start = lineStart;
+  });
+  sections.push(text.slice(start));
+  return sections;
+}
+
+/** The whole lines from one top-level entity up to the next. Its text never changes: an edit replaces it. */
+export class Section implements SpanAnchor {
+  /** The line of the document that it now starts on. */
+  firstLine = 0;
+  /** Absent until the text is next parsed. */
+  pieces: readonly ParsedPiece[] | undefined;
+  private readonly lineStarts: readonly number[];
+
+  constructor(readonly text: string) {
+    this.lineStarts = lineStartsOf(text);
+  }
+
+  get lineBreaks(): number {
+    return this.lineStarts.length - 1;
+  }
+
+  statements(): Statement[] {
+    const statements = [];
+    for (const { start, nodes } of this.pieces ?? []) {
+      for (const node of nodes) statements.push({ base: start, node });
+    }
+    return statements;
+  }
+
+  positionAt(offset: number): Position {
+    const line = lastIndexAtMost(this.lineStarts, offset, (start) => start);
+    return { line: this.firstLine + line, character: offset - at(this.lineStarts, line) };
+  }
+
+  /** A position past the end of its line, or of the section, means that end. */
+  offsetAt({ line, character }: Position): number {
+    const start = this.lineStarts[line - this.firstLine];
+    if (start === undefined) return line < this.firstLine ? 0 : this.text.length;
+    let end = this.lineStarts[line - this.firstLine + 1] ?? this.text.length;
+    while (end > start && '\r\n'.includes(at(this.text, end - 1))) end--;
+    return Math.min(start + Math.max(0, character), end);
+  }
+}

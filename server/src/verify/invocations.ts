@@ -1,0 +1,95 @@
+// Walks down the calls from a kernel, checking each function with the values and threads that reach it.
+import type { Program } from '../analysis/program';
+import {
+  activeInBoth,
+  allThreads,
+  someThreads,
+  type ActiveThreads,
+} from '../analysis/threads/active-threads';
+import { hasEffectsAfter } from '../analysis/threads/effects';
+import { causeInCaller, isDetailedCallee, type Invocation } from '../analysis/threads/invocation';
+import { getOrCreate } from '../base/collections';
+import { compareSeverities, type Finding } from '../base/diagnostic';
+import type { Span } from '../base/span';
+import { isCall, type Call } from '../ir/instructions';
+import type { Block } from '../ir/module';
+import type { Rule, Target, TracedFinding } from './rule';
+import { notesFor, quoteGlobal } from './wording';
+
+interface Walk {
+  readonly rules: readonly Rule[];
+  readonly program: Program;
+  readonly target: Target;
+}
+
+const known = new WeakMap<Invocation, Map<string, readonly TracedFinding[]>>();
+
+function raise(
+  finding: TracedFinding,
+  call: Call,
+  callee: Invocation,
+  caller: Invocation,
+  program: Program,
+): TracedFinding {
+  const { ifCallerContinues, cause, related = [] } = finding;
+  const escalates = ifCallerContinues !== undefined && hasEffectsAfter(call, caller, program);
+  let last = cause;
+  while (last?.previous) last = last.previous;
+  const isNoted = escalates || finding.dependsOnCaller || last?.kind === 'argument';
+  const note = { span: call.span, message: `${quoteGlobal(callee.fn.name)} is called here` };
+  return {
+    ...finding,
+    ...(escalates && { ...ifCallerContinues, ifCallerContinues: undefined }),
+    cause: causeInCaller(cause, caller.argumentsAt(call)),
+    related: isNoted ? [...related, note] : related,
+  };
+}
+
+function check(invocation: Invocation, entering: ActiveThreads, walk: Walk): TracedFinding[] {
+  const { rules, program, target } = walk;
+  const found = new Map<Span, Map<string, TracedFinding>>();
+  const report = (finding: TracedFinding): void => {
+    const byCode = getOrCreate(found, finding.span, () => new Map<string, TracedFinding>());
+    const earlier = byCode.get(finding.code);
+    if (!earlier || compareSeverities(finding.severity, earlier.severity) < 0)
+      byCode.set(finding.code, finding);
+  };
+  const active = new Map<Block, ActiveThreads>();
+  for (const block of invocation.blocks()) {
+    const threads = activeInBoth(entering, invocation.activeIn(block) ?? someThreads);
+    if (threads.mask?.includes(1) ?? true) active.set(block, threads);
+  }
+  const activeIn = (block: Block): ActiveThreads => active.get(block) ?? someThreads;
+  const instructions = [...active.keys()].flatMap((block) => block.instructions);
+  for (const rule of rules)
+    rule.checkInvocation?.({ invocation, instructions, program, target, activeIn, report });
+
+  for (const call of instructions.filter(isCall)) {
+    const callee = invocation.calleeAt(call, program);
+    if (!callee) continue;
+    const threads = activeIn(call.parent);
+    const passed = threads.mask && !isDetailedCallee(callee.fn, program) ? someThreads : threads;
+    for (const finding of checkOnce(callee, passed, walk))
+      report(raise(finding, call, callee, invocation, program));
+  }
+  return [...found.values()].flatMap((byCode) => [...byCode.values()]);
+}
+
+function checkOnce(invocation: Invocation, entering: ActiveThreads, walk: Walk): readonly TracedFinding[] {
+  if (entering.mask) return check(invocation, entering, walk);
+  const key = `${walk.target.gpu.name} ${walk.target.isNamed} ${entering.isCertain}`;
+  const byKey = getOrCreate(known, invocation, () => new Map<string, readonly TracedFinding[]>());
+  return getOrCreate(byKey, key, () => check(invocation, entering, walk));
+}
+
+export function checkRoot(invocation: Invocation, isKernel: boolean, walk: Walk): Finding[] {
+  return check(invocation, isKernel ? allThreads : someThreads, walk).map(
+    ({ code, severity, span, message, related = [], cause }) => ({
+      code,
+      severity,
+      span,
+      message,
+      related: [...related, ...notesFor(cause)],
+    }),
+  );
+}

@@ -1,0 +1,58 @@
+import type { Program } from '../analysis/program';
+import type { ActiveThreads } from '../analysis/threads/active-threads';
+import type { Invocation } from '../analysis/threads/invocation';
+import type { Cause } from '../analysis/threads/variance';
+import type { Finding } from '../base/diagnostic';
+import type { Instruction } from '../ir/instructions';
+import type { Block, IrFunction, Variable } from '../ir/module';
+import type { Gpu } from '../target/gpus';
+
+export interface Target {
+  readonly gpu: Gpu;
+  /** False where Warplens chose it, so that nothing can be blamed on it. */
+  readonly isNamed: boolean;
+}
+
+export interface VariableContext {
+  readonly variable: Variable;
+  readonly program: Program;
+  readonly report: (finding: Finding) => void;
+}
+
+/** For what holds of a function whoever calls it. */
+export interface FunctionContext {
+  readonly fn: IrFunction;
+  readonly instructions: readonly Instruction[];
+  readonly program: Program;
+  readonly target: Target;
+  readonly report: (finding: Finding) => void;
+}
+
+/** A finding on its way up the calls that led to it. */
+export interface TracedFinding extends Finding {
+  /** Why the value at fault varies. Its notes are added once the chain has been followed through the callers. */
+  readonly cause?: Cause;
+  /** It rests on the arguments or on who calls, so each call is worth a note. */
+  readonly dependsOnCaller?: boolean;
+  /** Takes its place if the caller goes on to do something that other threads could notice. */
+  readonly ifCallerContinues?: Pick<Finding, 'severity' | 'message'>;
+}
+
+/** For what depends on the values that threads hold. A function is checked for each way in which it is called. */
+export interface InvocationContext {
+  readonly invocation: Invocation;
+  /** Those that some thread can execute. */
+  readonly instructions: readonly Instruction[];
+  readonly program: Program;
+  readonly target: Target;
+  readonly activeIn: (block: Block) => ActiveThreads;
+  readonly report: (finding: TracedFinding) => void;
+}
+
+export interface Rule {
+  /** It holds for LLVM IR of any target, not only for NVVM IR. */
+  readonly isGeneral?: boolean;
+  readonly checkVariable?: (context: VariableContext) => void;
+  readonly checkFunction?: (context: FunctionContext) => void;
+  readonly checkInvocation?: (context: InvocationContext) => void;
+}

@@ -1,0 +1,99 @@
+import { intrinsicCalledBy, asmCalledBy } from '../../analysis/calls';
+import { accessedPointer, type Instruction } from '../../ir/instructions';
+import { at, reachableFrom } from '../../base/collections';
+import { errorAt } from '../../base/diagnostic';
+import type { Span } from '../../base/span';
+import { spaceOf } from '../../ir/types';
+import type { ConstantExpression, Value } from '../../ir/values';
+import { AddressSpace, addressSpaceFacts, describeSpace } from '../../target/address-spaces';
+import { originNotes, provenSpace } from '../pointers';
+import type { FunctionContext, InvocationContext, Rule, VariableContext } from '../rule';
+import { nameOf } from '../wording';
+
+type Cast = Instruction | ConstantExpression;
+type Judge = (opcode: string, from: number, to: number) => string | undefined;
+
+const { Generic, Shared, ClusterShared } = AddressSpace;
+
+/** A block's shared memory is part of its cluster's. */
+const overlap = (from: number, to: number): boolean =>
+  [from, to].every((space) => space === Shared || space === ClusterShared);
+
+/** Reports what `judge` finds wrong with a cast, or with the casts inside a constant. */
+function checkCasts(value: Value, span: Span, judge: Judge, report: FunctionContext['report']): void {
+  if (value.kind === 'aggregate')
+    for (const element of value.elements) checkCasts(element, span, judge, report);
+  if (value.kind !== 'expression' && value.kind !== 'instruction') return;
+  const cast: Cast = value;
+  for (const operand of cast.operands)
+    if (operand.kind !== 'instruction') checkCasts(operand, span, judge, report);
+  if (cast.opcode !== 'addrspacecast' && cast.opcode !== 'bitcast') return;
+  const [from, to] = [spaceOf(at(cast.operands, 0).type), spaceOf(cast.type)];
+  const message = from === undefined || to === undefined ? undefined : judge(cast.opcode, from, to);
+  if (message) report(errorAt(span, 'invalid-addrspacecast', message));
+}
+
+function castRule(judge: Judge): Rule {
+  return {
+    checkVariable({ variable, report }: VariableContext): void {
+      if (variable.initializer) checkCasts(variable.initializer, variable.span, judge, report);
+    },
+    checkFunction({ instructions, report }: FunctionContext): void {
+      for (const instruction of instructions) checkCasts(instruction, instruction.span, judge, report);
+    },
+  };
+}
+
+export const castsOfLlvm: Rule = {
+  isGeneral: true,
+  ...castRule((opcode, from, to) => {
+    if (opcode === 'bitcast')
+      return from === to ? undefined : '`bitcast` cannot change the address space; use `addrspacecast`';
+    return from === to
+      ? `\`addrspacecast\` must change the address space, but both sides are in ${from}`
+      : undefined;
+  }),
+};
+
+function isDereferenced(pointer: Instruction): boolean {
+  const derived = reachableFrom([pointer], (value) =>
+    value.users.filter(({ opcode }) => opcode === 'getelementptr' || opcode === 'bitcast'),
+  );
+  return [...derived].some((value) => value.users.some((user) => accessedPointer(user) === value));
+}
+
+const testsSpace = (instruction: Instruction): boolean =>
+  (intrinsicCalledBy(instruction)?.name ?? asmCalledBy(instruction)?.template ?? '').includes('isspacep');
+
+export const addressSpaceCasts: Rule = {
+  ...castRule((opcode, from, to) => {
+    const areDistinct =
+      from !== to && [from, to].every((space) => space !== Generic && addressSpaceFacts.has(space));
+    if (opcode !== 'addrspacecast' || !areDistinct || overlap(from, to)) return undefined;
+    return `a pointer into ${describeSpace(from)} cannot become one into ${describeSpace(to)}; one side must be generic`;
+  }),
+
+  checkInvocation({ invocation, instructions, activeIn, report }: InvocationContext): void {
+    for (const cast of instructions) {
+      const source = cast.opcode === 'addrspacecast' ? at(cast.operands, 0) : undefined;
+      if (!source || spaceOf(source.type) !== Generic) continue;
+      const value = invocation.valueAt(source, cast);
+      const [from, to] = [provenSpace(value), spaceOf(cast.type)];
+      if (
+        !from ||
+        !to ||
+        from === to ||
+        overlap(from, to) ||
+        ![from, to].every((space) => addressSpaceFacts.has(space))
+      )
+        continue;
+      if (!isDereferenced(cast) || !activeIn(cast.parent).isCertain || instructions.some(testsSpace))
+        continue;
+      const message = `${nameOf(source)} points into ${describeSpace(from)}, so it is no address in ${describeSpace(to)}`;
+      report({
+        ...errorAt(cast.span, 'invalid-addrspacecast', message, originNotes(value)),
+        dependsOnCaller: true,
+      });
+    }
+  },
+};

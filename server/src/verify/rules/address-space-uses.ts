@@ -1,0 +1,76 @@
+import { intrinsicCalledBy } from '../../analysis/calls';
+import { accessOf } from '../../analysis/memory-accesses';
+import { errorAt, type Finding } from '../../base/diagnostic';
+import type { Instruction } from '../../ir/instructions';
+import { spaceOf } from '../../ir/types';
+import type { Value } from '../../ir/values';
+import { AddressSpace, addressSpaceFacts, describeSpace } from '../../target/address-spaces';
+import { originNotes, provenSpace } from '../pointers';
+import type { FunctionContext, InvocationContext, Rule, VariableContext } from '../rule';
+import { nameOf } from '../wording';
+
+const { Generic, Global, Shared, Constant, Local, Tensor } = AddressSpace;
+const variableSpaces: readonly number[] = [Generic, Global, Shared, Constant];
+
+function pointerOf(instruction: Instruction): Value | undefined {
+  return intrinsicCalledBy(instruction)?.matrixAccess
+    ? instruction.operands[1]
+    : accessOf(instruction)?.pointer;
+}
+
+/** What is wrong with this access if its pointer is into that space. */
+function misuse(instruction: Instruction, pointer: Value, space: number): Finding | undefined {
+  const { opcode, span } = instruction;
+  const subject = (): string => `${nameOf(pointer)} points into ${describeSpace(space)}`;
+  if (opcode === 'call' && (space === Local || space === Constant)) {
+    return errorAt(
+      span,
+      'invalid-address-space',
+      `${subject()}, but WMMA works on global and shared memory only`,
+    );
+  }
+  // Through a generic pointer, both llc and libNVVM make an atomic on an alloca a plain access.
+  const lacksAtomics = space === Constant || spaceOf(pointer.type) === Local;
+  if ((opcode === 'atomicrmw' || opcode === 'cmpxchg') && lacksAtomics) {
+    return errorAt(span, 'invalid-atomic', `${subject()}, which has no atomic operations`);
+  }
+  if (space === Tensor)
+    return errorAt(span, 'invalid-address-space', `${subject()}, which only tcgen05 intrinsics can access`);
+  return undefined;
+}
+
+export const addressSpaceUses: Rule = {
+  checkVariable({ variable, report }: VariableContext): void {
+    if (variableSpaces.includes(variable.space)) return;
+    const message = `${nameOf(variable)} cannot be in ${describeSpace(variable.space)}; use 1 (global), 3 (shared) or 4 (constant)`;
+    report(errorAt(variable.span, 'invalid-address-space', message));
+  },
+
+  checkFunction({ instructions, report }: FunctionContext): void {
+    for (const instruction of instructions) {
+      const stackSpace = instruction.opcode === 'alloca' ? spaceOf(instruction.type) : undefined;
+      if (stackSpace && stackSpace !== Local) {
+        const message = `an \`alloca\` cannot be in ${describeSpace(stackSpace)}; use 0 (generic) or 5 (local)`;
+        report(errorAt(instruction.span, 'invalid-address-space', message));
+      }
+      const pointer = pointerOf(instruction);
+      const finding = pointer && misuse(instruction, pointer, spaceOf(pointer.type) ?? Generic);
+      if (finding) report(finding);
+    }
+  },
+
+  checkInvocation({ invocation, instructions, report }: InvocationContext): void {
+    for (const instruction of instructions) {
+      const pointer = pointerOf(instruction);
+      if (!pointer) continue;
+      const [value, written] = [invocation.valueAt(pointer, instruction), spaceOf(pointer.type) ?? Generic];
+      const finding = written === Generic && misuse(instruction, pointer, provenSpace(value) ?? Generic);
+      if (finding) report({ ...finding, related: originNotes(value), dependsOnCaller: true });
+      // A variable or alloca in such a space has its own error.
+      if (addressSpaceFacts.has(written) || value.pointees?.some(({ object }) => object.kind !== 'argument'))
+        continue;
+      const message = `NVPTX has no address space ${written}, so ${nameOf(pointer)} is treated as generic`;
+      report({ code: 'invalid-address-space', severity: 'warning', span: instruction.span, message });
+    }
+  },
+};

@@ -1,0 +1,105 @@
+import { barriersIn } from '../../analysis/barriers';
+import type { Parting } from '../../analysis/threads/partings';
+import { constantOf } from '../../analysis/threads/value';
+import { Variance, warpSize } from '../../analysis/threads/variance';
+import { at } from '../../base/collections';
+import type { Severity } from '../../base/diagnostic';
+import {
+  conditionOf,
+  othersOnlyReturn,
+  partedSites,
+  partingNotes,
+  siteFinder,
+  sitesAfter,
+  testsThreadIndex,
+  type Site,
+} from '../collectives';
+import type { InvocationContext, Rule, TracedFinding } from '../rule';
+import { describeThreads } from '../wording';
+
+interface BarrierUse {
+  readonly aligned: boolean;
+  readonly counted: boolean;
+  readonly id: number | undefined;
+}
+
+/** From here on, lanes are scheduled apart, and a barrier need not be aligned. */
+const independentScheduling = 70;
+
+export const barrierSitesOf = siteFinder<BarrierUse>(
+  (instruction, invocation) =>
+    barriersIn(instruction).map(({ aligned, counted, id }) => ({
+      aligned,
+      counted,
+      id: id && constantOf(invocation.valueAt(id, instruction)),
+    })),
+  ({ aligned, counted, id }) => `${aligned} ${counted} ${id}`,
+);
+
+const warpOf = (thread: number): number => Math.floor(thread / warpSize);
+
+function splitsWarp({ sides }: Parting): boolean {
+  const arriving = new Set(sides?.arriving.map(warpOf));
+  return sides?.missing.some((thread) => arriving.has(warpOf(thread))) ?? false;
+}
+
+/** Whether the threads part in every launch that the file allows. */
+function isCertain({ sides }: Parting, { invocation: { launch } }: InvocationContext): boolean {
+  if (!sides) return false;
+  return (
+    launch.shape !== undefined ||
+    (launch.isOrdered && Math.max(at(sides.arriving, 0), at(sides.missing, 0)) < warpSize)
+  );
+}
+
+function describeArrivals(site: Site<BarrierUse>, parting: Parting): string {
+  const barrier = site.origin === site.instruction ? 'this barrier' : 'the barrier in this call';
+  const unit = parting.choice.variance === Variance.Warp ? 'warp' : 'thread';
+  const who = parting.sides
+    ? `only ${describeThreads(parting.sides.arriving)} can reach`
+    : 'not every thread of the block may reach';
+  return `${who} ${barrier}, because ${conditionOf(parting)} varies by ${unit}`;
+}
+
+type Verdict = Pick<TracedFinding, 'severity' | 'message' | 'ifCallerContinues'>;
+
+function judge(site: Site<BarrierUse>, parting: Parting, context: InvocationContext): Verdict | undefined {
+  const { counted, id } = site.operation;
+  const isIndependent = context.target.gpu.sm >= independentScheduling;
+  const aligned = site.operation.aligned || !isIndependent;
+  // A barrier with a count is meant for some of the warps, but for each of them whole.
+  if (counted && !(aligned && context.invocation.launch.isOrdered && splitsWarp(parting))) return undefined;
+
+  const onlyReturn = othersOnlyReturn(parting, context);
+  if (!aligned) {
+    const matches = ({ operation: other }: Site<BarrierUse>): boolean =>
+      id === undefined || other.id === undefined || other.id === id;
+    const sites = barrierSitesOf(context.invocation, context.program);
+    if (onlyReturn || sitesAfter(parting, sites, context).some(matches)) return undefined;
+  }
+  const severity: Severity = site.isSure && isCertain(parting, context) ? 'error' : 'warning';
+  const arrivals = describeArrivals(site, parting);
+  const fault = { severity, message: `${arrivals}; the block can hang, or go on too early` };
+  if (!onlyReturn || testsThreadIndex(parting, context)) return fault;
+  return {
+    severity: isIndependent ? 'hint' : 'warning',
+    message: `${arrivals}; the others only return, which GPUs tolerate from sm_70, though the ISA leaves it undefined`,
+    ifCallerContinues: fault,
+  };
+}
+
+export const divergentBarrier: Rule = {
+  checkInvocation(context: InvocationContext): void {
+    for (const [site, parting] of partedSites(barrierSitesOf(context.invocation, context.program), context)) {
+      const verdict = judge(site, parting, context);
+      if (!verdict) continue;
+      context.report({
+        ...verdict,
+        code: 'divergent-barrier',
+        span: site.instruction.span,
+        related: partingNotes(site, parting, 'barrier'),
+        cause: parting.choice.cause,
+      });
+    }
+  },
+};

@@ -1,0 +1,52 @@
+import { errorAt } from '../../base/diagnostic';
+import { globalsIn, type Constant } from '../../ir/values';
+import { AddressSpace } from '../../target/address-spaces';
+import type { Rule, VariableContext } from '../rule';
+import { nameOf } from '../wording';
+
+function holdsOnly(constant: Constant, accepts: (leaf: Constant) => boolean): boolean {
+  return constant.kind === 'aggregate'
+    ? constant.elements.every((element) => holdsOnly(element, accepts))
+    : accepts(constant);
+}
+
+const isUndefined = (leaf: Constant): boolean => leaf.kind === 'undef' || leaf.kind === 'poison';
+
+function isZero(leaf: Constant): boolean {
+  if (leaf.kind === 'integer') return leaf.value === 0n;
+  if (leaf.kind === 'float') return leaf.bits === 0n;
+  return leaf.kind === 'bytes'
+    ? leaf.bytes.every((byte) => byte === 0)
+    : leaf.kind === 'zero' || isUndefined(leaf);
+}
+
+function checkInitializer({ variable, program, report }: VariableContext, initializer: Constant): void {
+  if (holdsOnly(initializer, isUndefined) || program.module.layout.sizeOf(variable.valueType) === 0) return;
+  const name = nameOf(variable);
+  if (holdsOnly(initializer, isZero)) {
+    const message = `${name} is not cleared: shared memory starts with leftovers; write \`undef\`, and clear it in the kernel`;
+    report({ code: 'shared-initializer', severity: 'warning', span: variable.span, message });
+  } else {
+    const message = `${name} is in shared memory, which cannot have an initial value; write \`undef\``;
+    report(errorAt(variable.span, 'shared-initializer', message));
+  }
+}
+
+export const sharedVariables: Rule = {
+  checkVariable(context: VariableContext): void {
+    const { variable, program, report } = context;
+    // `llvm.used` and its like only keep symbols alive, and are never emitted.
+    if (!variable.initializer || variable.name.startsWith('llvm.')) return;
+    if (variable.space === AddressSpace.Shared) return checkInitializer(context, variable.initializer);
+    for (const name of globalsIn(variable.initializer)) {
+      const held = program.module.globals.get(name);
+      if (held?.kind !== 'variable' || held.space !== AddressSpace.Shared) continue;
+      const message = `${nameOf(variable)} cannot start as the address of ${nameOf(held)}, of which each block has its own`;
+      report(
+        errorAt(variable.span, 'shared-pointer-escape', message, [
+          { span: held.span, message: 'it is in shared memory' },
+        ]),
+      );
+    }
+  },
+};

@@ -1,0 +1,77 @@
+import { controlFlowOf, hasWholeControlFlow } from '../../analysis/control-flow';
+import { at } from '../../base/collections';
+import { errorAt } from '../../base/diagnostic';
+import type { Instruction } from '../../ir/instructions';
+import type { Block } from '../../ir/module';
+import { printValue } from '../../ir/printer/values';
+import type { Value } from '../../ir/values';
+import type { FunctionContext, Rule } from '../rule';
+import { nameOf, quoteLocal } from '../wording';
+
+function describeMismatch(phi: Instruction): string | undefined {
+  const edges = new Map<Block, number>();
+  for (const block of phi.parent.predecessors) edges.set(block, (edges.get(block) ?? 0) + 1);
+  const values = new Map<Block, Value>();
+  for (const [index, block] of phi.blocks.entries()) {
+    const [left, value, earlier] = [edges.get(block), at(phi.operands, index), values.get(block)];
+    const name = quoteLocal(block.name);
+    if (left === undefined) return `${name} does not branch to ${quoteLocal(phi.parent.name)}`;
+    if (left === 0) return `this phi has more entries for ${name} than there are edges from it`;
+    if (earlier && printValue(earlier) !== printValue(value))
+      return `this phi has different values for ${name}`;
+    edges.set(block, left - 1);
+    values.set(block, value);
+  }
+  const missing = [...edges].find(([, left]) => left > 0)?.[0];
+  return missing && `this phi lacks an entry for ${quoteLocal(missing.name)}, which branches here`;
+}
+
+function checkPhis({ fn, report }: FunctionContext): void {
+  for (const block of fn.blocks) {
+    let isAtTop = true;
+    for (const instruction of block.instructions) {
+      if (instruction.opcode !== 'phi') {
+        isAtTop &&= instruction.opcode === 'broken';
+        continue;
+      }
+      const message = isAtTop
+        ? describeMismatch(instruction)
+        : 'a phi must come before all other instructions of its block';
+      if (message) report(errorAt(instruction.span, 'malformed-phi', message));
+    }
+  }
+  for (const { instructions } of at(fn.blocks, 0).predecessors) {
+    report(errorAt(at(instructions, -1).span, 'ssa-dominance', 'nothing may branch to the entry block'));
+  }
+}
+
+function checkDominance({ fn, program, report }: FunctionContext): void {
+  const { dominators } = program.get(controlFlowOf, fn);
+  const blocks = new Set(fn.blocks);
+  for (const block of dominators.order) {
+    const defined = new Set<Instruction>();
+    for (const user of block.instructions) {
+      user.operands.forEach((value, index) => {
+        if (value.kind !== 'instruction' || user.opcode === 'broken' || !blocks.has(value.parent)) return;
+        const place = user.opcode === 'phi' ? at(user.blocks, index) : block;
+        const isInOrder = user.opcode !== 'phi' && value.parent === block ? defined.has(value) : undefined;
+        if (isInOrder ?? (dominators.dominates(value.parent, place) || !dominators.has(place))) return;
+        const message =
+          isInOrder === false
+            ? `${nameOf(value)} is used before it is defined`
+            : `${nameOf(value)} is not defined on every path to ${user.opcode === 'phi' ? quoteLocal(place.name) : 'this use'}; merge it with a phi`;
+        report(errorAt(user.span, 'ssa-dominance', message, [{ span: value.span, message: 'defined here' }]));
+      });
+      defined.add(user);
+    }
+  }
+}
+
+export const ssaForm: Rule = {
+  isGeneral: true,
+  checkFunction(context: FunctionContext): void {
+    if (!context.program.get(hasWholeControlFlow, context.fn)) return;
+    checkPhis(context);
+    checkDominance(context);
+  },
+};

@@ -1,0 +1,64 @@
+import { intrinsicCalledBy } from '../../analysis/calls';
+import { activeThreadsOf, differsWithinWarp } from '../../analysis/threads/active-threads';
+import { valueInThread } from '../../analysis/threads/lanes';
+import { binaryStride, constantOf, isExact, type ThreadValue } from '../../analysis/threads/value';
+import { errorAt } from '../../base/diagnostic';
+import { isCall } from '../../ir/instructions';
+import type { MatrixAccessFacts } from '../../target/intrinsics/intrinsic';
+import type { InvocationContext, Rule } from '../rule';
+
+const rowAlignmentBits = 128;
+
+/** The length of the runs that ldm steps over: rows if row-major, else columns. */
+function leastStride(
+  { layout, rows, columns }: MatrixAccessFacts,
+  inputs: readonly ThreadValue[],
+): [number, string] {
+  const selector = typeof layout === 'object' ? inputs[layout.operand] : undefined;
+  const known = selector ? ['row', 'col'][constantOf(selector) ?? -1] : layout;
+  if (known === undefined) return [Math.min(rows, columns), 'shorter side'];
+  return known === 'row' ? [columns, 'rows'] : [rows, 'columns'];
+}
+
+function describeFault(
+  access: MatrixAccessFacts,
+  inputs: readonly ThreadValue[],
+  ldm: ThreadValue,
+  thread: number,
+): string | undefined {
+  const [least, runs] = leastStride(access, inputs);
+  const step = rowAlignmentBits / access.elementBits;
+  const value = valueInThread(ldm, thread);
+  if (isExact(ldm) && value >= 0 && value < least) {
+    return `ldm is ${value}, but the ${runs} of this ${access.rows}×${access.columns} tile hold ${least} elements; it must be at least ${least}`;
+  }
+  const known = Math.min(step, binaryStride(ldm));
+  if (value % known === 0) return undefined;
+  const shown = isExact(ldm)
+    ? value
+    : `always ${((value % known) + known) % known} more than a multiple of ${known}`;
+  return `ldm is ${shown}, but it must be a multiple of ${step} elements (16 bytes)`;
+}
+
+export const wmmaLeadingDimension: Rule = {
+  checkInvocation({ invocation, instructions, activeIn, report }: InvocationContext): void {
+    for (const call of instructions) {
+      const access = intrinsicCalledBy(call)?.matrixAccess;
+      if (access?.strideOperand === undefined || !isCall(call)) continue;
+      const inputs = invocation.argumentsAt(call);
+      const ldm = inputs[access.strideOperand];
+      if (!ldm || ldm.pointees) continue;
+      const active = activeIn(call.parent);
+      const fail = (message: string): void =>
+        report({ ...errorAt(call.span, 'wmma-ldm', message), cause: ldm.cause, dependsOnCaller: true });
+
+      if (differsWithinWarp(ldm, active, invocation.launch))
+        fail('ldm differs between the lanes of a warp, which must all pass the same');
+      else {
+        const threads = ldm.lanes ? activeThreadsOf(active, invocation.launch) : [0];
+        const fault = threads.map((thread) => describeFault(access, inputs, ldm, thread)).find(Boolean);
+        if (fault) fail(fault);
+      }
+    }
+  },
+};

@@ -1,0 +1,112 @@
+import { hasWholeControlFlow } from '../analysis/control-flow';
+import type { Program } from '../analysis/program';
+import { invocationWithLaunch, rootInvocationOf } from '../analysis/threads/invocation';
+import { launchOfShape } from '../analysis/threads/launch';
+import { getOrCreate } from '../base/collections';
+import { errorAt, type Finding } from '../base/diagnostic';
+import { instructionsOf, isKernel, type IrFunction, type Module } from '../ir/module';
+import { checkRoot } from './invocations';
+import type { Rule, Target } from './rule';
+import { rules as allRules } from './rules';
+
+const generalRules = allRules.filter((rule) => rule.isGeneral);
+
+/** A module that names no triple is taken to be one. */
+export function isForNvidia({ triple }: Module): boolean {
+  return !triple || triple.startsWith('nvptx');
+}
+
+function rulesFor(module: Module): readonly Rule[] {
+  return isForNvidia(module) ? allRules : generalRules;
+}
+
+/**
+ * Where the block's size is open, a loop such as `for (i = tid; i < 4 * ntid; i += ntid)` looks divergent.
+ * So a warning stands only if one of these ordinary sizes bears it out.
+ */
+const ordinaryBlockSizes = [1024, 256, 64];
+const needsWitness = ({ code, severity }: Finding): boolean =>
+  severity === 'warning' && code.startsWith('divergent-');
+
+function checkFromRoot(fn: IrFunction, program: Program, target: Target): Finding[] {
+  const walk = { rules: allRules, program, target };
+  const invocation = program.get(rootInvocationOf, fn);
+  const findings = checkRoot(invocation, isKernel(fn), walk);
+  const { shape, isOrdered, threads } = invocation.launch;
+  if (shape || !isOrdered) return findings;
+
+  const doubted = new Set(findings.filter(needsWitness).map(({ span }) => span));
+  for (const size of new Set(ordinaryBlockSizes.map((ordinary) => Math.min(ordinary, threads)))) {
+    if (doubted.size === 0) break;
+    const trial = invocationWithLaunch(fn, launchOfShape([size, 1, 1]), program);
+    for (const { code, span } of checkRoot(trial, true, walk))
+      if (code.startsWith('divergent-')) doubted.delete(span);
+  }
+  return findings.filter((finding) => !(needsWitness(finding) && doubted.has(finding.span)));
+}
+
+function checkFunction(fn: IrFunction, program: Program, target: Target): Finding[] {
+  const findings: Finding[] = [];
+  const context = {
+    fn,
+    instructions: instructionsOf(fn),
+    program,
+    target,
+    report: (finding: Finding) => findings.push(finding),
+  };
+  for (const rule of rulesFor(program.module)) rule.checkFunction?.(context);
+  return findings;
+}
+
+const findingsByKey = (): Map<string, readonly Finding[]> => new Map();
+
+/** A bug in one analysis costs one diagnostic, not the document. */
+function cached(fn: IrFunction, program: Program, key: string, check: () => Finding[]): readonly Finding[] {
+  return getOrCreate(program.get(findingsByKey, fn), key, () => {
+    try {
+      return check();
+    } catch (error) {
+      return [errorAt(fn.span, 'internal-error', `Warplens failed to check this function: ${String(error)}`)];
+    }
+  });
+}
+
+const keyOf = ({ module }: Program, { gpu, isNamed }: Target): string =>
+  `${module.triple} ${gpu.name} ${isNamed}`;
+
+function ownFindings(fn: IrFunction, program: Program, target: Target): readonly Finding[] {
+  return cached(fn, program, keyOf(program, target), () => checkFunction(fn, program, target));
+}
+
+function checkVariables(program: Program): Finding[] {
+  const findings: Finding[] = [];
+  const report = (finding: Finding): unknown => findings.push(finding);
+  for (const variable of program.module.globals.values()) {
+    if (variable.kind !== 'variable') continue;
+    for (const rule of rulesFor(program.module)) rule.checkVariable?.({ variable, program, report });
+  }
+  return findings;
+}
+
+/** Only the rules that need no thread values, which are all that can stand in the way of PTX. */
+export function checkTranslatable(
+  program: Program,
+  functions: readonly IrFunction[],
+  target: Target,
+): Finding[] {
+  return checkVariables(program).concat(functions.flatMap((fn) => ownFindings(fn, program, target)));
+}
+
+/** Checks again only the functions that have changed, or that reach something that has. */
+export function verify(program: Program, targetOf: (fn: IrFunction) => Target): Finding[] {
+  const inFunctions = program.functions.flatMap((fn) => {
+    const target = targetOf(fn);
+    const own = ownFindings(fn, program, target);
+    if (!isForNvidia(program.module) || !program.get(hasWholeControlFlow, fn) || !program.isRoot(fn))
+      return own;
+    return own.concat(
+      cached(fn, program, `root ${keyOf(program, target)}`, () => checkFromRoot(fn, program, target)),
+    );
+  });
+  return checkVariables(program).concat(inFunctions);
+}

@@ -1,0 +1,67 @@
+import { intrinsicCalledBy } from '../analysis/calls';
+import type { Pointee } from '../analysis/threads/value';
+import type { Cause } from '../analysis/threads/variance';
+import { at } from '../base/collections';
+import type { Note } from '../base/diagnostic';
+import { quoteName } from '../ir/names';
+import type { Value } from '../ir/values';
+
+export function quoteGlobal(name: string): string {
+  return `\`@${quoteName(name)}\``;
+}
+
+export function quoteLocal(name: string | undefined): string {
+  return `\`%${quoteName(name ?? '')}\``;
+}
+
+/** A value's name in backticks, or `otherwise` for one that has none. */
+export function nameOf(value: Value | Pointee['object'], otherwise = 'this address'): string {
+  switch (value.kind) {
+    case 'instruction':
+    case 'argument':
+      return quoteLocal(value.name);
+    case 'global':
+    case 'variable':
+      return quoteGlobal(value.name);
+    default:
+      return otherwise;
+  }
+}
+
+/** "threads 0 to 15", or "threads 0, 2, 4, …" where they are no single run. */
+export function describeThreads(threads: readonly number[], noun = 'thread'): string {
+  const [first, last] = [at(threads, 0), at(threads, -1)];
+  if (threads.length === 1) return `${noun} ${first}`;
+  if (last - first + 1 === threads.length) return `${noun}s ${first} to ${last}`;
+  return `${noun}s ${threads.slice(0, 3).join(', ')}${threads.length > 3 ? ', …' : ''}`;
+}
+
+function describeSource({ at: source }: Cause): string {
+  const name = nameOf(source);
+  if (source.kind === 'argument') return `${name} varies`;
+  const intrinsic = intrinsicCalledBy(source);
+  if (intrinsic?.specialRegister) {
+    const unit = intrinsic.variance === 'warp' ? 'warp' : 'thread';
+    return `it varies by ${unit} because of ${name}, which reads \`${intrinsic.specialRegister}\` here`;
+  }
+  if (!intrinsic) return `it varies because of ${name}: this atomic gives each thread its own result`;
+  const unit = intrinsic.variance === 'thread' ? 'thread' : 'warp';
+  return `it varies because of ${name}: each ${unit} gets its own result here`;
+}
+
+const longestChain = 8;
+
+/** One note for each step back to where a value began to vary. */
+export function notesFor(cause: Cause | undefined): Note[] {
+  const notes: Note[] = [];
+  for (let step = cause; step; step = step.previous) {
+    const message = {
+      source: () => describeSource(step),
+      argument: () => describeSource(step),
+      join: () => 'it varies because threads part at this branch, and come back with different values',
+      'loop-exit': () => 'it varies because threads leave the loop here at different trips',
+    }[step.kind]();
+    notes.push({ span: step.at.span, message });
+  }
+  return notes.length > longestChain ? [...notes.slice(0, longestChain - 1), at(notes, -1)] : notes;
+}
