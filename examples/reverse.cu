@@ -8,14 +8,17 @@
 #define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))
 
-// `count` is a multiple of 64.
+// Blocks that start at `count` or later write zeros.
 extern "C" __global__ void reverse(float *values, unsigned count) {
   __shared__ float tile[64];
   unsigned start = blockIdx.x * 64;
-  // The whole block leaves together. Were this test on `index`, some threads would miss the barrier.
-  if (start >= count) return;
   unsigned index = start + threadIdx.x;
-  tile[threadIdx.x] = values[index];
-  __syncthreads();
-  values[index] = tile[63 - threadIdx.x];
+  float value = 0;
+  // The whole block goes the same way. Were this test on `index`, some threads would miss the barrier.
+  if (start < count) {
+    tile[threadIdx.x] = values[index];
+    __syncthreads();
+    value = tile[63 - threadIdx.x];
+  }
+  values[index] = value;
 }

@@ -10,27 +10,34 @@ define dso_local ptx_kernel void @reverse(ptr noundef captures(none) %values, i3
 entry:
   %0 = tail call noundef i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
   %mul = shl i32 %0, 6
-  %cmp.not = icmp ult i32 %mul, %count
-  br i1 %cmp.not, label %if.end, label %cleanup
-
-if.end:                                           ; preds = %entry
   %1 = tail call noundef i32 @llvm.nvvm.read.ptx.sreg.tid.x()
   %add = add i32 %mul, %1
-  %idxprom = zext i32 %add to i64
-  %arrayidx = getelementptr inbounds nuw float, ptr %values, i64 %idxprom
-  %2 = load float, ptr %arrayidx, align 4, !tbaa !8
-  %idxprom3 = zext nneg i32 %1 to i64
-  %arrayidx4 = getelementptr inbounds nuw float, ptr addrspacecast (ptr addrspace(3) @_ZZ7reverseE4tile to ptr), i64 %idxprom3
-  store float %2, ptr %arrayidx4, align 4, !tbaa !8
-  tail call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  %cmp = icmp ult i32 %mul, %count
+  br i1 %cmp, label %if.then, label %entry.if.end_crit_edge
+
+entry.if.end_crit_edge:                           ; preds = %entry
+  %.pre = zext i32 %add to i64
+  br label %if.end
+
+if.then:                                          ; preds = %entry
   %sub = sub nsw i32 63, %1
   %idxprom6 = zext i32 %sub to i64
   %arrayidx7 = getelementptr inbounds nuw float, ptr addrspacecast (ptr addrspace(3) @_ZZ7reverseE4tile to ptr), i64 %idxprom6
+  %idxprom3 = zext nneg i32 %1 to i64
+  %arrayidx4 = getelementptr inbounds nuw float, ptr addrspacecast (ptr addrspace(3) @_ZZ7reverseE4tile to ptr), i64 %idxprom3
+  %idxprom = zext i32 %add to i64
+  %arrayidx = getelementptr inbounds nuw float, ptr %values, i64 %idxprom
+  %2 = load float, ptr %arrayidx, align 4, !tbaa !8
+  store float %2, ptr %arrayidx4, align 4, !tbaa !8
+  tail call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
   %3 = load float, ptr %arrayidx7, align 4, !tbaa !8
-  store float %3, ptr %arrayidx, align 4, !tbaa !8
-  br label %cleanup
+  br label %if.end
 
-cleanup:                                          ; preds = %entry, %if.end
+if.end:                                           ; preds = %entry.if.end_crit_edge, %if.then
+  %idxprom8.pre-phi = phi i64 [ %.pre, %entry.if.end_crit_edge ], [ %idxprom, %if.then ]
+  %value.0 = phi float [ 0.000000e+00, %entry.if.end_crit_edge ], [ %3, %if.then ]
+  %arrayidx9 = getelementptr inbounds nuw float, ptr %values, i64 %idxprom8.pre-phi
+  store float %value.0, ptr %arrayidx9, align 4, !tbaa !8
   ret void
 }
 

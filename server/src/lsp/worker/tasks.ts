@@ -1,6 +1,7 @@
 import { UsageError } from '../../base/errors';
 import { Document } from '../../engine';
-import { launchTemplate, runKernel, type Runnable, type RunOptions } from '../../engine/run';
+import * as runs from '../../engine/run';
+import type { Runnable, RunOptions } from '../../engine/run';
 import type { PtxText } from '../ptx-text';
 import type { TaskName, Tasks } from './messages';
 
@@ -29,10 +30,10 @@ export const performers: Performers = {
   },
 
   launchTemplate: (content, { kernel, ...target }, hooks) =>
-    launchTemplate(runnable(content, target, hooks), kernel),
+    runs.launchTemplate(runnable(content, target, hooks), kernel),
 
   run(content, { launchText, ...options }, hooks) {
-    const answer = runKernel(runnable(content, options, hooks), launchText, { ...options, ...hooks });
+    const answer = runs.runKernel(runnable(content, options, hooks), launchText, { ...options, ...hooks });
     const buffers = answer.buffers.map(({ index, type, values }) => ({
       index,
       type,

@@ -1,0 +1,178 @@
+// The packaged extension in real VS Code. With WARPLENS_SCREENSHOTS=folder, it leaves pictures there.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { example, folderWith, storingKernels, warplens } from '../cli/product';
+import { needsTool } from '../tools';
+import { Workbench } from './workbench';
+
+const reverse = example('reverse.ll');
+const twoKernels = storingKernels('first', 'second');
+const squiggle = '.squiggly-error, .squiggly-warning';
+const oneThread = { grid: [1, 1, 1], block: [1, 1, 1] };
+
+const files = {
+  'reverse.ll': reverse,
+  'reverse.ptx': '',
+  'reverse.reverse.launch.json': example('reverse.reverse.launch.json'),
+  'divergent-barrier.ll': example('divergent-barrier.ll'),
+  'two.ll': twoKernels,
+  'endless.ll': twoKernels.replace('ret void', 'br label %loop\nloop:\n  br label %loop'),
+  'launch.json': JSON.stringify({ kernel: 'first', ...oneThread, args: [{ type: 'i32', length: 1 }] }),
+};
+
+describe('the extension in VS Code', function () {
+  this.timeout(180_000);
+  const editor = new Workbench();
+  let folder: string;
+
+  async function screenshot(name: string): Promise<void> {
+    const place = process.env.WARPLENS_SCREENSHOTS;
+    if (place)
+      await editor.page
+        .locator('.part.editor')
+        .first()
+        .screenshot({ path: path.join(place, `${name}.png`) });
+  }
+
+  before(async function () {
+    const programs = { codeServer: needsTool(this, 'code-server'), chromium: needsTool(this, 'chromium') };
+    folder = folderWith({ ...files, 'reverse.ptx': warplens(['ptx', '-'], { input: reverse }).stdout });
+    await editor.start(programs, folder);
+  });
+
+  afterEach(async function () {
+    if (this.currentTest?.isFailed()) await screenshot(`failed ${this.currentTest.title}`);
+    await editor.closeEverything();
+  });
+
+  after(() => editor.stop());
+
+  it('squiggles a barrier as its branch is typed to vary by thread', async () => {
+    await editor.open('reverse.ll');
+    await editor.source.locator('.codelens-decoration a').first().waitFor();
+    assert.equal(await editor.source.locator(squiggle).count(), 0);
+
+    await editor.goTo(reverse, '%mul, %count');
+    await editor.typeOver('%mul', '%add');
+    await editor.waitForMark(editor.source, squiggle, /call void @llvm\.nvvm\.barrier/);
+
+    await editor.goTo(reverse, '%mul, %count');
+    await editor.typeOver('%add', '%mul');
+    await editor.source.locator(squiggle).first().waitFor({ state: 'detached' });
+  });
+
+  it('shows PTX beside the source that follows edits and that ptxas accepts', async function () {
+    const ptxas = needsTool(this, 'ptxas');
+    await editor.open('reverse.ll');
+    await editor.clickLens('Show PTX');
+    await editor.beside.getByText('.entry').waitFor();
+
+    await editor.goTo(reverse, '63, %1');
+    await editor.typeOver('63', '%missing');
+    await editor.beside.locator('.view-line', { hasText: /line\s\d+:.*%missing/ }).waitFor();
+    assert.doesNotMatch(await editor.textOf(editor.beside), /\.entry/);
+
+    await editor.goTo(reverse, '63, %1');
+    await editor.typeOver('%missing', '47');
+    await editor.waitForMark(editor.beside, '.cdr[class*=TextEditorDecorationType]', /\b47\b/);
+
+    const ptx = await editor.textOf(editor.beside);
+    assert.equal(
+      ptx,
+      warplens(['ptx', '-', '--kernel', 'reverse'], { input: reverse.replace('63, %1', '47, %1') }).stdout,
+    );
+    const cwd = folderWith({ 'shown.ptx': ptx });
+    execFileSync(ptxas, ['-arch=sm_80', 'shown.ptx', '-o', 'shown.cubin'], { cwd });
+  });
+
+  it('shows the PTX of the kernel at the cursor, for the GPU of a new warplens.json', async () => {
+    await editor.open('two.ll');
+    await editor.goTo(twoKernels, '@second');
+    await editor.command('Warplens: Show PTX for this kernel');
+    await editor.beside.locator('.view-line', { hasText: /\.entry\ssecond/ }).waitFor();
+    writeFileSync(path.join(folder, 'warplens.json'), '{ "version": 1, "arch": "sm_86" }');
+    await editor.beside.locator('.view-line', { hasText: /\.target\ssm_86/ }).waitFor();
+  });
+
+  it('explains a pointer and a squiggle on hover', async () => {
+    const text = files['divergent-barrier.ll'];
+    await editor.open('divergent-barrier.ll');
+    await editor.clickLens('Show PTX');
+    await editor.goTo(text, 'slot =');
+    await editor.command('Show or Focus Hover');
+    await editor.source.locator('.monaco-hover', { hasText: /shared memory/i }).waitFor();
+    await editor.page.keyboard.press('Escape');
+
+    await editor.goTo(text, 'call void @llvm.nvvm.barrier');
+    await editor.command('Show or Focus Hover');
+    await editor.source.locator('.monaco-hover', { hasText: 'divergent-barrier' }).waitFor();
+    await editor.waitForMark(editor.beside, '.cdr[class*=TextEditorDecorationType]', /bar/);
+    await screenshot('editor');
+  });
+
+  for (const name of ['reverse.ll', 'reverse.ptx']) {
+    it(`runs the kernel of ${name}, and shows its buffers and counts`, async () => {
+      await editor.open(name);
+      await editor.clickLens('Run');
+      await editor.webview.getByText('Finished with no fault').waitFor();
+      const firstRow = await editor.webview.locator('.values tr').first().locator('td').allTextContents();
+      assert.deepEqual(firstRow, ['63', '62', '61', '60', '59', '58', '57', '56']);
+      assert.match(await editor.firstLineAnnotation(), /4 warp instructions/);
+    });
+  }
+
+  it('puts the fault of a run on its line, until an edit', async () => {
+    await editor.open('reverse.ll');
+    await editor.goTo(reverse, '%mul, %1');
+    await editor.typeOver('%mul', '%count');
+    await editor.clickLens('Run');
+    await editor.webview.locator('.fault', { hasText: 'out-of-bounds' }).first().waitFor();
+    await editor.waitForMark(editor.source, squiggle, /load float/);
+
+    await editor.webview.locator('.fault a').first().click();
+    await editor.waitForMark(editor.source, '.current-line', /load float/);
+    await editor.page.keyboard.type(' ');
+    await editor.source.locator(squiggle).first().waitFor({ state: 'detached' });
+    await editor.webview.getByText('The source has changed').waitFor();
+  });
+
+  it('writes a launch file where there is none, and runs with what the user makes of it', async () => {
+    await editor.open('two.ll');
+    await editor.goTo(twoKernels, '@second');
+    await editor.command('Warplens: Run this kernel');
+    await editor.beside.locator('.tab.active', { hasText: 'two.second.launch.json' }).waitFor();
+    const written = readFileSync(path.join(folder, 'two.second.launch.json'), 'utf8');
+    assert.match(written, /"kernel": "second"/);
+
+    await editor.replaceText(editor.beside, JSON.stringify({ kernel: 'second', ...oneThread, args: [] }));
+    await editor.notification('Wrote').getByRole('button', { name: 'Run' }).click();
+    await editor.notification(/two\.second\.launch\.json: .*argument/).waitFor();
+    await editor.beside.locator('.squiggly-error').first().waitFor();
+
+    await editor.replaceText(editor.beside, files['launch.json'].replace('first', 'second'));
+    await editor.source.locator('.codelens-decoration a', { hasText: 'Run' }).last().click();
+    await editor.webview.locator('.values td', { hasText: '1234' }).waitFor();
+    assert.equal(readFileSync(path.join(folder, 'two.second.launch.json'), 'utf8'), written);
+  });
+
+  it('checks a launch file against its schema', async () => {
+    await editor.open('reverse.reverse.launch.json');
+    await editor.goTo(files['reverse.reverse.launch.json'], 'f32');
+    await editor.typeOver('f32', 'f33');
+    await editor.waitForMark(editor.source, squiggle, /f33/);
+  });
+
+  it('shows the progress of a long run, shows PTX meanwhile, and cancels it', async () => {
+    await editor.open('endless.ll');
+    await editor.clickLens('Run');
+    const progress = editor.notification(/Running first.*warp instructions/);
+    await progress.waitFor();
+    await editor.clickLens('Show PTX');
+    await editor.beside.getByText('.entry').waitFor();
+    await progress.getByRole('button', { name: 'Cancel' }).click();
+    await progress.waitFor({ state: 'detached' });
+    assert.equal(await editor.notification('Warplens:').count(), 0);
+  });
+});

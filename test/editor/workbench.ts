@@ -1,0 +1,214 @@
+import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
+import { realpathSync } from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { chromium, type Browser, type FrameLocator, type Locator, type Page } from 'playwright-core';
+import { folderWith, root } from '../cli/product';
+
+const patienceMilliseconds = 60_000;
+
+const settings = {
+  'workbench.startupEditor': 'none',
+  'workbench.colorTheme': 'Default Dark Modern',
+  'workbench.tips.enabled': false,
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.activityBar.location': 'hidden',
+  'chat.disableAIFeatures': true,
+  'editor.hover.above': false,
+  'editor.minimap.enabled': false,
+  'editor.stickyScroll.enabled': false,
+  'editor.quickSuggestions': { other: 'off' },
+  'editor.occurrencesHighlight': 'off',
+  'breadcrumbs.enabled': false,
+  'files.autoSave': 'off',
+  'git.enabled': false,
+  'json.schemaDownload.enable': false,
+  'extensions.autoCheckUpdates': false,
+  'extensions.ignoreRecommendations': true,
+  'warplens.run.maxSteps': 1e15,
+};
+
+const offlineFlags = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+
+function addressOf(server: ChildProcess): Promise<string> {
+  return new Promise((resolve, reject) => {
+    let log = '';
+    const read = (chunk: Buffer): void => {
+      const address = /listening on (http:\/\/127\.0\.0\.1:\d+)/.exec((log += chunk.toString()))?.[1];
+      if (address) resolve(address);
+    };
+    server.stdout?.on('data', read);
+    server.stderr?.on('data', read);
+    server.on('error', reject).on('exit', () => reject(new Error(`code-server ended:\n${log}`)));
+  });
+}
+
+/** Real VS Code, as code-server in Chromium, with the packaged extension installed. */
+export class Workbench {
+  page!: Page;
+  private server: ChildProcess | undefined;
+  private browser: Browser | undefined;
+
+  async start(programs: { codeServer: string; chromium: string }, folder: string): Promise<void> {
+    const data = folderWith({
+      'User/settings.json': JSON.stringify(settings),
+      'config.yaml': 'auth: none\n',
+    });
+    const vsix = path.join(data, 'warplens.vsix');
+    execFileSync(process.execPath, [path.join(root, 'scripts/package.mjs'), vsix], {
+      timeout: patienceMilliseconds,
+    });
+
+    // code-server needs the Node that was installed beside it.
+    const codeServer = realpathSync(programs.codeServer);
+    const PATH = [path.dirname(codeServer), process.env.PATH].join(path.delimiter);
+    const env = { ...process.env, PATH, EXTENSIONS_GALLERY: '{}', XDG_DATA_HOME: data };
+    const places = [
+      '--config',
+      path.join(data, 'config.yaml'),
+      '--user-data-dir',
+      data,
+      '--extensions-dir',
+      path.join(data, 'extensions'),
+    ];
+    execFileSync(codeServer, [...places, '--install-extension', vsix], {
+      env,
+      timeout: patienceMilliseconds,
+    });
+
+    const quiet = ['--disable-telemetry', '--disable-update-check', '--disable-workspace-trust'];
+    // Its launcher is a shell script, so it gets a process group that can be ended as one.
+    this.server = spawn(codeServer, [...places, ...quiet, '--bind-addr', '127.0.0.1:0'], {
+      env,
+      detached: true,
+    });
+    const address = await addressOf(this.server);
+
+    this.browser = await chromium.launch({ executablePath: programs.chromium, args: offlineFlags });
+    const permissions = ['clipboard-read', 'clipboard-write'];
+    this.page = await this.browser.newPage({ viewport: { width: 1400, height: 800 }, permissions });
+    this.page.setDefaultTimeout(patienceMilliseconds);
+    await this.page.goto(`${address}/?folder=${encodeURIComponent(folder)}`);
+    await this.page.locator('.explorer-item').first().waitFor();
+  }
+
+  async stop(): Promise<void> {
+    await this.browser?.close();
+    if (this.server?.pid && this.server.exitCode === null) process.kill(-this.server.pid, 'SIGKILL');
+  }
+
+  get source(): Locator {
+    return this.page.locator('.editor-group-container').nth(0);
+  }
+
+  get beside(): Locator {
+    return this.page.locator('.editor-group-container').nth(1);
+  }
+
+  get webview(): FrameLocator {
+    return this.page.frameLocator('iframe.webview').frameLocator('#active-frame');
+  }
+
+  notification(text: string | RegExp): Locator {
+    return this.page.locator('.notification-toast', { hasText: text });
+  }
+
+  /** Runs a command by its title in the palette. */
+  async command(title: string): Promise<void> {
+    await this.page.keyboard.press('F1');
+    await this.page.locator('.quick-input-box input').fill(`>${title}`);
+    await this.page
+      .locator('.quick-input-list .label-name')
+      .getByText(title, { exact: true })
+      .first()
+      .click();
+  }
+
+  async open(name: string): Promise<void> {
+    await this.page.locator('.explorer-item').getByText(name, { exact: true }).dblclick();
+    await this.source.locator('.tab.active', { hasText: name }).waitFor();
+    await this.source.locator('.view-line').first().waitFor();
+  }
+
+  async clickLens(title: string): Promise<void> {
+    await this.source.locator('.codelens-decoration a', { hasText: title }).first().click();
+  }
+
+  /** Puts the cursor at the start of `part`, given the source's text. */
+  async goTo(text: string, part: string): Promise<void> {
+    const before = text.slice(0, text.indexOf(part)).split('\n');
+    await this.source.locator('.tab.active').click();
+    await this.page.keyboard.press('Control+g');
+    await this.page
+      .locator('.quick-input-box input')
+      .fill(`:${before.length}:${(before.at(-1)?.length ?? 0) + 1}`);
+    await this.page.locator('.quick-input-list', { hasText: `line ${before.length}` }).waitFor();
+    await this.page.keyboard.press('Enter');
+    await this.page.locator('.quick-input-widget').waitFor({ state: 'hidden' });
+  }
+
+  /** Types over `old`, which stands at the cursor. */
+  async typeOver(old: string, typed: string): Promise<void> {
+    for (let left = old.length; left > 0; left--) await this.page.keyboard.press('Delete');
+    await this.page.keyboard.type(typed);
+  }
+
+  /** The whole text of an editor; the page holds only the lines on screen. */
+  async textOf(group: Locator): Promise<string> {
+    await group.locator('.view-lines').click();
+    await this.page.keyboard.press('Control+a');
+    await this.page.keyboard.press('Control+c');
+    await this.page.keyboard.press('Control+Home');
+    return this.page.evaluate<string>('navigator.clipboard.readText()');
+  }
+
+  async replaceText(group: Locator, text: string): Promise<void> {
+    await group.locator('.view-lines').click();
+    await this.page.keyboard.press('Control+a');
+    await this.page.evaluate(`navigator.clipboard.writeText(${JSON.stringify(text)})`);
+    await this.page.keyboard.press('Control+v');
+    await group.locator('.view-lines', { hasText: text }).waitFor();
+  }
+
+  /** Waits until a mark such as a squiggle is drawn on a line that matches. Marks and text share only their height. */
+  async waitForMark(group: Locator, mark: string, line: RegExp): Promise<void> {
+    const rowsOf = (rows: Locator): Promise<[string, string][]> =>
+      rows.evaluateAll((all) => all.map((row): [string, string] => [row.style.top, row.textContent ?? '']));
+    let marked: string[] = [];
+    for (const deadline = Date.now() + patienceMilliseconds; Date.now() < deadline; await sleep(100)) {
+      const texts = new Map(await rowsOf(group.locator('.view-line')));
+      const marks = await rowsOf(group.locator('.view-overlays > div', { has: this.page.locator(mark) }));
+      marked = marks.map(([top]) => texts.get(top)?.replace(/\s/g, ' ') ?? '');
+      if (marked.some((text) => line.test(text))) return;
+    }
+    throw new Error(`${mark} is on ${JSON.stringify(marked)}, not on ${line}`);
+  }
+
+  /** The first text that the extension has added to the end of a line of the source. */
+  async firstLineAnnotation(): Promise<string> {
+    const selector = '.view-line [class*=TextEditorDecorationType]';
+    await this.source.locator(selector).first().waitFor({ state: 'attached' });
+    return this.page.evaluate<string>(
+      `getComputedStyle(document.querySelector('${selector}'), '::after').content`,
+    );
+  }
+
+  /** Closes every editor and notification, and saves nothing. */
+  async closeEverything(): Promise<void> {
+    await this.page.keyboard.press('Escape');
+    await this.source.locator('.tab.active').click();
+    await this.command('Notifications: Clear All Notifications');
+    const tabs = this.page.locator('.part.editor .tab');
+    for (let open = await tabs.count(); open > 0; open--) {
+      await this.command('View: Revert and Close Editor');
+      await tabs.nth(open - 1).waitFor({ state: 'detached' });
+    }
+  }
+}
