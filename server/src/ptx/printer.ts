@@ -88,7 +88,7 @@ class Printer {
     }
     const text = verbatim.map((piece) => (typeof piece === 'string' ? piece : this.operand(piece))).join('');
     if (opcode === 'close') this.indent = '\t';
-    for (const part of text.split(/\r\n|\r|\n/)) this.line(part, origin);
+    for (const part of (this.indent + text).split(/\r\n|\r|\n/)) this.lines.push({ text: part, origin });
     if (opcode === 'open') this.indent = '\t\t';
   }
 

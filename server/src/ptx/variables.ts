@@ -32,7 +32,7 @@ function elementFor(layout: DataLayout, type: Type, align: number, { relocations
   const holdsWholeAddresses =
     layout.sizeOf(type) % 8 === 0 &&
     [...relocations].every(([offset, { size }]) => size === 8 && offset % 8 === 0);
-  const forAddresses: Element = holdsWholeAddresses ? { size: 8, letter: 'u' } : byte;
+  const forAddresses: Element = { size: holdsWholeAddresses && align >= 8 ? 8 : 1, letter: 'u' };
   const element = relocations.size > 0 ? forAddresses : naturalElement(layout, type);
   return element.size <= align ? element : byte;
 }

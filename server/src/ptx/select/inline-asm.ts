@@ -46,12 +46,18 @@ function bitsOf(code: Selection, type: Type): number {
   return code.layout.bitsOf(type);
 }
 
-/** Like llc, this extends or truncates a value that does not have its register's width. */
+function firstMember(type: Type): Type {
+  const member = type.kind === 'struct' ? type.fields[0] : undefined;
+  return member ? firstMember(member) : type;
+}
+
+/** Like llc, this extends or truncates a value to its register's width, and of a struct takes the first member. */
 function toRegisterWidth(code: Selection, value: Value, width: Width): Scalar {
-  const bits = bitsOf(code, value.type);
-  const parts = code.partsOf(value);
+  const type = firstMember(value.type);
+  const [bits, shapes] = [bitsOf(code, type), code.shapesOf(type)];
+  const parts = code.partsOf(value).slice(0, shapes.length);
   if (parts.length === 1 && bits === width) return at(parts, 0);
-  const whole = regroup(code, piecesOf(parts, code.shapesOf(value.type)), integerShapes(bits));
+  const whole = regroup(code, piecesOf(parts, shapes), integerShapes(bits));
   const lane = resize(code, whole, bits, width, false);
   if (width < 128) return at(lane, 0);
   const packed = code.register(128);

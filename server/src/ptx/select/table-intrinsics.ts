@@ -55,6 +55,25 @@ export function checkedArguments(
   return values;
 }
 
+/** The constants that ptxas would refuse. */
+function checkConstants(code: Selection, intrinsic: Intrinsic, values: readonly Value[]): void {
+  const { name, barrier, signature, optionRequires } = intrinsic;
+  const constantAt = (index: number | undefined): bigint | undefined => {
+    const value = index === undefined ? undefined : values[index];
+    const scalar = value && code.scalarOf(value);
+    return scalar?.kind === 'immediate' ? scalar.bits : undefined;
+  };
+  if ((constantAt(barrier?.idOperand) ?? 0n) > 15n)
+    code.refuse('the number of a barrier must be from 0 to 15');
+  const count = barrier?.counted ? constantAt(1) : undefined;
+  if (count !== undefined && (count % 32n !== 0n || (count === 0n && name.includes('arrive')))) {
+    code.refuse('the thread count of a barrier must be a positive multiple of 32');
+  }
+  if (optionRequires && signature?.parameters.at(-1)?.endsWith('?') && constantAt(values.length - 1)) {
+    code.require(optionRequires, `the last operand of ${name}, unless it is 0,`);
+  }
+}
+
 /** Emits the form that the table of intrinsics gives. */
 class Expansion {
   private readonly values: readonly Value[];
@@ -68,6 +87,7 @@ class Expansion {
     private readonly signature: Signature,
   ) {
     this.values = checkedArguments(code, call, intrinsic.name, signature);
+    checkConstants(code, intrinsic, this.values);
   }
 
   emit(form: string): Scalar[] {
@@ -102,7 +122,8 @@ class Expansion {
     const flag = code.scalarOf(at(values, Number(key)));
     const subject = `operand ${Number(key) + 1} of ${intrinsic.name}`;
     if (flag.kind !== 'immediate') return code.refuse(`${subject} must be a constant`);
-    return text.split('/')[Number(flag.bits)] ?? code.refuse(`${subject} cannot be ${flag.bits}`);
+    const choice = text.split('/')[Number(flag.bits)] ?? '!';
+    return choice === '!' ? code.refuse(`${subject} cannot be ${flag.bits}`) : choice;
   }
 
   /** A form can name the true space of a generic pointer only where it has `<space:…>`. */
@@ -120,8 +141,7 @@ class Expansion {
   private argument(index: number, inVector: boolean): Scalar[] {
     const wanted = at(this.signature.parameters, index);
     const value = at(this.values, index);
-    const isLiteral =
-      !inVector && spaceOf(value.type) === undefined && /^(i(16|32|64)|f32|f64)\W?$/.test(wanted);
+    const isLiteral = !inVector && spaceOf(value.type) === undefined && /^[if](32|64)$|!$/.test(wanted);
     return this.code.partsOf(value).map((part) => {
       if (!isLiteral || part.kind === 'register') return this.code.inRegister(part);
       return { ...part, isFloat: wanted.startsWith('f') };

@@ -1,4 +1,4 @@
-import { from } from './requirements';
+import { blackwell, from, tensorMemory } from './requirements';
 import { reading, synchronizing, writing, type Group, type Row } from './table';
 
 const shared = '{==p0,.shared=.shared=p3}';
@@ -181,6 +181,7 @@ const copies: readonly Group[] = [
   {
     ...synchronizing,
     requires: hopper,
+    optionRequires: tensorMemory,
     summary: 'Starts a copy of a tile that a tensor map describes.',
     rows: [
       ...[1, 2, 3, 4, 5].flatMap((rank) => tensorRows(rank, 'tile')),
@@ -189,17 +190,20 @@ const copies: readonly Group[] = [
   },
 ];
 
+const tryCancel = `clusterlaunchcontrol.try_cancel.async.shared::cta${completion}`;
+
 const launchControl: readonly Group[] = [
   {
     ...writing,
     writesOperands: [0, 1],
     summary: 'Tries to take over the work of a cluster that has not started.',
     rows: [
+      ['clusterlaunchcontrol.try_cancel.async.shared', 'p3 p3 ->', `${tryCancel}.b128 [$0], [$1]`, from(100)],
       [
-        'clusterlaunchcontrol.try_cancel.async{,.multicast=.multicast::cluster::all}.shared',
+        'clusterlaunchcontrol.try_cancel.async.multicast.shared',
         'p3 p3 ->',
-        `clusterlaunchcontrol.try_cancel.async.shared::cta${completion}@1.b128 [$0], [$1]`,
-        from(100),
+        `${tryCancel}.multicast::cluster::all.b128 [$0], [$1]`,
+        blackwell,
       ],
     ],
   },

@@ -27,7 +27,7 @@ export const conversions: readonly Group[] = [
       [`f2{f16,bf16}.{rn,rz}${relu}.satfinite`, 'f32 -> #1', 'cvt.@2@3.satfinite.@1.f32', from(80, 81)],
       [`ff2${pairs}.{rn,rz}${relu}`, 'f32 f32 -> #1', 'cvt.@2@3.@1.f32', from(80)],
       [`ff2${pairs}.{rn,rz}${relu}.satfinite`, 'f32 f32 -> #1', 'cvt.@2@3.satfinite.@1.f32', from(80, 81)],
-      [`ff2${pairs}.rs${relu}{,.satfinite}`, 'f32 f32 i32 -> #1', 'cvt.rs@2@3.@1.f32', stochasticRounding],
+      [`ff2${pairs}.rs${relu}{,.satfinite}`, 'f32 f32 b32 -> #1', 'cvt.rs@2@3.@1.f32', stochasticRounding],
       ['f2tf32.rna', 'f32 -> i32', 'cvt.rna.tf32.f32', from(80)],
       ['f2tf32.rna.satfinite', 'f32 -> i32', 'cvt.rna.satfinite.tf32.f32', from(80, 81)],
       [`f2tf32.{rn,rz}${relu}`, 'f32 -> i32', 'cvt.@1@2.tf32.f32', from(90)],

@@ -54,6 +54,8 @@ export interface Intrinsic {
   /** Absent where the types are too free to list, as for `llvm.smax`. */
   readonly signature?: Signature;
   readonly requires?: Requirement;
+  /** What it needs besides, if its optional last operand is not 0. */
+  readonly optionRequires?: Requirement;
   /**
    * Its PTX, where that is a fixed list of instructions, separated by `;`. Otherwise the back end
    * lowers it with code, or refuses it. An opcode alone takes the result, then every operand.
@@ -62,14 +64,15 @@ export interface Intrinsic {
    * - `$d` is the whole result, and `$d1` its member 1.
    * - `$p`, `$b`, `$h`, `$r`, `$w` and `$q` are temporaries of 1, 8, 16, 32, 64 and 128 bits; `$r2` is another.
    * - `<space:0>` is the state space of pointer 0 with its dot; `<bits:0>` and `<float:0>` describe its type.
-   * - `<3:a/b>` is `a` if the constant operand 3 is 0, and `b` if it is 1.
+   * - `<3:a/b>` is `a` if the constant operand 3 is 0, and `b` if it is 1. `!` is no choice.
    */
   readonly ptx?: string;
 }
 
 /**
  * Types are named as in overload suffixes: `i32`, `v2f16`, `p3`. `p0|p3` is either, `p` any pointer and
- * `any` any scalar. `!` marks a constant. A last parameter with `?` is missing in older IR, and then is 0.
+ * `any` any scalar. `!` marks a constant, and `b32` is an `i32` that PTX wants in a register.
+ * A last parameter with `?` is missing in older IR, and then is 0.
  */
 export interface Signature {
   readonly parameters: readonly string[];

@@ -175,7 +175,7 @@ const ordering: readonly Group[] = [
     summary: 'Orders the memory accesses before it against those after it.',
     rows: [
       ['membar.{cta,gl,sys}', '->', 'membar.@1'],
-      ['membar', 'i32 ->', '<0:membar.gl/membar.cta/membar.sys>;'],
+      ['membar', 'i32 ->', 'membar.<0:gl/cta/sys>;'],
       ['fence.sc.cluster', '->', 'fence.sc.cluster', from(90)],
       ['fence.mbarrier_init.release.cluster', '->', 'fence.mbarrier_init.release.cluster', from(90, 80)],
       ['fence.proxy.alias', '->', 'fence.proxy.alias', from(70, 75)],

@@ -33,6 +33,8 @@ const multiplies = [
   { shapes: [[8, 8, 4]], inputs: ['f64'], accumulators: ['f64'], requires: from(80) },
 ] as const;
 
+const layoutsByNumber = '<0:row.row/row.col/col.row/col.col>';
+
 const shapeName = ([m, n, k]: Shape): string => `m${m}n${n}k${k}`;
 const bitsOf = (element: string): number => elementBits[element] ?? 32;
 const isInput = (role: Role): boolean => role === 'a' || role === 'b';
@@ -108,10 +110,11 @@ function libnvvmAccess(fragment: Fragment): Group {
   // Where the element type is implied, the suffix of the pointer follows at once.
   const suffix = isInput(role) && element === 'f16' ? '' : element === 's32' ? '' : `.${element}`;
   const values = registers(shape, role, element);
+  const layouts = bitsOf(element) >= 8 ? 'row/col' : role === 'a' ? 'row' : '!/col';
   return access(fragment, { layout: { operand: 2 }, strideOperand: 1 }, [
     `${family}.${shapeName(shape)}.${operation}${suffix}*`,
     role === 'd' ? `p0|p1|p3 i32 i32 ${values} ->` : `p0|p1|p3 i32 i32 -> ${values}`,
-    accessForm(fragment, '<2:row/col>', 3, ', $1'),
+    accessForm(fragment, `<2:${layouts}>`, 3, ', $1'),
   ]);
 }
 
@@ -147,7 +150,7 @@ function halfMultiplies(shape: Shape): Row[] {
         [
           `hmma.${size}.mma.${d}.${c}`,
           oldSignature,
-          `wmma.mma.sync.aligned.<0:row.row/row.col/col.row/col.col>.${size}.${d}.${c}<1:> ${oldOperands}`,
+          `wmma.mma.sync.aligned.${layoutsByNumber}.${size}.${d}.${c}<1:> ${oldOperands}`,
         ],
         [`wmma.mma.sync.${size}.${d}.${c}`],
       ];
@@ -177,7 +180,11 @@ function multiplyRows(shape: Shape, input: string): Row[] {
     signature,
     `wmma.mma.sync.aligned.@1.@2.${size}@3.${types}@4 ${operands}`,
   ];
-  return accumulator === 's32' ? [row, [`imma.${size}.mma.${input}`]] : [row];
+  if (accumulator !== 's32') return [row];
+  const [oldSignature, oldOperands] = multiplyParts(shape, input, accumulator, accumulator, 2);
+  const oldLayouts = bitsOf(input) < 8 ? '<0:!/row.col>' : layoutsByNumber;
+  const oldForm = `wmma.mma.sync.aligned.${oldLayouts}.${size}.${types}<1:/.satfinite> ${oldOperands}`;
+  return [row, [`imma.${size}.mma.${input}`, oldSignature, oldForm]];
 }
 
 export function wmmaIntrinsics(): Group[] {
