@@ -83,6 +83,16 @@ describe('warplens/run', () => {
   );
 
   it(
+    'does not repeat the error that keeps a kernel from running',
+    withSession(async (session) => {
+      await session.open(reverse.replace('63, %1', '%missing, %1'));
+      const [{ completed }] = await Promise.all([run(session, reverseLaunch), session.nextDiagnostics()]);
+      assert.equal(completed, false);
+      assert.deepEqual(await session.codes(), ['undefined-symbol']);
+    }),
+  );
+
+  it(
     'writes a launch that fits the kernel, and places the faults of one that does not',
     withSession(async (session) => {
       await session.open(storingKernels('first', 'second'));

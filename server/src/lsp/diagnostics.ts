@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   DiagnosticSeverity,
   Range,
@@ -73,8 +74,12 @@ export class DiagnosticsPublisher {
     const target = this.targets.known(document);
     if (!target || !this.documents.isOpen(document)) return;
     const { uri, version } = document;
-    const found = [...this.check(document, target), ...(this.runFaults.get(document) ?? [])];
-    const diagnostics = found.map((diagnostic) => toLspDiagnostic(uri, diagnostic));
+    const found = this.check(document, target);
+    // A run that could not start repeats the errors that stopped it.
+    const faults = (this.runFaults.get(document) ?? []).filter(
+      (fault) => !found.some((other) => isDeepStrictEqual(fault, other)),
+    );
+    const diagnostics = [...found, ...faults].map((diagnostic) => toLspDiagnostic(uri, diagnostic));
     void this.connection.sendDiagnostics({ uri, version, diagnostics });
   }
 
