@@ -8,6 +8,7 @@ import { ExitStatus, raiseExitStatus } from './exit-status';
 import { reportFailure } from './failure';
 import { addLspCommand } from './lsp';
 import { addPtxCommand } from './ptx';
+import { addRunCommand } from './run';
 
 // A reader that has seen enough, such as `head`, closes the pipe. That is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -18,6 +19,7 @@ process.stderr.on('error', () => undefined);
 const program = new Command('warplens').description(description).version(version).exitOverride();
 addCheckCommand(program);
 addPtxCommand(program);
+addRunCommand(program);
 addLspCommand(program);
 
 // Left to guess, commander misreads the arguments inside VS Code's Electron.

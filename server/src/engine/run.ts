@@ -1,31 +1,29 @@
-import type { Diagnostic } from '../base/diagnostic';
-import type { Counts } from '../simulator/counts';
-import type { OptimizationLevel, PtxAnswer, PtxOptions, TargetOptions } from './answers';
+import type { PtxModule, SourcePlace } from '../assembly/model';
+import { readPtx } from '../assembly/reader';
+import { getOrCreate } from '../base/collections';
+import { errorAt, FindingError, toDiagnostics, type Diagnostic } from '../base/diagnostic';
+import { comparePositions, rangeOf, type Range, type Span } from '../base/span';
+import { addCounts, noCounts, type Counts } from '../simulator/counts';
+import { noSuchKernel } from '../simulator/launch/fit';
+import { spanOfPath } from '../simulator/launch/json';
+import { LaunchError, type Launch } from '../simulator/launch/launch';
+import { readLaunch } from '../simulator/launch/reader';
+import type { RunFinding } from '../simulator/machine/machine';
+import type { Progress, Schedule } from '../simulator/machine/scheduler';
+import { simulate, type BufferResult, type Outcome } from '../simulator/simulate';
+import type { OptimizationLevel, TargetOptions } from './answers';
+import type { Document } from './document';
 
-export type { Counts };
+export { launchTemplate } from './launch-template';
+export type { BufferResult, Counts, Progress as RunProgress };
 
 /** PTX text, or an open IR document. */
-export type Runnable = string | { ptx(options: PtxOptions): PtxAnswer };
+export type Runnable = string | Document;
 
 export const defaultMaxSteps = 20_000_000;
 
-export interface RunProgress {
-  readonly finishedBlocks: number;
-  readonly totalBlocks: number;
-  /** Warp instructions so far, which is what `maxSteps` limits. */
-  readonly steps: number;
-}
-
-export interface RunOptions extends TargetOptions {
+export interface RunOptions extends TargetOptions, Partial<Schedule> {
   readonly level?: OptimizationLevel;
-  /** 0, the default, runs threads in order. Any other number picks another order. */
-  readonly seed?: number;
-  /** The budget of warp instructions. */
-  readonly maxSteps?: number;
-  /** Polled many times a second; when it gives true, `Cancelled` is thrown. */
-  readonly isCancelled?: () => boolean;
-  /** Called as often as `isCancelled`, so throttle what it shows. */
-  readonly onProgress?: (progress: RunProgress) => void;
 }
 
 /** From the `.loc` directives of PTX. The line counts from 1, as it does there. */
@@ -44,14 +42,6 @@ export interface LineCounts extends Counts {
   readonly source?: SourceLine;
 }
 
-export interface BufferResult {
-  /** The argument's place in the launch's `args`. */
-  readonly index: number;
-  readonly type: string;
-  /** As in a launch file: 64-bit integers and non-finite floats are strings. */
-  readonly values: readonly (number | string)[];
-}
-
 export interface RunAnswer {
   /** Whether every thread ran to its end. After a fault, the rest shows the state at that moment. */
   readonly completed: boolean;
@@ -66,8 +56,123 @@ export interface RunAnswer {
   readonly lines: readonly LineCounts[];
 }
 
-/** Simulates the launch. It blocks until the end, so an editor calls it in a worker. */
-export declare function runKernel(program: Runnable, launchText: string, options?: RunOptions): RunAnswer;
+/** From a place in the PTX to one in the user's file. */
+type Placer = (span: Span) => Range;
 
-/** The text of a launch file for the user to edit. Throws `UsageError` if there is no such kernel. */
-export declare function launchTemplate(program: Runnable, kernel?: string): string;
+function nothingRan(reasons: Partial<Pick<RunAnswer, 'diagnostics' | 'launchDiagnostics'>>): RunAnswer {
+  const empty = {
+    buffers: [],
+    stdout: '',
+    diagnostics: [],
+    launchDiagnostics: [],
+    counts: noCounts(),
+    lines: [],
+  };
+  return { completed: false, ...empty, ...reasons };
+}
+
+function withSource({ files }: PtxModule, place: SourcePlace | undefined): { source?: SourceLine } {
+  const file = place && files.get(place.file);
+  return file !== undefined && place?.line ? { source: { file, line: place.line } } : {};
+}
+
+function placeFinding(
+  { code, severity, span, message, related = [] }: RunFinding,
+  place: Placer,
+): Diagnostic {
+  const notes = related.map((note) => ({ range: place(note.span), message: note.message }));
+  return { code, severity, range: place(span), message, related: notes };
+}
+
+function answerOf(
+  { completed, buffers, stdout, findings, executed }: Outcome,
+  module: PtxModule,
+  place: Placer,
+): RunAnswer {
+  const counts = noCounts();
+  const lines = new Map<number, LineCounts>();
+  for (const { instruction, counts: own } of executed) {
+    const { line } = place(instruction.span).start;
+    addCounts(counts, own);
+    addCounts(
+      getOrCreate(lines, line, () => ({ line, ...withSource(module, instruction.source), ...noCounts() })),
+      own,
+    );
+  }
+  // One line of IR can become several instructions with the same fault.
+  const diagnostics = new Map<string, RunDiagnostic>();
+  for (const finding of findings) {
+    const diagnostic = { ...placeFinding(finding, place), ...withSource(module, finding.source) };
+    const { line, character } = diagnostic.range.start;
+    getOrCreate(diagnostics, `${finding.code} ${finding.severity} ${line} ${character}`, () => diagnostic);
+  }
+  return {
+    completed,
+    buffers,
+    stdout,
+    diagnostics: [...diagnostics.values()].sort((left, right) =>
+      comparePositions(left.range.start, right.range.start),
+    ),
+    launchDiagnostics: [],
+    counts,
+    lines: [...lines.values()].sort((left, right) => left.line - right.line),
+  };
+}
+
+function runPtx(ptx: string, launch: Launch, options: RunOptions, place: Placer): RunAnswer {
+  const { seed = 0, maxSteps = defaultMaxSteps, isCancelled, onProgress } = options;
+  try {
+    const module = readPtx(ptx);
+    return answerOf(simulate(module, launch, { seed, maxSteps, isCancelled, onProgress }), module, place);
+  } catch (error) {
+    if (!(error instanceof FindingError)) throw error;
+    return nothingRan({ diagnostics: [placeFinding(error.finding, place)] });
+  }
+}
+
+function runDocument(document: Document, launch: Launch, options: RunOptions): RunAnswer {
+  const kernels = document.kernels();
+  const kernel = kernels.find(({ name }) => name === launch.kernel);
+  if (!kernel) {
+    // The kernel may be there, but unreadable; the errors then say more than its absence does.
+    const diagnostics = document
+      .diagnostics(options)
+      .filter(({ code }) => code === 'syntax' || code === 'input-limit');
+    if (diagnostics.length > 0) return nothingRan({ diagnostics });
+    throw new LaunchError(
+      ['kernel'],
+      noSuchKernel(
+        launch.kernel,
+        kernels.map(({ name }) => name),
+      ),
+    );
+  }
+  const { ptx, sourceLines, diagnostics } = document.ptx({ ...options, kernel: kernel.name });
+  if (ptx === undefined) return nothingRan({ diagnostics });
+  const lines = document.text().split(/\r\n?|\n/);
+  return runPtx(ptx, launch, options, (span) => {
+    const line = sourceLines[rangeOf(span).start.line];
+    if (typeof line !== 'number') return kernel.nameRange;
+    const text = lines[line] ?? '';
+    return {
+      start: { line, character: text.length - text.trimStart().length },
+      end: { line, character: text.trimEnd().length },
+    };
+  });
+}
+
+/** Simulates the launch. It blocks until the end, so an editor calls it in a worker. */
+export function runKernel(program: Runnable, launchText: string, options: RunOptions = {}): RunAnswer {
+  try {
+    const launch = readLaunch(launchText);
+    return typeof program === 'string'
+      ? runPtx(program, launch, options, rangeOf)
+      : runDocument(program, launch, options);
+  } catch (error) {
+    if (error instanceof FindingError)
+      return nothingRan({ launchDiagnostics: toDiagnostics([error.finding]) });
+    if (!(error instanceof LaunchError)) throw error;
+    const finding = errorAt(spanOfPath(launchText, error.path), 'invalid-launch', error.message);
+    return nothingRan({ launchDiagnostics: toDiagnostics([finding]) });
+  }
+}

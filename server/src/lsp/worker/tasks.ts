@@ -1,7 +1,6 @@
 import { UsageError } from '../../base/errors';
 import { Document } from '../../engine';
-import * as runs from '../../engine/run';
-import type { Runnable, RunOptions } from '../../engine/run';
+import { launchTemplate, runKernel, type Runnable, type RunOptions } from '../../engine/run';
 import type { PtxText } from '../ptx-text';
 import type { TaskName, Tasks } from './messages';
 
@@ -18,9 +17,8 @@ type Performers = {
 /** More than anyone reads in an editor; `warplens run` prints them all. */
 const previewLength = 4096;
 
-function runnable(content: Document | PtxText, { arch, defaultArch }: RunOptions, hooks: Hooks): Runnable {
-  if (!(content instanceof Document)) return content.text();
-  return { ptx: (options) => content.ptx({ arch, defaultArch, isCancelled: hooks.isCancelled, ...options }) };
+function runnable(content: Document | PtxText): Runnable {
+  return content instanceof Document ? content : content.text();
 }
 
 export const performers: Performers = {
@@ -30,10 +28,10 @@ export const performers: Performers = {
   },
 
   launchTemplate: (content, { kernel, ...target }, hooks) =>
-    runs.launchTemplate(runnable(content, target, hooks), kernel),
+    launchTemplate(runnable(content, target, hooks), kernel),
 
   run(content, { launchText, ...options }, hooks) {
-    const answer = runs.runKernel(runnable(content, options, hooks), launchText, { ...options, ...hooks });
+    const answer = runKernel(runnable(content), launchText, { ...options, ...hooks });
     const buffers = answer.buffers.map(({ index, type, values }) => ({
       index,
       type,

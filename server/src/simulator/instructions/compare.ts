@@ -1,0 +1,146 @@
+import { typeNamed, type PtxType } from '../../assembly/types';
+import { elementEncoder, floatReader } from '../floats/encoding';
+import type { Frame } from '../machine/frame';
+import { firstLane, hasLane, nextLane, warpSize, type LaneMask } from '../machine/lanes';
+import type { Slot } from '../machine/registers';
+import type { Decoder } from '../program/decoder';
+import type { Execute } from '../program/routine';
+import { halfTypes } from './float';
+import { bitTypes, eachLane, integerTypes, slotsOf, type InstructionTable } from './lanewise';
+
+const valueTypes = `${bitTypes} ${integerTypes} f32 f64`;
+
+const [less, equal, greater, unordered] = [1, 2, 4, 8];
+
+/** The relations that make each comparison true. */
+const ordered = {
+  eq: equal,
+  ne: less | greater,
+  lt: less,
+  le: less | equal,
+  gt: greater,
+  ge: greater | equal,
+};
+const integerComparisons = { ...ordered, lo: ordered.lt, ls: ordered.le, hi: ordered.gt, hs: ordered.ge };
+const floatComparisons = {
+  ...ordered,
+  ...Object.fromEntries(
+    Object.entries(ordered).map(([name, relations]) => [`${name}u`, relations | unordered]),
+  ),
+  num: less | equal | greater,
+  nan: unordered,
+};
+
+function relationOf(a: number, b: number): number {
+  return a < b ? less : a > b ? greater : a === b ? equal : unordered;
+}
+
+type Relate = (frame: Frame, lane: number, part: number) => number;
+
+function relater(decoder: Decoder, type: PtxType, a: Slot, b: Slot): Relate {
+  if (type.kind === 'float') {
+    const read = floatReader(type, decoder.has('ftz'));
+    return (frame, lane, part) => relationOf(read(frame, a, lane, part), read(frame, b, lane, part));
+  }
+  // Flipping the top bit turns the unsigned order into the signed one.
+  const top = 1 << 31;
+  const flip = type.kind === 'signed' ? 0 : top;
+  if (type.bits < 64) {
+    const spare = 32 - type.bits;
+    return (frame, lane) =>
+      relationOf((frame.int(a, lane) << spare) ^ flip, (frame.int(b, lane) << spare) ^ flip);
+  }
+  return (frame, lane) => {
+    const high = relationOf(frame.high(a, lane) ^ flip, frame.high(b, lane) ^ flip);
+    return high === equal ? relationOf(frame.int(a, lane) ^ top, frame.int(b, lane) ^ top) : high;
+  };
+}
+
+interface Comparison {
+  readonly compare: (frame: Frame, mask: LaneMask, part: number) => LaneMask;
+  /** Applies the optional `.and`, `.or` or `.xor` with a predicate. */
+  readonly combine: (frame: Frame, truth: LaneMask) => LaneMask;
+}
+
+function comparisonOf(decoder: Decoder, type: PtxType): Comparison {
+  const accepted = decoder.choose<number>(type.kind === 'float' ? floatComparisons : integerComparisons);
+  const combiner = decoder.lookUp<(a: number, b: number) => number>({
+    and: (a, b) => a & b,
+    or: (a, b) => a | b,
+    xor: (a, b) => a ^ b,
+  });
+  decoder.expectOperands(combiner ? 4 : 3);
+  const relate = relater(decoder, type, decoder.source(1, type), decoder.source(2, type));
+  const other = combiner && decoder.predicate(3);
+  return {
+    compare(frame, mask, part) {
+      let truth = 0;
+      for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+        if (relate(frame, lane, part) & accepted) truth |= 1 << lane;
+      }
+      return truth;
+    },
+    combine: (frame, truth) => (combiner && other ? combiner(truth, frame.predicate(other)) : truth),
+  };
+}
+
+function setPredicate(decoder: Decoder): Execute {
+  const type = decoder.type(`${valueTypes} ${halfTypes}`);
+  const { compare, combine } = comparisonOf(decoder, type);
+  const [first, second] = decoder.pair(0);
+  const [firstTarget, secondTarget] = [decoder.predicateTarget(first), decoder.predicateTarget(second)];
+  return (frame, mask) => {
+    const truth = compare(frame, mask, 0);
+    const opposite = combine(frame, type.count === 2 ? compare(frame, mask, 1) : ~truth);
+    frame.setPredicate(firstTarget, mask, combine(frame, truth));
+    frame.setPredicate(secondTarget, mask, opposite);
+  };
+}
+
+function setValue(decoder: Decoder): Execute {
+  const result = decoder.type(`u16 s16 u32 s32 f32 ${halfTypes}`);
+  const type = decoder.type(`${valueTypes} ${halfTypes}`);
+  const { compare, combine } = comparisonOf(decoder, type);
+  const target = decoder.target(0, result);
+  const one = result.kind === 'float' ? elementEncoder(result, { rounding: 'zero' })(1) : -1;
+  const [lowOne, highOne] = type.count === 2 ? [one & 0xffff, one << 16] : [one, 0];
+  return (frame, mask) => {
+    const low = combine(frame, compare(frame, mask, 0));
+    const high = type.count === 2 ? combine(frame, compare(frame, mask, 1)) : 0;
+    for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+      frame.setInt(target, lane, (hasLane(low, lane) ? lowOne : 0) | (hasLane(high, lane) ? highOne : 0));
+    }
+  };
+}
+
+function selectByPredicate(decoder: Decoder): Execute {
+  const type = decoder.type(valueTypes);
+  decoder.expectOperands(4);
+  const [target, a, b, choice] = [
+    decoder.target(0, type),
+    decoder.source(1, type),
+    decoder.source(2, type),
+    decoder.predicate(3),
+  ];
+  return eachLane((frame, lane) => {
+    const source = hasLane(frame.predicate(choice), lane) ? a : b;
+    frame.setPair(target, lane, frame.int(source, lane), frame.high(source, lane));
+  });
+}
+
+function selectBySign(decoder: Decoder): Execute {
+  const [type, tested] = [decoder.type(valueTypes), decoder.type('s32 f32')];
+  const [target, a, b, c] = slotsOf(decoder, type, [type, type, tested]);
+  const read = tested.kind === 'float' ? floatReader(typeNamed('f32'), decoder.has('ftz')) : undefined;
+  return eachLane((frame, lane) => {
+    const source = (read ? read(frame, c, lane, 0) : frame.int(c, lane)) >= 0 ? a : b;
+    frame.setPair(target, lane, frame.int(source, lane), frame.high(source, lane));
+  });
+}
+
+export const compareInstructions: InstructionTable = {
+  setp: setPredicate,
+  set: setValue,
+  selp: selectByPredicate,
+  slct: selectBySign,
+};

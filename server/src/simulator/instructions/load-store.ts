@@ -1,0 +1,145 @@
+import type { PtxType } from '../../assembly/types';
+import { kernelPcOf, type Frame } from '../machine/frame';
+import { firstLane, nextLane, warpSize, type LaneMask } from '../machine/lanes';
+import { wordsInSlot, type Slot } from '../machine/registers';
+import type { Region, Space } from '../memory/region';
+import { accessOf } from '../memory/request';
+import type { Decoder } from '../program/decoder';
+import type { Execute, Scope } from '../program/routine';
+import { checkRead, checkWrite } from '../races/detector';
+import { acquire, publish } from '../races/ordering';
+import { bitTypes, extend, integerTypes, type InstructionTable } from './lanewise';
+import { spaceNames } from './move';
+
+const memoryTypes = `b8 u8 s8 ${bitTypes} b128 ${integerTypes} f32 f64`;
+
+/** A cluster is taken as the device, so a scope that is too narrow by that much goes unnoticed. */
+export const scopeNames: Readonly<Record<string, Scope>> = {
+  cta: 'block',
+  cluster: 'device',
+  gpu: 'device',
+  sys: 'device',
+};
+
+export const cacheHints = /^(ca|cg|cs|lu|cv|wb|wt|nc|L[12]::\w+)$/;
+
+/** Notes where lanes stored, to tell later whether they skipped a barrier or only returned early. */
+export function noteStores(frame: Frame, mask: LaneMask): void {
+  const { lastStores, machine } = frame.warp;
+  const pc = kernelPcOf(frame, machine.operation.pc);
+  for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+    if (machine.request.region(lane).shadow) lastStores[lane] = pc;
+  }
+}
+
+interface Form {
+  readonly space: Space | undefined;
+  readonly type: PtxType;
+  readonly count: number;
+  readonly size: number;
+  /** Volatile, relaxed, acquiring or releasing. */
+  readonly isStrong: boolean;
+  readonly releases: boolean;
+}
+
+function formOf(decoder: Decoder): Form {
+  const order = decoder.oneOf(['weak', 'volatile', 'relaxed', 'acquire', 'release']) ?? 'weak';
+  const isStrong = order !== 'weak';
+  if (isStrong) decoder.operation.scope = order === 'volatile' ? 'device' : decoder.choose(scopeNames);
+  decoder.has('mmio');
+  decoder.expectOperands(decoder.has('L2::cache_hint') ? 3 : 2);
+  decoder.ignore(cacheHints);
+  const count = decoder.lookUp({ v2: 2, v4: 4, v8: 8 }) ?? 1;
+  const type = decoder.type(memoryTypes);
+  const size = (count * type.bits) / 8;
+  if (size > 32) decoder.unknown();
+  return { space: decoder.lookUp(spaceNames), type, count, size, isStrong, releases: order === 'release' };
+}
+
+/** 128 bits move as two registers of 64. */
+function piecesOf(slots: readonly Slot[], { bits }: PtxType): [pieces: Slot[], bytes: number] {
+  return [slots.flatMap((slot) => (bits > 64 ? [slot, slot + wordsInSlot] : slot)), Math.min(bits, 64) / 8];
+}
+
+/** The value is extended to 64 bits, because its register may be wider than its type. */
+export function loadPiece(
+  frame: Frame,
+  slot: Slot,
+  lane: number,
+  region: Region,
+  offset: number,
+  bytes: number,
+  isSigned: boolean,
+): void {
+  if (bytes === 8) return frame.setPair(slot, lane, region.read(offset, 4), region.read(offset + 4, 4));
+  const value = region.read(offset, bytes);
+  const low = isSigned ? extend(value, 8 * bytes, true) : value;
+  frame.setPair(slot, lane, low, isSigned ? low >> 31 : 0);
+}
+
+/** Says whether the memory changed. */
+export function storePiece(
+  frame: Frame,
+  slot: Slot,
+  lane: number,
+  region: Region,
+  offset: number,
+  bytes: number,
+): boolean {
+  const changes = region.write(offset, Math.min(bytes, 4), frame.int(slot, lane));
+  return (bytes === 8 && region.write(offset + 4, 4, frame.high(slot, lane))) || changes;
+}
+
+function load(decoder: Decoder): Execute {
+  const { space, type, count, size, isStrong } = formOf(decoder);
+  const [pieces, bytes] = piecesOf(decoder.targets(0, type, count), type);
+  const [address, access] = [decoder.address(1, space), accessOf(space, size, false)];
+  const { operation } = decoder;
+  const isSigned = type.kind === 'signed';
+  return (frame, mask) => {
+    const { warp } = frame;
+    const { request } = warp.machine;
+    request.resolve(frame, mask, address, access);
+    for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+      const region = request.region(lane);
+      const offset = request.offset(lane);
+      if (region.shadow) {
+        if (isStrong) {
+          acquire(warp, lane, region, offset);
+          warp.polling.notePoll(lane, { operation, region, offset });
+        }
+        checkRead(warp, lane, region, offset, size);
+      }
+      for (let index = 0; index < pieces.length; index++) {
+        loadPiece(frame, pieces[index] as Slot, lane, region, offset + index * bytes, bytes, isSigned);
+      }
+    }
+  };
+}
+
+function store(decoder: Decoder): Execute {
+  const { space, type, count, size, isStrong, releases } = formOf(decoder);
+  const [address, access] = [decoder.address(0, space), accessOf(space, size, true)];
+  const [pieces, bytes] = piecesOf(decoder.sources(1, type, count), type);
+  const publication = { releases, modifies: false };
+  return (frame, mask) => {
+    const { warp } = frame;
+    const { request } = warp.machine;
+    request.resolve(frame, mask, address, access);
+    noteStores(frame, mask);
+    for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+      const region = request.region(lane);
+      const offset = request.offset(lane);
+      let changes = false;
+      for (let index = 0; index < pieces.length; index++) {
+        changes =
+          storePiece(frame, pieces[index] as Slot, lane, region, offset + index * bytes, bytes) || changes;
+      }
+      if (!region.shadow) continue;
+      checkWrite(warp, lane, region, offset, size, changes);
+      if (isStrong) publish(warp, lane, region, offset, publication);
+    }
+  };
+}
+
+export const loadStoreInstructions: InstructionTable = { ld: load, ldu: load, st: store };

@@ -1,0 +1,85 @@
+import {
+  arriveAtBarrier,
+  arriveAtClusterBarrier,
+  waitAtClusterBarrier,
+  type BarrierWait,
+} from '../machine/barriers';
+import { arriveAtCollective, type CollectiveWait } from '../machine/collectives';
+import { countBits, firstLane, lanesOf } from '../machine/lanes';
+import { b32, type Decoder } from '../program/decoder';
+import type { Execute, Scope } from '../program/routine';
+import { fence } from '../races/ordering';
+import type { InstructionTable } from './lanewise';
+import { scopeNames } from './load-store';
+
+function warpBarrier(decoder: Decoder): Execute {
+  if (!decoder.has('sync')) decoder.unknown();
+  decoder.expectOperands(1);
+  const { operation } = decoder;
+  const members = decoder.source(0, b32);
+  const wait: CollectiveWait = { kind: 'collective', operation, name: operation.name, ordersMemory: true };
+  return (frame, mask) => arriveAtCollective(frame, mask, members, wait);
+}
+
+function clusterBarrier(decoder: Decoder): Execute {
+  decoder.ignore(/^(aligned|relaxed|release|acquire)$/);
+  decoder.expectOperands(0);
+  const act = decoder.choose({ arrive: arriveAtClusterBarrier, wait: waitAtClusterBarrier });
+  return ({ warp }, mask) => act(warp, mask);
+}
+
+function reductionOf(decoder: Decoder): BarrierWait['finish'] {
+  const kind = decoder.oneOf(['popc', 'and', 'or']) ?? decoder.unknown();
+  const target = decoder.target(0, decoder.type(kind === 'popc' ? 'u32' : 'pred'));
+  if (kind === 'popc')
+    return (frame, mask, votes) => lanesOf(mask).forEach((lane) => frame.setInt(target, lane, votes));
+  return (frame, mask, votes, voters) =>
+    frame.setPredicate(target, mask, (kind === 'and' ? votes === voters : votes > 0) ? mask : 0);
+}
+
+function barrier(decoder: Decoder): Execute {
+  if (decoder.has('warp')) return warpBarrier(decoder);
+  if (decoder.has('cluster')) return clusterBarrier(decoder);
+  decoder.has('cta');
+  const { operation, operands } = decoder;
+  const isAligned = decoder.has('aligned') || decoder.opcode === 'bar';
+  const kind = decoder.oneOf(['sync', 'arrive', 'red']) ?? decoder.unknown();
+  const finish = kind === 'red' ? reductionOf(decoder) : undefined;
+  const [idIndex, least] = finish ? [1, 3] : [0, 1];
+  decoder.expectOperands(kind === 'arrive' ? 2 : least, least + 1);
+  const id = decoder.source(idIndex, b32);
+  const threads = operands.length > least ? decoder.source(idIndex + 1, b32) : undefined;
+  const vote = finish && decoder.predicate(operands.length - 1);
+  return (frame, mask) => {
+    const lane = firstLane(mask);
+    arriveAtBarrier(frame, mask, {
+      kind: 'barrier',
+      operation,
+      id: frame.uint(id, lane),
+      threads: threads === undefined ? undefined : frame.uint(threads, lane),
+      isAligned,
+      blocks: kind !== 'arrive',
+      votes: vote ? countBits(mask & frame.predicate(vote)) : 0,
+      finish,
+    });
+  };
+}
+
+function memoryFence(decoder: Decoder): Execute {
+  if (decoder.match(/^(proxy|mbarrier_init)$/)) {
+    // These order one thread's ways to reach memory. The simulator has only one.
+    decoder.ignore(
+      /^(alias|async|global|(async|tensormap)::generic|(sync_restrict::)?shared::\w+|acquire|release|cta|cluster|gpu|sys)$/,
+    );
+    return () => undefined;
+  }
+  decoder.expectOperands(0);
+  decoder.ignore(/^sync_restrict::/);
+  const order = decoder.oneOf(['sc', 'acq_rel', 'acquire', 'release']);
+  const scope = decoder.choose<Scope>({ ...scopeNames, gl: 'device' });
+  // The read before an acquiring fence has already acquired.
+  return order === 'acquire' ? () => undefined : ({ warp }, mask) => fence(warp, mask, scope);
+}
+
+export const barrierInstructions: InstructionTable = { bar: barrier, barrier };
+export const fenceInstructions: InstructionTable = { fence: memoryFence, membar: memoryFence };

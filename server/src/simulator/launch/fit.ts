@@ -1,0 +1,111 @@
+import { kernelsOf, type PtxFunction, type PtxModule, type PtxVariable } from '../../assembly/model';
+import { ptxTypes, sizeOfVariable } from '../../assembly/types';
+import {
+  isFloatElement,
+  LaunchError,
+  launchLimits,
+  volumeOf,
+  type Dimensions,
+  type Launch,
+  type LaunchArgument,
+} from './launch';
+
+export function noSuchKernel(name: string, known: readonly string[]): string {
+  const listed = known.slice(0, 20).join(', ') + (known.length > 20 ? ', …' : '');
+  return `there is no kernel ${JSON.stringify(name.slice(0, 200))}; the file has ${listed || 'none'}`;
+}
+
+export function dimensionsOf(kernel: PtxFunction, directive: string): Dimensions | undefined {
+  const sizes = kernel.directives.get(directive);
+  return sizes && [sizes[0] ?? 1, sizes[1] ?? 1, sizes[2] ?? 1];
+}
+
+const shown = (sizes: Dimensions): string => `[${sizes.join(', ')}]`;
+const bytesText = (count: number): string => (count === 1 ? '1 byte' : `${count} bytes`);
+
+function fits(argument: LaunchArgument, parameter: PtxVariable): boolean {
+  if (sizeOfVariable(parameter) !== (argument.kind === 'buffer' ? 8 : argument.bytes.length)) return false;
+  const kind = ptxTypes.get(parameter.type)?.kind;
+  if (argument.kind === 'struct' || kind === 'bits') return true;
+  return (kind === 'float') === (argument.kind === 'scalar' && isFloatElement(argument.type));
+}
+
+function describeArgument(argument: LaunchArgument): string {
+  if (argument.kind === 'struct') return bytesText(argument.bytes.length);
+  return argument.kind === 'buffer' ? 'a buffer' : `a scalar ${argument.type}`;
+}
+
+function describeParameter(parameter: PtxVariable): string {
+  const size = sizeOfVariable(parameter);
+  if (parameter.isPointer) return 'a pointer';
+  if (parameter.dimensions.length > 0) return `${bytesText(size)} by value`;
+  const kind = ptxTypes.get(parameter.type)?.kind;
+  return `${kind === 'float' ? 'a float' : kind === 'bits' ? 'a scalar' : 'an integer'} of ${8 * size} bits`;
+}
+
+function checkArguments(kernel: PtxFunction, args: readonly LaunchArgument[]): void {
+  const { name, parameters } = kernel;
+  const takes = `${name} takes ${parameters.length} argument${parameters.length === 1 ? '' : 's'}`;
+  parameters.forEach((parameter, index) => {
+    const argument = args[index];
+    const wanted = `${describeParameter(parameter)} (${parameter.name})`;
+    if (!argument)
+      throw new LaunchError(['args'], `args[${index}] is missing: ${takes}, and this one is ${wanted}`);
+    if (fits(argument, parameter)) return;
+    throw new LaunchError(
+      ['args', index],
+      `args[${index}] is ${describeArgument(argument)}, but ${name} takes ${wanted}`,
+    );
+  });
+  if (args.length > parameters.length) {
+    throw new LaunchError(
+      ['args', parameters.length],
+      `args[${parameters.length}] is one too many: ${takes}`,
+    );
+  }
+}
+
+function checkRequired(kernel: PtxFunction, directive: string, field: string, given: Dimensions): void {
+  const required = dimensionsOf(kernel, directive);
+  if (!required || shown(required) === shown(given)) return;
+  const message = `${field} is ${shown(given)}, but ${kernel.name} requires ${shown(required)} (${directive})`;
+  throw new LaunchError([field], message);
+}
+
+function clusterOf(kernel: PtxFunction, launch: Launch): Dimensions {
+  const cluster = launch.cluster ?? dimensionsOf(kernel, 'reqnctapercluster') ?? [1, 1, 1];
+  checkRequired(kernel, 'reqnctapercluster', 'cluster', cluster);
+  if (volumeOf(cluster) > launchLimits.blocksInCluster) {
+    throw new LaunchError(
+      ['kernel'],
+      `${kernel.name} requires clusters of ${shown(cluster)}, which no GPU has`,
+    );
+  }
+  if (cluster.some((size, axis) => (launch.grid[axis] ?? 1) % size !== 0)) {
+    throw new LaunchError(['grid'], `grid must be a multiple of the cluster, which is ${shown(cluster)}`);
+  }
+  return cluster;
+}
+
+/** Finds the launch's kernel and the size of its clusters, or throws `LaunchError`. */
+export function fitLaunch(module: PtxModule, launch: Launch): { kernel: PtxFunction; cluster: Dimensions } {
+  const kernels = kernelsOf(module);
+  const kernel = kernels.find(({ name }) => name === launch.kernel);
+  if (!kernel) {
+    throw new LaunchError(
+      ['kernel'],
+      noSuchKernel(
+        launch.kernel,
+        kernels.map(({ name }) => name),
+      ),
+    );
+  }
+  checkArguments(kernel, launch.args);
+  checkRequired(kernel, 'reqntid', 'block', launch.block);
+  const most = dimensionsOf(kernel, 'maxntid');
+  if (most && volumeOf(launch.block) > volumeOf(most)) {
+    const message = `block has ${volumeOf(launch.block)} threads, but ${kernel.name} allows ${volumeOf(most)} (maxntid)`;
+    throw new LaunchError(['block'], message);
+  }
+  return { kernel, cluster: clusterOf(kernel, launch) };
+}

@@ -1,0 +1,168 @@
+import { parseJson } from './json';
+import {
+  elementSizes,
+  isFloatElement,
+  LaunchError,
+  launchLimits,
+  launchVersion,
+  volumeOf,
+  writeFloatElement,
+  writeIntegerElement,
+  type Dimensions,
+  type ElementType,
+  type JsonPath,
+  type Launch,
+  type LaunchArgument,
+} from './launch';
+
+type Fields = Readonly<Record<string, unknown>>;
+
+/** Such as `args[2].data[0]`. */
+function nameOf(path: JsonPath): string {
+  const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step.slice(0, 60)}`));
+  return steps.join('').slice(1) || 'the launch';
+}
+
+function refuse(path: JsonPath, complaint: string): never {
+  throw new LaunchError(path, `${nameOf(path)} ${complaint}`);
+}
+
+const quoted = (names: readonly string[]): string => names.map((name) => `"${name}"`).join(', ');
+
+function readObject(value: unknown, path: JsonPath): Fields {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) refuse(path, 'must be an object');
+  return value as Fields;
+}
+
+function allowOnly(fields: Fields, path: JsonPath, names: readonly string[]): void {
+  const unknown = Object.keys(fields).find((name) => !names.includes(name));
+  if (unknown !== undefined) refuse([...path, unknown], `is not a field here; there are ${quoted(names)}`);
+}
+
+function readArray(value: unknown, path: JsonPath): readonly unknown[] {
+  return Array.isArray(value) ? value : refuse(path, 'must be an array');
+}
+
+function readWhole(value: unknown, path: JsonPath, least: number, most: number): number {
+  if (typeof value === 'number' && Number.isInteger(value) && value >= least && value <= most) return value;
+  return refuse(path, `must be a whole number from ${least} to ${most}`);
+}
+
+function readDimensions(fields: Fields, name: string, most: number, unit: string): Dimensions {
+  const given = fields[name];
+  if (!Array.isArray(given) || given.length < 1 || given.length > 3) {
+    refuse([name], 'must be an array of one to three sizes, such as [4, 1, 1]');
+  }
+  const [x = 1, y = 1, z = 1] = given.map((size, axis) => readWhole(size, [name, axis], 1, 2 ** 31 - 1));
+  const volume = volumeOf([x, y, z]);
+  if (volume > most) refuse([name], `has ${volume} ${unit}, and the limit is ${most}`);
+  return [x, y, z];
+}
+
+const floatNames = new Map<unknown, number>([
+  ['nan', NaN],
+  ['inf', Infinity],
+  ['-inf', -Infinity],
+]);
+
+function integerOf(value: unknown): bigint | undefined {
+  if (typeof value === 'number') return Number.isSafeInteger(value) ? BigInt(value) : undefined;
+  return typeof value === 'string' && /^-?\d{1,20}$/.test(value) ? BigInt(value) : undefined;
+}
+
+function encode(
+  type: ElementType,
+  values: readonly unknown[],
+  pathOf: (index: number) => JsonPath,
+): Uint8Array {
+  const view = new DataView(new ArrayBuffer(values.length * elementSizes[type]));
+  const span = 1n << BigInt(8 * elementSizes[type]);
+  const least = type.startsWith('i') ? -span / 2n : 0n;
+  const most = least + span - 1n;
+  const isFloat = isFloatElement(type);
+  values.forEach((value, index) => {
+    if (isFloat) {
+      const float = typeof value === 'number' ? value : floatNames.get(value);
+      if (float === undefined) refuse(pathOf(index), 'must be a number, "nan", "inf" or "-inf"');
+      writeFloatElement(view, type, index, float);
+      return;
+    }
+    const integer = integerOf(value);
+    if (integer === undefined || integer < least || integer > most) {
+      const spelling = elementSizes[type] === 8 ? ', written as a string if it is large' : '';
+      refuse(pathOf(index), `must be a whole number from ${least} to ${most} to fit ${type}${spelling}`);
+    }
+    writeIntegerElement(view, type, index, integer);
+  });
+  return new Uint8Array(view.buffer);
+}
+
+/** `reserve` hears of a buffer's length before its memory is taken. */
+function readArgument(value: unknown, path: JsonPath, reserve: (elements: number) => void): LaunchArgument {
+  const fields = readObject(value, path);
+  const forms = ['value', 'data', 'length', 'bytes'];
+  allowOnly(fields, path, ['type', ...forms]);
+  const [form, second] = forms.filter((name) => name in fields);
+  if (form === undefined || second !== undefined) refuse(path, `must have exactly one of ${quoted(forms)}`);
+  const [content, place] = [fields[form], [...path, form]];
+  if (form === 'bytes') {
+    allowOnly(fields, path, ['bytes']);
+    return { kind: 'struct', bytes: encode('u8', readArray(content, place), (index) => [...place, index]) };
+  }
+  const types = Object.keys(elementSizes) as ElementType[];
+  const type = types.find((name) => name === fields.type);
+  if (!type) refuse([...path, 'type'], `must be one of ${quoted(types)}`);
+  if (form === 'value') return { kind: 'scalar', type, bytes: encode(type, [content], () => place) };
+  if (form === 'length') {
+    const length = readWhole(content, place, 0, launchLimits.bufferElements);
+    reserve(length);
+    return { kind: 'buffer', type, bytes: new Uint8Array(length * elementSizes[type]) };
+  }
+  const data = readArray(content, place);
+  reserve(data.length);
+  return { kind: 'buffer', type, bytes: encode(type, data, (index) => [...place, index]) };
+}
+
+function readArguments(value: unknown): LaunchArgument[] {
+  let total = 0;
+  return readArray(value, ['args']).map((argument, index) =>
+    readArgument(argument, ['args', index], (elements) => {
+      total += elements;
+      if (total <= launchLimits.bufferElements) return;
+      refuse(
+        ['args', index],
+        `brings the buffers to ${total} values, and the limit is ${launchLimits.bufferElements}`,
+      );
+    }),
+  );
+}
+
+/** Throws `FindingError` if the text is not JSON, and `LaunchError` if it is not a launch. */
+export function readLaunch(text: string): Launch {
+  const fields = readObject(parseJson(text), []);
+  const { version = launchVersion, kernel, dynamicSharedBytes = 0, args = [] } = fields;
+  if (typeof version === 'number' && version > launchVersion) {
+    refuse(['version'], `${version} needs a later Warplens; this one reads version ${launchVersion}`);
+  }
+  if (version !== launchVersion) refuse(['version'], `must be the number ${launchVersion}`);
+  allowOnly(
+    fields,
+    [],
+    ['$schema', 'version', 'kernel', 'grid', 'block', 'cluster', 'dynamicSharedBytes', 'args'],
+  );
+  if (typeof kernel !== 'string') refuse(['kernel'], "must be the kernel's name");
+  const grid = readDimensions(fields, 'grid', launchLimits.blocks, 'blocks');
+  const block = readDimensions(fields, 'block', launchLimits.threadsInBlock, 'threads');
+  readWhole(block[2], ['block', 2], 1, launchLimits.blockDepth);
+  return {
+    kernel,
+    grid,
+    block,
+    cluster:
+      'cluster' in fields
+        ? readDimensions(fields, 'cluster', launchLimits.blocksInCluster, 'blocks')
+        : undefined,
+    dynamicSharedBytes: readWhole(dynamicSharedBytes, ['dynamicSharedBytes'], 0, launchLimits.sharedBytes),
+    args: readArguments(args),
+  };
+}

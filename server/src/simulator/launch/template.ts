@@ -1,0 +1,125 @@
+import type {
+  Operand,
+  PtxFunction,
+  PtxInstruction,
+  PtxModule,
+  PtxScope,
+  PtxVariable,
+} from '../../assembly/model';
+import { ptxTypes, sizeOfVariable } from '../../assembly/types';
+import { dimensionsOf } from './fit';
+import {
+  elementSizes,
+  isFloatElement,
+  launchVersion,
+  volumeOf,
+  type Dimensions,
+  type ElementType,
+} from './launch';
+
+export type ParameterShape =
+  | { readonly kind: 'scalar' | 'buffer'; readonly type: ElementType }
+  | { readonly kind: 'struct'; readonly size: number };
+
+export interface KernelSignature {
+  readonly name: string;
+  readonly parameters: readonly ParameterShape[];
+  /** The size that the kernel requires, or else its largest. */
+  readonly block: Dimensions | undefined;
+  readonly cluster: Dimensions | undefined;
+  readonly hasDynamicShared: boolean;
+}
+
+const usualBlock: Dimensions = [32, 1, 1];
+const largestKernelParameter = 32_764;
+
+function instructionsIn({ statements }: PtxScope): PtxInstruction[] {
+  return statements.flatMap((statement) => {
+    if (statement.kind === 'scope') return instructionsIn(statement);
+    return statement.kind === 'instruction' ? [statement] : [];
+  });
+}
+
+function nameIn(operand: Operand | undefined): string {
+  if (operand?.kind === 'address') return operand.base ?? '';
+  return operand?.kind === 'name' ? operand.name : '';
+}
+
+/** `untyped` says how to take a type such as `b32`. */
+function elementOf(typeName: string, untyped: 'i' | 'f'): ElementType | undefined {
+  const bits = ptxTypes.get(typeName)?.bits ?? 0;
+  const letter = typeName.startsWith('f') ? 'f' : typeName.startsWith('b') && bits > 8 ? untyped : 'i';
+  return (Object.keys(elementSizes) as ElementType[]).find((type) => type === `${letter}${bits}`);
+}
+
+/** The parameters that the kernel uses as addresses, each with the type of its first access. */
+function pointerParameters(kernel: PtxFunction): Map<string, ElementType | undefined> {
+  const instructions = kernel.body ? instructionsIn(kernel.body) : [];
+  const untyped = instructions.some(({ modifiers }) => /^f\d/.test(modifiers.at(-1) ?? '')) ? 'f' : 'i';
+  const origins = new Map<string, string>();
+  const pointers = new Map<string, ElementType | undefined>();
+  for (const { opcode, modifiers, operands } of instructions) {
+    const [target, source] = [nameIn(operands[0]), nameIn(operands[1])];
+    const address = operands.find((operand) => operand.kind === 'address' && origins.has(nameIn(operand)));
+    const origin = origins.get(address ? nameIn(address) : source);
+    if (opcode === 'ld' && modifiers.some((word) => word.startsWith('param'))) origins.set(target, source);
+    else if (origin === undefined) continue;
+    else if (address)
+      pointers.set(origin, pointers.get(origin) ?? elementOf(modifiers.at(-1) ?? '', untyped));
+    else if (['cvta', 'mov', 'add'].includes(opcode)) {
+      origins.set(target, origin);
+      if (opcode === 'cvta') pointers.set(origin, pointers.get(origin));
+    }
+  }
+  return pointers;
+}
+
+export function signatureOfPtx(module: PtxModule, kernel: PtxFunction): KernelSignature {
+  const pointers = pointerParameters(kernel);
+  const shapeOf = (parameter: PtxVariable): ParameterShape => {
+    const size = sizeOfVariable(parameter);
+    const type = parameter.dimensions.length === 0 ? elementOf(parameter.type, 'i') : undefined;
+    if (!type) return { kind: 'struct', size };
+    const isPointer = size === 8 && (parameter.isPointer || pointers.has(parameter.name));
+    return isPointer
+      ? { kind: 'buffer', type: pointers.get(parameter.name) ?? 'f32' }
+      : { kind: 'scalar', type };
+  };
+  return {
+    name: kernel.name,
+    parameters: kernel.parameters.map(shapeOf),
+    block: dimensionsOf(kernel, 'reqntid') ?? dimensionsOf(kernel, 'maxntid'),
+    cluster: dimensionsOf(kernel, 'reqnctapercluster'),
+    hasDynamicShared: [...module.symbols.values()].some(
+      (symbol) => symbol.kind === 'variable' && symbol.space === 'shared' && symbol.linkage === 'extern',
+    ),
+  };
+}
+
+const listed = (numbers: readonly number[]): string => `[${numbers.join(', ')}]`;
+
+/** An integer is most often a length, so it gets the number of threads, as each buffer does. */
+function argumentText(shape: ParameterShape, threads: number): string {
+  if (shape.kind === 'struct') {
+    return `{ "bytes": ${listed(Array<number>(Math.min(shape.size, largestKernelParameter)).fill(0))} }`;
+  }
+  if (shape.kind === 'buffer') return `{ "type": "${shape.type}", "length": ${threads} }`;
+  const size = elementSizes[shape.type];
+  const value = isFloatElement(shape.type) || size === 1 ? 1 : size === 8 ? `"${threads}"` : threads;
+  return `{ "type": "${shape.type}", "value": ${value} }`;
+}
+
+/** A launch of one block, or one cluster, with an argument on each line. */
+export function writeTemplate(signature: KernelSignature): string {
+  const { name, parameters, block = usualBlock, cluster: grid = [1, 1, 1], hasDynamicShared } = signature;
+  const args = parameters.map((shape) => `\n    ${argumentText(shape, volumeOf(block) * volumeOf(grid))}`);
+  return `{
+  "version": ${launchVersion},
+  "kernel": ${JSON.stringify(name)},
+  "grid": ${listed(grid)},
+  "block": ${listed(block)},
+  "dynamicSharedBytes": ${hasDynamicShared ? 48 * 1024 : 0},
+  "args": [${args.join(',')}${args.length > 0 ? '\n  ' : ''}]
+}
+`;
+}

@@ -1,0 +1,64 @@
+import { coordinatesIn, volumeOf, type Dimensions } from '../launch/launch';
+import type { MemoryBarrier } from '../memory/memory-barrier';
+import { Region } from '../memory/region';
+import { emptyView, type View } from '../races/views';
+import type { Barrier } from './barriers';
+import { allLanes, warpSize } from './lanes';
+import type { Machine } from './machine';
+import { Warp } from './warp';
+
+/** Blocks that run at the same time and see each other's shared memory. Most launches have one in each. */
+export class Cluster {
+  readonly blocks: Block[] = [];
+  /** What the threads that have arrived at its barrier know, and what its last completion made known. */
+  arrivedView: View = emptyView;
+  completedView: View = emptyView;
+
+  constructor(readonly coordinates: Dimensions) {}
+}
+
+export class Block {
+  readonly coordinates: Dimensions;
+  /** Counts blocks in the order that they start. */
+  readonly serial: number;
+  readonly warps: Warp[];
+  liveWarps: number;
+  readonly shared: Region;
+  readonly barriers: (Barrier | undefined)[] = [];
+  /** By shared address. */
+  readonly memoryBarriers = new Map<number, MemoryBarrier>();
+  /** When all its threads last met at a barrier. */
+  barrierTime = 0;
+  private reservedBytes = 0;
+
+  constructor(
+    readonly machine: Machine,
+    readonly cluster: Cluster,
+    readonly rank: number,
+  ) {
+    const sizes = machine.clusterSize;
+    const within = coordinatesIn(sizes, rank);
+    const along = (axis: 0 | 1 | 2): number => cluster.coordinates[axis] * sizes[axis] + within[axis];
+    this.coordinates = [along(0), along(1), along(2)];
+    this.serial = machine.startedBlocks.push(this.coordinates) - 1;
+    const sharedBytes = machine.program.shared.size;
+    this.reserveMemory(sharedBytes);
+    this.shared = new Region('shared', 'shared memory', sharedBytes, this);
+    const threads = volumeOf(machine.launch.block);
+    this.warps = Array.from({ length: Math.ceil(threads / warpSize) }, (_, index) => {
+      const missing = Math.max(0, (index + 1) * warpSize - threads);
+      return new Warp(this, index, (allLanes >>> missing) | 0);
+    });
+    this.liveWarps = this.warps.length;
+  }
+
+  reserveMemory(bytes: number): void {
+    this.machine.reserveMemory(bytes);
+    this.reservedBytes += bytes;
+  }
+
+  releaseMemory(): void {
+    this.machine.reserveMemory(-this.reservedBytes);
+    this.reservedBytes = 0;
+  }
+}

@@ -1,0 +1,174 @@
+import { FindingError } from '../../base/diagnostic';
+import { Cancelled } from '../../base/errors';
+import { coordinatesIn, volumeOf, type Dimensions } from '../launch/launch';
+import { Block, Cluster } from './block';
+import { enterFrame } from './frame';
+import { warpSize } from './lanes';
+import { machineLimits, type Machine } from './machine';
+import { deadlockFinding, stepLimitFinding } from './stuck';
+import { runTurn } from './turn';
+import type { Warp } from './warp';
+
+export interface Progress {
+  readonly finishedBlocks: number;
+  readonly totalBlocks: number;
+  /** Warp instructions so far, which is what `maxSteps` limits. */
+  readonly steps: number;
+}
+
+export interface Schedule {
+  /** 0 runs threads in order. Any other number picks another order. */
+  readonly seed: number;
+  /** The budget of warp instructions. */
+  readonly maxSteps: number;
+  /** Polled many times a second; when it gives true, `Cancelled` is thrown. */
+  readonly isCancelled?: () => boolean;
+  /** Called as often as `isCancelled`, so throttle what it shows. */
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+const stepsInTurn = 1000;
+const stepsBetweenCallbacks = 5000;
+/** Blocks that take this long may be waiting for a later one, in a way that shows no sign of it. */
+const stepsBeforeCompany = 500_000;
+/** About what the largest GPUs hold at once. Blocks that wait for more would hang there too. */
+const mostResidentWarps = 160 * 64;
+/** With a seed, the next cluster is one of this many. */
+const shuffleWindow = 64;
+
+/** Marsaglia's xorshift. The function gives a whole number below `bound`. */
+function randomSource(seed: number): (bound: number) => number {
+  let state = Math.imul(seed, 0x9e3779b1) || 1;
+  return (bound) => {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    return Math.floor(((state >>> 0) / 2 ** 32) * bound);
+  };
+}
+
+/** Runs one cluster at a time, and starts more only when threads seem to wait for them. */
+class Scheduler {
+  private resident: Block[] = [];
+  private readonly clusterGrid: Dimensions;
+  private readonly totalBlocks: number;
+  private readonly upcoming: number[] = [];
+  private queuedClusters = 0;
+  private lastStartStep = 0;
+  private nextCallbackStep = 0;
+  private readonly random: ((bound: number) => number) | undefined;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly schedule: Schedule,
+  ) {
+    const { launch, clusterSize } = machine;
+    const along = (axis: 0 | 1 | 2): number => launch.grid[axis] / clusterSize[axis];
+    this.clusterGrid = [along(0), along(1), along(2)];
+    this.totalBlocks = volumeOf(launch.grid);
+    this.random = schedule.seed === 0 ? undefined : randomSource(schedule.seed);
+  }
+
+  run(): void {
+    const { machine } = this;
+    const { maxSteps } = this.schedule;
+    while (this.resident.length > 0 || this.unstartedBlocks > 0) {
+      if (machine.steps >= maxSteps)
+        throw new FindingError(stepLimitFinding(machine, this.resident, maxSteps));
+      if (this.resident.length === 0) this.startCluster();
+      const { steps, changes } = machine;
+      const ran = this.runRound();
+      this.retireClusters();
+      const isStalled = machine.changes === changes && this.awaitsOtherBlocks();
+      let newcomers = isStalled ? Math.ceil(this.resident.length / 2) : 0;
+      if (steps - this.lastStartStep > stepsBeforeCompany) newcomers ||= 1;
+      if (newcomers > 0 && this.hasRoom()) {
+        do this.startCluster();
+        while (--newcomers > 0 && this.hasRoom());
+      } else if (!ran && machine.steps < maxSteps) {
+        throw new FindingError(deadlockFinding(this.resident, isStalled ? this.unstartedBlocks : 0));
+      }
+    }
+  }
+
+  private get unstartedBlocks(): number {
+    return this.totalBlocks - this.machine.startedBlocks.length;
+  }
+
+  private hasRoom(): boolean {
+    const warps = this.resident.length * Math.ceil(volumeOf(this.machine.launch.block) / warpSize);
+    return (
+      this.unstartedBlocks > 0 &&
+      warps < mostResidentWarps &&
+      this.machine.memoryBytes < machineLimits.memoryBytes / 2
+    );
+  }
+
+  private awaitsOtherBlocks(): boolean {
+    const pollsGlobalMemory = ({ strands, polling }: Warp): boolean =>
+      strands.some(
+        ({ wait, mask }) => wait && 'changes' in wait && polling.lastPoll(mask)?.region.space === 'global',
+      );
+    return this.resident.some((block) => block.warps.some(pollsGlobalMemory));
+  }
+
+  private startCluster(): void {
+    const { machine, upcoming } = this;
+    while (upcoming.length < shuffleWindow && this.queuedClusters < volumeOf(this.clusterGrid)) {
+      upcoming.push(this.queuedClusters++);
+    }
+    const [index = 0] = upcoming.splice(this.random?.(upcoming.length) ?? 0, 1);
+    const cluster = new Cluster(coordinatesIn(this.clusterGrid, index));
+    for (let rank = 0; rank < volumeOf(machine.clusterSize); rank++) {
+      const block = new Block(machine, cluster, rank);
+      for (const warp of block.warps) {
+        const frame = enterFrame(warp, machine.program.kernel, warp.launched);
+        warp.strands.push({ mask: warp.launched, frame, pc: 0, wait: undefined });
+      }
+      cluster.blocks.push(block);
+      this.resident.push(block);
+    }
+    this.lastStartStep = machine.steps;
+  }
+
+  private retireClusters(): void {
+    this.resident = this.resident.filter((block) => {
+      const isRunning = block.cluster.blocks.some(({ liveWarps }) => liveWarps > 0);
+      if (!isRunning) block.releaseMemory();
+      return isRunning;
+    });
+  }
+
+  /** Gives each warp a turn, and says whether any could use it. */
+  private runRound(): boolean {
+    const { machine, random } = this;
+    const warps = this.resident.flatMap((block) => block.warps);
+    let ran = false;
+    for (let remaining = warps.length; remaining > 0; remaining--) {
+      const first = warps.length - remaining;
+      const pick = first + (random?.(remaining) ?? 0);
+      const warp = warps[pick] as Warp;
+      warps[pick] = warps[first] as Warp;
+      if (warp.live === 0) continue;
+      machine.leadingLane = random?.(warpSize) ?? 0;
+      // Short turns interleave warps finely, and long ones let a warp get far ahead.
+      const length = random ? 1 + random(1 + (stepsInTurn >> random(10))) : stepsInTurn;
+      ran = runTurn(warp, Math.min(machine.steps + length, this.schedule.maxSteps)) || ran;
+      if (machine.steps >= this.nextCallbackStep) this.callBack();
+    }
+    return ran;
+  }
+
+  private callBack(): void {
+    const { steps, startedBlocks } = this.machine;
+    this.nextCallbackStep = steps + stepsBetweenCallbacks;
+    if (this.schedule.isCancelled?.()) throw new Cancelled();
+    const finishedBlocks = startedBlocks.length - this.resident.length;
+    this.schedule.onProgress?.({ finishedBlocks, totalBlocks: this.totalBlocks, steps });
+  }
+}
+
+/** Runs every thread to its end, or throws the `FindingError` that stops the run. */
+export function runGrid(machine: Machine, schedule: Schedule): void {
+  new Scheduler(machine, schedule).run();
+}

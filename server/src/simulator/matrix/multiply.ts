@@ -1,0 +1,112 @@
+import { typeNamed, type PtxType } from '../../assembly/types';
+import { arithmeticFor } from '../floats/arithmetic';
+import { roundings } from '../floats/encoding';
+import type { Decoder } from '../program/decoder';
+import type { Execute } from '../program/routine';
+import {
+  fragmentOf,
+  fragmentReader,
+  fragmentWith,
+  fragmentWriter,
+  shapeOf,
+  type Fragment,
+  type Layout,
+  type Role,
+  type Shape,
+} from './fragment';
+import { accumulatorTypes, factorType, registerCount, registerType } from './shapes';
+
+/** Working space for the largest shapes. */
+const [left, right, sums] = [new Float64Array(16 * 256), new Float64Array(256 * 8), new Float64Array(256)];
+
+type Accumulate = (a: number, b: number, sum: number) => number;
+
+/** Adds `count` products to `sums`. They lie one after another in each matrix. */
+function multiplyInto({ m, n, k }: Shape, count: number, accumulate: Accumulate | undefined): void {
+  for (let row = 0; row < count * m; row++) {
+    const rightStart = Math.floor(row / m) * k * n;
+    for (let column = 0; column < n; column++) {
+      let sum = sums[row * n + column] as number;
+      for (let inner = 0; inner < k; inner++) {
+        const a = left[row * k + inner] as number;
+        const b = right[rightStart + inner * n + column] as number;
+        sum = accumulate ? accumulate(a, b, sum) : sum + a * b;
+      }
+      sums[row * n + column] = sum;
+    }
+  }
+}
+
+const quadPairCount = 4;
+
+/** `mma.m8n8k4` on `f16` is four products, each on two quads of lanes. They are stacked by rows here. */
+function quadPairFragment(role: Role, type: PtxType, isRowMajor: boolean): Fragment {
+  const [rows, columns] = role === 'a' ? [8, 4] : role === 'b' ? [4, 8] : [8, 8];
+  const within: Layout = (lane, element) => {
+    const [inQuad, half] = [lane & 3, lane < 16 ? 0 : 4];
+    if (role === 'a') return isRowMajor ? [inQuad + half, element] : [element + half, inQuad];
+    if (role === 'b') return isRowMajor ? [inQuad, element + half] : [element, inQuad + half];
+    if (type.name === 'f16') return [inQuad + half, element];
+    return [(lane & 1) + (element & 2) + half, (element & 4) + (lane & 2) + (element & 1)];
+  };
+  return fragmentWith(type, quadPairCount * rows, columns, role === 'c' ? 8 : 4, (lane, element) => {
+    const [row, column] = within(lane, element);
+    return [((lane >> 2) & 3) * rows + row, column];
+  });
+}
+
+/** Narrow floats are summed in doubles and rounded once, which the ISA allows: it fixes only a least precision. */
+function accumulatorOf(decoder: Decoder, type: PtxType): Accumulate | undefined {
+  if (type.name === 'f64')
+    return arithmeticFor(true, decoder.lookUp(roundings) ?? 'nearest-even').fusedMultiplyAdd;
+  if (type.name !== 'b1') return undefined;
+  decoder.has('popc');
+  return decoder.choose<Accumulate>({ xor: (a, b, sum) => sum + (a ^ b), and: (a, b, sum) => sum + (a & b) });
+}
+
+/** `mma` and `wmma.mma`. */
+export function multiply(decoder: Decoder): Execute {
+  if (decoder.match(/^(sp|block_scale)/)) decoder.unknown();
+  decoder.has('kind::f8f6f4');
+  decoder.expectOperands(4);
+  const shape = shapeOf(decoder);
+  const layouts = { row: true, col: false };
+  const isRowMajor = { a: decoder.choose(layouts), b: decoder.choose(layouts), c: true };
+  const resultType = decoder.type(accumulatorTypes);
+  const namesFactors =
+    decoder.operation.instruction.modifiers.filter((word) => /^[a-z]+\d+(m\d)?$/.test(word)).length > 2;
+  const factor = (): PtxType =>
+    namesFactors || shape.k !== 16 ? factorType(decoder, shape) : typeNamed('f16');
+  const [aType, bType, cType] = [factor(), factor(), decoder.type(accumulatorTypes)];
+
+  const isQuadPairs = shape.name === 'm8n8k4' && aType.name === 'f16';
+  const fragment = (role: Role, type: PtxType): Fragment =>
+    isQuadPairs ? quadPairFragment(role, type, isRowMajor[role]) : fragmentOf(role, shape, type);
+  const reader = (
+    index: number,
+    role: Role,
+    type: PtxType,
+    matrix: Float64Array,
+  ): ReturnType<typeof fragmentReader> => {
+    const source = fragment(role, type);
+    return fragmentReader(
+      source,
+      decoder.sources(index, registerType(source), registerCount(decoder, role, source)),
+      matrix,
+    );
+  };
+  const readers = [reader(1, 'a', aType, left), reader(2, 'b', bType, right), reader(3, 'c', cType, sums)];
+  const result = fragment('c', resultType);
+  const write = fragmentWriter(
+    result,
+    decoder.targets(0, registerType(result), result.registers),
+    sums,
+    decoder.has('satfinite'),
+  );
+  const accumulate = accumulatorOf(decoder, aType);
+  return (frame) => {
+    for (const read of readers) read(frame);
+    multiplyInto(shape, isQuadPairs ? quadPairCount : 1, accumulate);
+    write(frame);
+  };
+}

@@ -1,0 +1,94 @@
+import { firstLane, nextLane, warpSize, type LaneMask } from '../machine/lanes';
+import type { Warp } from '../machine/warp';
+import type { Operation } from '../program/routine';
+import { checkWrite, type WriteKind } from '../races/detector';
+import type { Region } from './region';
+
+const widestPiece = 16;
+/** A rough size of a `Copy` without its data. */
+const copyBytes = 300;
+
+/** A copy whose source has been read, and whose data lands only when it is waited for. */
+export class Copy {
+  isPending = true;
+  private readonly operation: Operation;
+
+  constructor(
+    private readonly warp: Warp,
+    private readonly lane: number,
+    private readonly target: Region,
+    private readonly offset: number,
+    private readonly data: Uint8Array,
+  ) {
+    this.operation = warp.machine.operation;
+    warp.machine.reserveMemory(copyBytes + data.length);
+    warp.polling.interactions++;
+    this.check('copy-start');
+  }
+
+  land(): void {
+    if (!this.isPending) return;
+    this.isPending = false;
+    this.check('copy-end');
+    this.target.bytes.set(this.data, this.offset);
+    this.warp.machine.reserveMemory(-copyBytes - this.data.length);
+  }
+
+  private check(kind: WriteKind): void {
+    const { warp, lane, target, offset, data, operation } = this;
+    const size = Math.min(data.length, widestPiece);
+    for (let start = 0; start < data.length; start += size) {
+      let changes = false;
+      for (let byte = start; byte < start + size; byte++)
+        changes ||= target.bytes[offset + byte] !== data[byte];
+      checkWrite(warp, lane, target, offset + start, size, changes, kind, operation);
+    }
+  }
+}
+
+/** The copies of one thread that complete by groups. */
+export class CopyGroups {
+  private readonly committed: Copy[][] = [];
+  private open: Copy[] = [];
+
+  add(copy: Copy): void {
+    this.open.push(copy);
+  }
+
+  commit(): void {
+    this.committed.push(this.open);
+    this.open = [];
+  }
+
+  /** Lands all but the latest `pending` groups. */
+  wait(pending: number): void {
+    for (const group of this.committed.splice(0, this.committed.length - pending)) {
+      for (const copy of group) copy.land();
+    }
+  }
+
+  /** Hands over every copy so far, to be landed by an mbarrier. They still count in their groups. */
+  outstanding(): Copy[] {
+    this.open = this.open.filter((copy) => copy.isPending);
+    return [...this.committed.flat(), ...this.open];
+  }
+}
+
+/** The outstanding copies of a warp's threads. `cp.async` and `cp.async.bulk` have separate groups. */
+export class AsyncCopies {
+  private readonly groups: (CopyGroups | undefined)[] = [];
+
+  of(lane: number, isBulk: boolean): CopyGroups {
+    return (this.groups[2 * lane + Number(isBulk)] ??= new CopyGroups());
+  }
+
+  /** The copies of threads that exit still complete. */
+  finishAll(mask: LaneMask): void {
+    if (this.groups.length === 0) return;
+    for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+      for (const groups of this.groups.slice(2 * lane, 2 * lane + 2)) {
+        for (const copy of groups?.outstanding() ?? []) copy.land();
+      }
+    }
+  }
+}

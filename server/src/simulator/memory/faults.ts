@@ -1,0 +1,63 @@
+import type { Machine } from '../machine/machine';
+import type { Warp } from '../machine/warp';
+import { globalStart, kernelParameterStart, type Region, type Space } from './region';
+import type { Access } from './request';
+import type { Segment } from './segment';
+import { stackStart } from './stack';
+
+export function addressText(low: number, high: number): string {
+  return `0x${((BigInt(high >>> 0) << 32n) | BigInt(low >>> 0)).toString(16)}`;
+}
+
+function inSegment(segment: Segment, space: string, address: number, base = 0): string {
+  const variable = segment.nearest(address);
+  const place = `${space} address ${addressText(base + address, 0)}`;
+  return variable ? `byte ${address - variable.start} of ${variable.name} (${place})` : place;
+}
+
+function segmentOf({ program }: Machine, space: Space): Segment {
+  return space === 'shared' ? program.shared : space === 'const' ? program.constants : program.parameters;
+}
+
+/** Such as `byte 12 of args[0] (address 0x1008000000c)`. */
+export function describeAddress(machine: Machine, region: Region, offset: number): string {
+  const { space, name, window } = region;
+  if (space === 'global')
+    return `byte ${offset} of ${name} (address ${addressText(globalStart + offset, window)})`;
+  if (space === 'local') return name;
+  return inSegment(segmentOf(machine, space), space, offset, space === 'param' ? kernelParameterStart : 0);
+}
+
+export function deedOf(warp: Warp, lane: number, { size, writes }: Access): string {
+  const who = warp.machine.threadName(warp.firstThread + lane);
+  return `${who} ${writes ? 'writes' : 'reads'} ${size} ${size === 1 ? 'byte' : 'bytes'}`;
+}
+
+/** Says what an address missed. `region` is the global allocation that it is near, if there is one. */
+export function describeMiss(
+  warp: Warp,
+  lane: number,
+  space: Space,
+  low: number,
+  high: number,
+  region?: Region,
+): string {
+  const { machine } = warp;
+  if (region) {
+    const place = describeAddress(machine, region, (low >>> 0) - globalStart);
+    return `${place}, which ${region.isFreed ? 'has been freed' : `has ${region.size} bytes`}`;
+  }
+  if (space === 'global' || high !== 0) {
+    const isNull = high === 0 && low >>> 0 < 2 ** 20;
+    return `address ${addressText(low, high)}, ${isNull ? 'through a null pointer' : `which is not in ${space} memory`}`;
+  }
+  if (space === 'local') {
+    const stack = `${addressText(stackStart, 0)} up to ${addressText(warp.stack.top(lane), 0)}`;
+    return `local address ${addressText(low, 0)}, outside its stack, which goes from ${stack}`;
+  }
+  const segment = segmentOf(machine, space);
+  const base = space === 'param' ? kernelParameterStart : 0;
+  const variable = segment.nearest(low - base);
+  const extent = variable ? `which has ${variable.size} bytes` : `but the kernel has no ${space} memory`;
+  return `${inSegment(segment, space, low - base, base)}, ${extent}`;
+}

@@ -1,0 +1,61 @@
+import type { Machine } from '../machine/machine';
+import { emptyView, joinViews, type View } from '../races/views';
+
+/** An `mbarrier` object. */
+export class MemoryBarrier {
+  phase = 0;
+  /** The arrivals that this phase still needs. */
+  pending: number;
+  /** What the arrivals up to the last completed phase had done. */
+  completedView: View = emptyView;
+  private arrivedView: View = emptyView;
+  private pendingBytes = 0;
+  /** Asynchronous work that signals this barrier. It is done as late as possible: when a thread waits. */
+  private readonly deferred: (() => void)[] = [];
+
+  constructor(
+    private readonly machine: Machine,
+    public expected: number,
+  ) {
+    this.pending = expected;
+  }
+
+  /** `arrivals` is negative to ask for more; `bytes` is positive when expected and negative when complete. */
+  signal(arrivals: number, bytes: number, view: View = emptyView): void {
+    if (arrivals > this.pending) {
+      this.machine.fault(
+        'invalid-barrier',
+        `an mbarrier gets ${arrivals} arrivals, but its phase needs only ${this.pending} more`,
+      );
+    }
+    this.arrivedView = joinViews(this.arrivedView, view);
+    this.pending -= arrivals;
+    this.pendingBytes += bytes;
+    this.machine.changes++;
+    if (this.pending !== 0 || this.pendingBytes !== 0) return;
+    this.phase++;
+    this.pending = this.expected;
+    this.completedView = this.arrivedView;
+  }
+
+  /** Arrivals that do not fit in this phase are for the next, if copies can end this one. */
+  makeRoomFor(arrivals: number): void {
+    if (arrivals > this.pending) this.finishDeferred();
+  }
+
+  defer(work: () => void): void {
+    this.deferred.push(work);
+    this.machine.changes++;
+  }
+
+  /** Stops when the phase completes, because the rest belongs to the next one. */
+  finishDeferred(): void {
+    const { phase } = this;
+    while (this.phase === phase && this.deferred.length > 0) this.deferred.shift()?.();
+  }
+
+  describe(): string {
+    const arrivals = `whose phase ${this.phase} has ${this.expected - this.pending} of ${this.expected} arrivals`;
+    return this.pendingBytes === 0 ? arrivals : `${arrivals} and still expects ${this.pendingBytes} bytes`;
+  }
+}

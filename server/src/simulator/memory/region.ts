@@ -1,0 +1,83 @@
+import type { Block } from '../machine/block';
+import type { Release } from '../races/ordering';
+import { Shadow } from '../races/shadow';
+
+export type Space = 'global' | 'shared' | 'local' | 'const' | 'param';
+
+/** The high word of a generic address in each space that has a window. */
+export const windows = { shared: 0x10, local: 0x20, const: 0x30, param: 0x40 } as const;
+export const functionWindow = 0x50;
+
+/**
+ * Each global allocation has a high word of its own, and starts in the middle of it. So a stray index never lands
+ * in a neighbour, and the fault can name the allocation that it missed.
+ */
+export const firstGlobalWindow = 0x100;
+export const globalStart = 0x80000000;
+
+/** Kernel parameters start here; below it, `.param` is the stack, where functions keep theirs. */
+export const kernelParameterStart = 0x40000000;
+
+/** In a shared address, the bits from here up hold the rank plus 1 of another block in the cluster. */
+export const clusterRankShift = 24;
+
+export function roundUp(size: number, align: number): number {
+  return Math.ceil(size / align) * align;
+}
+
+/** A piece of memory. */
+export class Region {
+  readonly bytes: Uint8Array;
+  readonly halves: Uint16Array;
+  readonly words: Int32Array;
+  /** Only memory that threads share has one. */
+  readonly shadow: Shadow | undefined;
+  /** By word. */
+  releases: Map<number, Release> | undefined = undefined;
+  /** The high word of its address, if it is global. */
+  window = 0;
+  isFreed = false;
+
+  constructor(
+    readonly space: Space,
+    readonly name: string,
+    /** What may be accessed. The arrays are a little longer. */
+    readonly size: number,
+    /** The owner of shared memory. */
+    readonly block: Block | undefined = undefined,
+  ) {
+    this.bytes = new Uint8Array(roundUp(size, 32));
+    this.halves = new Uint16Array(this.bytes.buffer);
+    this.words = new Int32Array(this.bytes.buffer);
+    this.shadow = space === 'global' || space === 'shared' ? new Shadow(size) : undefined;
+  }
+
+  /** Reads 1, 2 or 4 aligned bytes. Less than a word is not sign-extended. */
+  read(offset: number, size: number): number {
+    if (size === 4) return this.words[offset >> 2] as number;
+    return (size === 2 ? this.halves[offset >> 1] : this.bytes[offset]) as number;
+  }
+
+  /** Writes 1, 2 or 4 aligned bytes, and says whether that changed them. */
+  write(offset: number, size: number, value: number): boolean {
+    const old = this.read(offset, size);
+    if (size === 4) this.words[offset >> 2] = value;
+    else if (size === 2) this.halves[offset >> 1] = value;
+    else this.bytes[offset] = value;
+    return this.read(offset, size) !== old;
+  }
+}
+
+export interface SymbolAddress {
+  /** Absent for a function. */
+  readonly space: Space | undefined;
+  readonly address: bigint;
+}
+
+export function genericAddress({ space, address }: SymbolAddress): bigint {
+  return space === undefined || space === 'global' ? address : address + (BigInt(windows[space]) << 32n);
+}
+
+export function globalAddress(region: Region): bigint {
+  return (BigInt(region.window) << 32n) + BigInt(globalStart);
+}

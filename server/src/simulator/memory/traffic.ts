@@ -1,0 +1,74 @@
+import type { Counts } from '../counts';
+import { firstLane, nextLane, warpSize, type LaneMask } from '../machine/lanes';
+import type { Request } from './request';
+
+const sectorBits = 5;
+const bankCount = 32;
+
+/** Working space, filled anew by each count. */
+const seen = new Float64Array(warpSize);
+const wordInBank = new Int32Array(bankCount);
+const wordsInBank = new Int32Array(bankCount);
+
+/** Adds `key` to the first `count` of `seen`, and gives their new number. */
+function addDistinct(key: number, count: number): number {
+  for (let index = count - 1; index >= 0; index--) if (seen[index] === key) return count;
+  seen[count] = key;
+  return count + 1;
+}
+
+function countSectors(request: Request, mask: LaneMask): number {
+  let count = 0;
+  for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+    count = addDistinct(request.region(lane).window * 2 ** 27 + (request.offset(lane) >> sectorBits), count);
+  }
+  return count;
+}
+
+function hasConflict(request: Request, mask: LaneMask): boolean {
+  let usedBanks = 0;
+  for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+    const word = request.offset(lane) >> 2;
+    const bank = word & (bankCount - 1);
+    if ((usedBanks >> bank) & 1 && wordInBank[bank] !== word) return true;
+    usedBanks |= 1 << bank;
+    wordInBank[bank] = word;
+  }
+  return false;
+}
+
+/** The most distinct words that these lanes want from one bank, less the one that is free. */
+function countExtraPasses(request: Request, mask: LaneMask): number {
+  if (!hasConflict(request, mask)) return 0;
+  wordsInBank.fill(0);
+  let [count, most] = [0, 1];
+  for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+    const word = request.offset(lane) >> 2;
+    if (addDistinct(word, count) === count) continue;
+    count++;
+    most = Math.max(most, ++(wordsInBank[word & (bankCount - 1)] as number));
+  }
+  return most - 1;
+}
+
+/** Counts one warp instruction's accesses of `size` bytes each, which `request` has located. */
+export function countTraffic(request: Request, mask: LaneMask, size: number, counts: Counts): void {
+  let global = 0;
+  let shared = 0;
+  for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+    const { space } = request.region(lane);
+    if (space === 'global') global |= 1 << lane;
+    else if (space === 'shared') shared |= 1 << lane;
+  }
+  if (global !== 0) {
+    counts.globalRequests++;
+    counts.globalSectors += countSectors(request, global);
+  }
+  if (shared === 0) return;
+  counts.sharedRequests++;
+  // The banks serve 128 bytes at a time: a warp of words, half a warp of 8 bytes, or a quarter of 16.
+  const lanesInPhase = Math.min(warpSize, (4 * bankCount) / size);
+  for (let first = 0; first < warpSize; first += lanesInPhase) {
+    counts.bankConflicts += countExtraPasses(request, shared & ((-1 >>> (warpSize - lanesInPhase)) << first));
+  }
+}

@@ -1,0 +1,172 @@
+import type { PtxFunction, PtxModule, PtxVariable } from '../../assembly/model';
+import { alignOfVariable, opaqueTypes, sizeOfVariable } from '../../assembly/types';
+import { at, getOrCreate } from '../../base/collections';
+import { launchLimits, type Launch } from '../launch/launch';
+import {
+  firstGlobalWindow,
+  functionWindow,
+  globalAddress,
+  kernelParameterStart,
+  Region,
+  type Space,
+  type SymbolAddress,
+} from '../memory/region';
+import { Segment } from '../memory/segment';
+import { decodeRoutine } from './decode';
+import { initialBytes } from './initializers';
+import { refuseAt } from './refusal';
+import { Routine, type Operation } from './routine';
+
+const mostBytes = { global: 2 ** 28, const: 2 ** 16, shared: launchLimits.sharedBytes } as const;
+/** Leaves room in a shared address for a block's rank. */
+const largestSegment = 2 ** 23;
+const bytesBetweenFunctions = 16;
+
+/** A kernel, with all that it can reach, decoded and given memory. Loading throws `FindingError`. */
+export class Program {
+  readonly operations: Operation[] = [];
+  readonly kernel: Routine;
+  readonly shared = new Segment();
+  readonly constants = new Segment();
+  readonly parameters = new Segment();
+  readonly constantMemory: Region;
+  readonly parameterMemory: Region;
+  /** The launch's buffers, by the index of their argument. */
+  readonly buffers = new Map<number, Region>();
+
+  private readonly globals: Region[] = [];
+  private readonly routines = new Map<PtxFunction, Routine>();
+  private readonly addressedFunctions: PtxFunction[] = [];
+  private readonly addresses = new Map<PtxFunction | PtxVariable, SymbolAddress>();
+  private readonly constantData = new Map<number, Uint8Array>();
+  /** A queue, so that a long chain of references needs no deep recursion. */
+  private readonly unloaded: (() => void)[] = [];
+  private readonly dynamicShared: number;
+  private globalVariableBytes = 0;
+  private workspace: Region | undefined;
+
+  constructor(
+    readonly module: PtxModule,
+    kernel: PtxFunction,
+    launch: Launch,
+  ) {
+    const wantsDynamic = [...module.symbols.values()].some(
+      (symbol) => symbol.kind === 'variable' && symbol.space === 'shared' && symbol.linkage === 'extern',
+    );
+    const dynamicName = 'the dynamic shared memory (dynamicSharedBytes)';
+    this.dynamicShared = wantsDynamic ? this.shared.place(dynamicName, launch.dynamicSharedBytes, 1024) : 0;
+    const parameterData = this.placeArguments(kernel, launch);
+    this.kernel = this.routineOf(kernel);
+    for (const load of this.unloaded) load();
+    this.shared.seal();
+    this.constantMemory = filled('const', this.constants, this.constantData);
+    this.parameterMemory = filled('param', this.parameters, parameterData);
+  }
+
+  operationAt(id: number): Operation {
+    return at(this.operations, id);
+  }
+
+  globalAt(window: number): Region | undefined {
+    return window >= firstGlobalWindow ? this.globals[window - firstGlobalWindow] : undefined;
+  }
+
+  allocateGlobal(name: string, size: number): Region {
+    const region = new Region('global', name, size);
+    region.window = firstGlobalWindow + this.globals.push(region) - 1;
+    return region;
+  }
+
+  /** The driver's memory for the barrier of a cooperative grid. */
+  gridWorkspace(): Region {
+    return (this.workspace ??= this.allocateGlobal("the grid's barrier", 64));
+  }
+
+  functionAt(low: number, high: number): PtxFunction | undefined {
+    return high === functionWindow ? this.addressedFunctions[low / bytesBetweenFunctions] : undefined;
+  }
+
+  /** `source` must have a body. */
+  routineOf(source: PtxFunction): Routine {
+    return getOrCreate(this.routines, source, () => {
+      const routine = new Routine(source);
+      this.unloaded.push(() => decodeRoutine(this, routine));
+      return routine;
+    });
+  }
+
+  /** For a function, a kernel's parameter, or a variable that is not on the stack. */
+  addressOf(symbol: PtxFunction | PtxVariable): SymbolAddress {
+    return getOrCreate(this.addresses, symbol, () => {
+      if (symbol.kind === 'variable') return this.placeVariable(symbol);
+      if (symbol.body && !symbol.isKernel) this.routineOf(symbol);
+      const offset = (this.addressedFunctions.push(symbol) - 1) * bytesBetweenFunctions;
+      return { space: undefined, address: (BigInt(functionWindow) << 32n) + BigInt(offset) };
+    });
+  }
+
+  private placeArguments(kernel: PtxFunction, { args }: Launch): Map<number, Uint8Array> {
+    const data = new Map<number, Uint8Array>();
+    kernel.parameters.forEach((parameter, index) => {
+      const { kind, bytes } = at(args, index);
+      const start = this.parameters.place(parameter.name, sizeOfVariable(parameter), 1);
+      this.addresses.set(parameter, { space: 'param', address: BigInt(kernelParameterStart + start) });
+      data.set(start, bytes);
+      if (kind !== 'buffer') return;
+      const buffer = this.allocateGlobal(`args[${index}]`, bytes.length);
+      buffer.bytes.set(bytes);
+      this.buffers.set(index, buffer);
+      data.set(start, new Uint8Array(BigUint64Array.of(globalAddress(buffer)).buffer));
+    });
+    return data;
+  }
+
+  private placeVariable(variable: PtxVariable): SymbolAddress {
+    const { name, space, linkage, span } = variable;
+    if (
+      opaqueTypes.includes(variable.type) ||
+      (space !== 'global' && space !== 'shared' && space !== 'const')
+    ) {
+      refuseAt(
+        span,
+        'unsupported-construct',
+        `the simulator has no memory for ${name}, a .${space} .${variable.type}`,
+      );
+    }
+    if (linkage === 'extern') {
+      if (space === 'shared') return { space, address: BigInt(this.dynamicShared) };
+      refuseAt(
+        span,
+        'undefined-symbol',
+        `${name} is defined in another file, and the simulator runs only one`,
+      );
+    }
+    const size = sizeOfVariable(variable);
+    const segment = space === 'shared' ? this.shared : this.constants;
+    const total = size + (space === 'global' ? this.globalVariableBytes : segment.usedBytes);
+    if (!(total <= mostBytes[space]) || segment.size > largestSegment) {
+      refuseAt(
+        span,
+        'input-limit',
+        `${name} brings .${space} memory to ${total} bytes, and the limit is ${mostBytes[space]}`,
+      );
+    }
+    if (space === 'global') {
+      this.globalVariableBytes = total;
+      const region = this.allocateGlobal(name, size);
+      this.unloaded.push(() => variable.initializer && region.bytes.set(initialBytes(this, variable)));
+      return { space, address: globalAddress(region) };
+    }
+    const start = segment.place(name, size, alignOfVariable(variable));
+    if (space === 'const')
+      this.unloaded.push(() => this.constantData.set(start, initialBytes(this, variable)));
+    return { space, address: BigInt(start) };
+  }
+}
+
+function filled(space: Space, segment: Segment, data: ReadonlyMap<number, Uint8Array>): Region {
+  segment.seal();
+  const region = new Region(space, `${space} memory`, segment.size);
+  for (const [start, bytes] of data) region.bytes.set(bytes, start);
+  return region;
+}

@@ -1,0 +1,64 @@
+/**
+ * A vector clock over all threads of a run, as a persistent trie of thread numbers: lanes, then warps, then blocks.
+ * A node's `floor` holds for every thread below it, so a barrier costs one node, and clocks share their parts.
+ */
+export interface Clock {
+  readonly floor: number;
+  /** The latest time anywhere in this node. */
+  readonly latest: number;
+  readonly children: readonly (Clock | undefined)[];
+}
+
+export const emptyClock: Clock = { floor: 0, latest: 0, children: [] };
+
+const bitsInLevel = 5;
+const threadBits = 30;
+
+/** How many low bits of a thread's number a group leaves open. */
+export const groupBits = { thread: 0, warp: 5, block: 10 } as const;
+
+/** The time up to which the accesses of `thread` are known to have happened. */
+export function timeOf(clock: Clock, thread: number): number {
+  let time = 0;
+  let node: Clock | undefined = clock;
+  for (let shift = threadBits - bitsInLevel; node; shift -= bitsInLevel) {
+    if (node.floor > time) time = node.floor;
+    node = node.children[(thread >> shift) & 31];
+  }
+  return time;
+}
+
+/** Adds that all threads in the group of `thread` have reached `time`. */
+export function advance(clock: Clock, thread: number, group: number, time: number, bits = threadBits): Clock {
+  if (clock.floor >= time) return clock;
+  const latest = Math.max(clock.latest, time);
+  if (bits === group)
+    return { floor: time, latest, children: latest === time ? emptyClock.children : clock.children };
+  const index = (thread >> (bits - bitsInLevel)) & 31;
+  const child = clock.children[index] ?? emptyClock;
+  const advanced = advance(child, thread, group, time, bits - bitsInLevel);
+  if (advanced === child) return clock;
+  const children = clock.children.slice();
+  children[index] = advanced;
+  return { floor: clock.floor, latest, children };
+}
+
+/** Gives one of its arguments where it can, so that equal clocks stay the same object. */
+export function joinClocks(left: Clock, right: Clock): Clock {
+  if (left === right || left.floor >= right.latest) return left;
+  if (right.floor >= left.latest) return right;
+  let isLeft = left.floor >= right.floor;
+  let isRight = right.floor >= left.floor;
+  const children: (Clock | undefined)[] = [];
+  for (let index = 0; index < Math.max(left.children.length, right.children.length); index++) {
+    const ours = left.children[index];
+    const theirs = right.children[index];
+    const child = ours && theirs ? joinClocks(ours, theirs) : (ours ?? theirs);
+    isLeft &&= child === ours;
+    isRight &&= child === theirs;
+    children.push(child);
+  }
+  if (isRight) return right;
+  if (isLeft) return left;
+  return { floor: Math.max(left.floor, right.floor), latest: Math.max(left.latest, right.latest), children };
+}

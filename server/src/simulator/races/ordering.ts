@@ -1,0 +1,136 @@
+// Happens-before, after the PTX memory model: what barriers, fences and atomics make known to whom.
+import type { Block } from '../machine/block';
+import { firstLane, nextLane, warpSize, type LaneMask } from '../machine/lanes';
+import type { Strand, Warp } from '../machine/warp';
+import type { Region } from '../memory/region';
+import type { Scope } from '../program/routine';
+import { advance, emptyClock, groupBits, joinClocks, timeOf, type Clock } from './clock';
+import { emptyView, joinViews, type View } from './views';
+
+/** What the writes to one address have published. */
+export interface Release {
+  toDevice: Clock;
+  /** By the serial of the block that alone may rely on it. */
+  readonly toBlock: Map<number, Clock>;
+}
+
+/** Whether what `thread` did at `time` happened before what this lane does now. */
+export function isOrdered(thread: number, time: number, warp: Warp, lane: number): boolean {
+  const distance = thread ^ (warp.firstThread + lane);
+  if (distance < 1 << groupBits.block) {
+    if (distance === 0 || time <= warp.block.barrierTime) return true;
+    if (distance < warpSize && time <= warp.syncTime) return true;
+  }
+  const view = warp.views[lane] as View;
+  return view !== emptyView && time <= timeOf(view.known, thread);
+}
+
+function joinedViews(warp: Warp, mask: LaneMask, start: View): View {
+  let view = start;
+  let previous = emptyView;
+  for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+    const next = warp.views[lane] as View;
+    if (next !== previous) view = joinViews(view, next);
+    previous = next;
+  }
+  return view;
+}
+
+/** All that these lanes know and have done, for others to acquire. */
+export function viewOfLanes(warp: Warp, mask: LaneMask): View {
+  const { firstThread } = warp;
+  const view = joinedViews(warp, mask, emptyView);
+  const now = warp.machine.tick();
+  let known = advance(view.known, firstThread, groupBits.block, warp.block.barrierTime);
+  known = advance(known, firstThread, groupBits.warp, mask === warp.launched ? now : warp.syncTime);
+  for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+    known = advance(known, firstThread + lane, groupBits.thread, now);
+  }
+  return { ...view, known };
+}
+
+export function acquireView(warp: Warp, mask: LaneMask, view: View): void {
+  let [before, after] = [emptyView, view];
+  for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+    const own = warp.views[lane] as View;
+    if (own !== before) [before, after] = [own, joinViews(own, view)];
+    warp.views[lane] = after;
+  }
+}
+
+/** `bar.warp.sync`. */
+export function orderLanes(warp: Warp, members: LaneMask): void {
+  if (members !== warp.live) return acquireView(warp, members, viewOfLanes(warp, members));
+  const view = joinedViews(warp, warp.launched, emptyView);
+  if (view !== emptyView) warp.views.fill(view);
+  warp.syncTime = warp.machine.tick();
+}
+
+/** A barrier with a thread count. */
+export function orderWarps(waiting: readonly Strand[], arrived: View): void {
+  for (const { frame, mask } of waiting) acquireView(frame.warp, mask, arrived);
+}
+
+/** A barrier for the whole block. A thread's exit counts as its arrival. */
+export function orderBlock(block: Block): void {
+  let view = emptyView;
+  for (const warp of block.warps) view = joinedViews(warp, warp.launched, view);
+  if (view !== emptyView) for (const warp of block.warps) warp.views.fill(view);
+  block.barrierTime = block.machine.tick();
+}
+
+function fenced(warp: Warp, lane: number, scope: Scope): View {
+  const view = warp.views[lane] as View;
+  const { known } = viewOfLanes(warp, 1 << lane);
+  return { known, fencedForBlock: known, fencedForDevice: scope === 'device' ? known : view.fencedForDevice };
+}
+
+export function fence(warp: Warp, mask: LaneMask, scope: Scope): void {
+  for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+    warp.views[lane] = fenced(warp, lane, scope);
+  }
+}
+
+/** A rough size of a `Release`, with the nodes of its clocks that it does not share. */
+const releaseBytes = 1500;
+
+const wordOf = (offset: number): number => offset >> 2;
+
+/**
+ * An atomic or volatile write publishes what an earlier fence readied, or with `.release` all that came before.
+ * A read-modify-write also passes on what the address had; a store replaces it.
+ */
+export function publish(
+  warp: Warp,
+  lane: number,
+  region: Region,
+  offset: number,
+  { releases, modifies }: { readonly releases: boolean; readonly modifies: boolean },
+): void {
+  const { scope } = warp.machine.operation;
+  const view = releases ? fenced(warp, lane, scope) : (warp.views[lane] as View);
+  let release = region.releases?.get(wordOf(offset));
+  if (!release && view.fencedForBlock === emptyClock) return;
+  if (!release) (region.block ?? warp.machine).reserveMemory(releaseBytes);
+  if (!release || !modifies) {
+    release = { toDevice: emptyClock, toBlock: new Map() };
+    (region.releases ??= new Map()).set(wordOf(offset), release);
+  }
+  if (scope === 'device') release.toDevice = joinClocks(release.toDevice, view.fencedForDevice);
+  if (scope === 'device' && view.fencedForBlock === view.fencedForDevice) return;
+  const { serial } = warp.block;
+  release.toBlock.set(serial, joinClocks(release.toBlock.get(serial) ?? emptyClock, view.fencedForBlock));
+}
+
+/**
+ * Every atomic or volatile read acquires, with or without a fence after it. That is more than the ISA promises,
+ * but the CUDA guide's own examples rely on it.
+ */
+export function acquire(warp: Warp, lane: number, region: Region, offset: number): void {
+  const release = region.releases?.get(wordOf(offset));
+  if (!release) return;
+  const view = warp.views[lane] as View;
+  const published = joinClocks(release.toDevice, release.toBlock.get(warp.block.serial) ?? emptyClock);
+  const known = joinClocks(view.known, published);
+  if (known !== view.known) warp.views[lane] = { ...view, known };
+}

@@ -1,0 +1,82 @@
+import { findingAt, noteAt, type Machine } from '../machine/machine';
+import type { Warp } from '../machine/warp';
+import { describeAddress } from '../memory/faults';
+import type { Region } from '../memory/region';
+import type { Operation } from '../program/routine';
+
+/** One lane's access. */
+export interface Touch {
+  readonly warp: Warp;
+  readonly lane: number;
+  readonly operation: Operation;
+  readonly region: Region;
+  readonly offset: number;
+  readonly writes: boolean;
+}
+
+interface EarlierTouch {
+  readonly thread: number;
+  readonly operation: Operation;
+  readonly writes: boolean;
+}
+
+/** Says whether this is the first conflict of two operations. A faulty kernel has millions, so it must be cheap. */
+function isFirst(machine: Machine, left: number, right: number): boolean {
+  const key = Math.min(left, right) * 2 ** 26 + Math.max(left, right);
+  return !machine.settledPairs.has(key) && Boolean(machine.settledPairs.add(key));
+}
+
+/** Stands for the missing write in the pair of a read that has none. */
+const noOperation = 2 ** 26 - 1;
+
+function deed({ warp, lane, region, offset, writes }: Touch): string {
+  const { machine } = warp;
+  return `${machine.threadName(warp.firstThread + lane)} ${writes ? 'writes' : 'reads'} ${describeAddress(machine, region, offset)}`;
+}
+
+export function reportRace(later: Touch, earlier: EarlierTouch): void {
+  const { machine, block } = later.warp;
+  if (!isFirst(machine, later.operation.id, earlier.operation.id)) return;
+  // One cause gets one code: the race explains a read that came before the write, and a bad barrier the race.
+  for (const { id } of [later.operation, earlier.operation]) {
+    isFirst(machine, id, noOperation);
+    machine.findings.delete(`unwritten ${id}`);
+  }
+  const explains = ['divergent-barrier', 'invalid-member-mask'];
+  if (
+    [...machine.findings.values()].some(
+      ({ code, severity }) => severity === 'error' && explains.includes(code),
+    )
+  )
+    return;
+  const between = earlier.thread >> 10 === block.serial ? 'no barrier' : 'no fence and atomic';
+  const isAtomic = later.operation.scope !== 'none' && earlier.operation.scope !== 'none';
+  const cause = isAtomic ? "and an atomic's scope is only its own block" : `with ${between} between them`;
+  const other = machine.threadName(earlier.thread);
+  const message = `${deed(later)}, which ${other} ${earlier.writes ? 'wrote' : 'read'}, ${cause}`;
+  const related = [noteAt(earlier.operation, `the earlier ${earlier.writes ? 'write' : 'read'}`)];
+  const code = later.region.block ? 'shared-race' : 'global-race';
+  machine.report(`race ${later.operation.id}`, findingAt(later.operation, code, message, related));
+}
+
+export function reportHazard(touch: Touch, copyId: number): void {
+  const { machine } = touch.warp;
+  if (!isFirst(machine, touch.operation.id, copyId)) return;
+  const message = `${deed(touch)} before the asynchronous copy into it has been waited for`;
+  const related = [noteAt(machine.program.operationAt(copyId), 'the copy')];
+  machine.report(
+    `hazard ${touch.operation.id}`,
+    findingAt(touch.operation, 'async-copy-hazard', message, related),
+  );
+}
+
+/** Only a warning, because a compiler may load early a value that is then not used. */
+export function reportUnwritten(touch: Touch): void {
+  const { machine } = touch.warp;
+  if (!isFirst(machine, touch.operation.id, noOperation)) return;
+  const message = `${deed(touch)}, which no thread has written`;
+  machine.report(
+    `unwritten ${touch.operation.id}`,
+    findingAt(touch.operation, 'uninitialized-read', message, [], 'warning'),
+  );
+}

@@ -1,0 +1,61 @@
+import type { PtxInstruction, PtxModule } from '../assembly/model';
+import { FindingError } from '../base/diagnostic';
+import type { Counts } from './counts';
+import { fitLaunch } from './launch/fit';
+import { readElements, type ElementType, type Launch } from './launch/launch';
+import { Machine, type RunFinding } from './machine/machine';
+import { runGrid, type Schedule } from './machine/scheduler';
+import { Program } from './program/program';
+import { refuseAt } from './program/refusal';
+
+export interface BufferResult {
+  /** The argument's place in the launch's `args`. */
+  readonly index: number;
+  readonly type: ElementType;
+  /** As in a launch file: 64-bit integers and non-finite floats are strings. */
+  readonly values: readonly (number | string)[];
+}
+
+export interface Outcome {
+  readonly completed: boolean;
+  readonly buffers: readonly BufferResult[];
+  readonly stdout: string;
+  readonly findings: readonly RunFinding[];
+  /** The instructions that ran. */
+  readonly executed: readonly { readonly instruction: PtxInstruction; readonly counts: Counts }[];
+}
+
+/**
+ * Runs a launch. A fault of the run is part of the outcome. If nothing can run, it throws `LaunchError` for a
+ * launch that does not fit, or `FindingError` for PTX that it cannot load.
+ */
+export function simulate(module: PtxModule, launch: Launch, schedule: Schedule): Outcome {
+  const { kernel, cluster } = fitLaunch(module, launch);
+  if (module.addressSize !== 64) {
+    refuseAt(kernel.span, 'unsupported-construct', 'the simulator runs only PTX with .address_size 64');
+  }
+  const program = new Program(module, kernel, launch);
+  const machine = new Machine(program, launch, cluster);
+  const stoppers: RunFinding[] = [];
+  try {
+    runGrid(machine, schedule);
+  } catch (error) {
+    if (!(error instanceof FindingError)) throw error;
+    stoppers.push(error.finding);
+  }
+  return {
+    completed: stoppers.length === 0,
+    buffers: launch.args.flatMap((argument, index) => {
+      const region = program.buffers.get(index);
+      if (!region || argument.kind !== 'buffer') return [];
+      return {
+        index,
+        type: argument.type,
+        values: readElements(argument.type, region.bytes.subarray(0, region.size)),
+      };
+    }),
+    stdout: machine.stdout,
+    findings: [...machine.findings.values(), ...stoppers],
+    executed: program.operations.filter(({ cost, counts }) => cost > 0 && counts.warpInstructions > 0),
+  };
+}
