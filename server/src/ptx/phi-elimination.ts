@@ -1,6 +1,7 @@
 import type { Span } from '../base/span';
 import { coalesce, type Coalescing } from './coalescing';
 import {
+  forEachRegister,
   renameOperand,
   retarget,
   successorsOf,
@@ -10,6 +11,7 @@ import {
   type MachineFunction,
   type MachineInstruction,
   type Operand,
+  type Register,
   type Scalar,
 } from './machine';
 import { sequentialize } from './parallel-copies';
@@ -37,7 +39,17 @@ function renameCopy(to: Copy['to'], from: Scalar, origin: Span, rename: Rename):
 function renameBlock(fn: MachineFunction, block: MachineBlock, rename: Rename): void {
   const renamed = (operand: Operand): Operand => renameOperand(operand, rename);
   const instructions: MachineInstruction[] = [];
-  for (const { opcode, results, operands, effects, origin, verbatim, ties } of block.instructions) {
+  let isChanged: boolean;
+  const inspect = (register: Register): unknown => (isChanged ||= rename(register) !== register);
+  for (const instruction of block.instructions) {
+    const { opcode, results, operands, effects, origin, verbatim, ties } = instruction;
+    isChanged = ties !== undefined;
+    forEachRegister(results, inspect);
+    forEachRegister(operands, inspect);
+    if (!isChanged) {
+      instructions.push(instruction);
+      continue;
+    }
     const copies = ties?.map(({ to, from }) => renameCopy(to, from, origin, rename));
     if (copies) instructions.push(...movesFor(fn, copies));
     instructions.push({

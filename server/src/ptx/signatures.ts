@@ -1,5 +1,5 @@
 import type { Span } from '../base/span';
-import { numbersOf, type Attributes } from '../ir/attributes';
+import { noAttributes, numbersOf, type Attributes } from '../ir/attributes';
 import type { DataLayout } from '../ir/layout';
 import { isKernel, type IrFunction } from '../ir/module';
 import { pointerType, type FunctionType, type Type } from '../ir/types';
@@ -43,17 +43,17 @@ function kernelScalar(type: Type, size: number, attributes: Attributes): string 
 function slotFor(layout: DataLayout, valueType: Type, attributes: Attributes, inKernel: boolean): Slot {
   const pointee = attributes.get('byval')?.type;
   const type = pointee ?? valueType;
-  const common = { type, isByValue: pointee !== undefined, isSigned: attributes.has('signext') };
+  const [isByValue, isSigned] = [pointee !== undefined, attributes.has('signext')];
   const bits = layout.bitsOf(type);
   const isScalar = type.kind === 'pointer' || type.kind === 'integer' || (type.kind === 'float' && bits > 16);
   if (!pointee && isScalar && bits <= 64) {
     const size = Math.max(inKernel ? 1 : 4, 2 ** Math.ceil(Math.log2(bits / 8)));
     const scalar = inKernel ? kernelScalar(type, size, attributes) : `.b${size * 8}`;
-    return { ...common, size, align: size, scalar };
+    return { type, isByValue, isSigned, size, align: size, scalar };
   }
   const [stated = 1] = numbersOf(attributes, pointee ? 'align' : 'alignstack') ?? [];
   const align = Math.min(greatestAlignment, Math.max(stated, layout.alignOf(type)));
-  return { ...common, size: layout.sizeOf(type), align, scalar: undefined };
+  return { type, isByValue, isSigned, size: layout.sizeOf(type), align, scalar: undefined };
 }
 
 export function signatureFor(
@@ -63,9 +63,9 @@ export function signatureFor(
   inKernel = false,
 ): Signature {
   const parameters = type.parameters.map((parameter, index) =>
-    slotFor(layout, parameter, attributes.parameters[index] ?? new Map(), inKernel),
+    slotFor(layout, parameter, attributes.parameters[index] ?? noAttributes, inKernel),
   );
-  if (type.variadic) parameters.push(slotFor(layout, pointerType(), new Map(), inKernel));
+  if (type.variadic) parameters.push(slotFor(layout, pointerType(), noAttributes, inKernel));
   return { result: slotFor(layout, type.result, attributes.result, false), parameters };
 }
 

@@ -70,6 +70,13 @@ function withValues(declaration: string, values: readonly string[], isArray: boo
   return [`${declaration} = {`, ...rows, '};'];
 }
 
+/** LLVM's optimizer counts on this much where a variable states no alignment. */
+function preferredAlignment(layout: DataLayout, variable: Variable): number {
+  const type = variable.valueType;
+  const least = !isDefinition(variable) ? 1 : layout.sizeOf(type) > 16 ? 16 : type.kind === 'struct' ? 8 : 1;
+  return Math.max(least, layout.alignOf(type));
+}
+
 export function opaqueKindOf(variable: Variable): string | undefined {
   return Object.entries(opaqueKinds).find(([attribute]) => variable.attributes.has(attribute))?.[1];
 }
@@ -95,7 +102,7 @@ export function translateVariable(unit: Unit, variable: Variable): Translation {
   const image = imageOf(unit, isDefinition(variable) ? variable : { ...variable, initializer: undefined });
   if (space === AddressSpace.Shared && image.bytes.length > 0)
     refuse(span, 'shared memory cannot have an initial value');
-  const align = variable.align ?? layout.alignOf(type);
+  const align = variable.align ?? preferredAlignment(layout, variable);
   const element = elementFor(layout, type, align, image);
   if (image.relocations.size > 0 && element.size === 1) target.require({ ptx: 73 }, 'a packed address', span);
 

@@ -39,7 +39,8 @@ export function addressValue(code: Selection, location: Location): Scalar {
 
 export function displaced(code: Selection, location: Location, bytes: bigint | number): Location {
   const offset = BigInt.asIntN(pointerWidth(code, location.space), BigInt(location.offset) + BigInt(bytes));
-  if (offset === BigInt.asIntN(32, offset)) return { ...location, offset: Number(offset) };
+  if (offset === BigInt.asIntN(32, offset))
+    return { space: location.space, base: location.base, offset: Number(offset) };
   const base = baseValue(code, location);
   return { space: location.space, base: binary(code, 'add', base, immediate(base.width, offset)), offset: 0 };
 }
@@ -48,7 +49,8 @@ export function displaced(code: Selection, location: Location, bytes: bigint | n
 export function indexed(code: Selection, location: Location, distance: Scalar): Location {
   const base = baseValue(code, location);
   return {
-    ...location,
+    space: location.space,
+    offset: location.offset,
     base: binary(code, 'add', base, extend(code, distance, distance.width, true, base.width)),
   };
 }

@@ -1,6 +1,8 @@
+import { at, getOrCreate } from '../../base/collections';
 import type { Span } from '../../base/span';
 import type { Requirement } from '../../target/gpus';
 import {
+  immediate,
   newRegister,
   typeOfWidth,
   type Effects,
@@ -38,7 +40,7 @@ export interface BitFacts {
 function spellFor(opcode: string, operand: Scalar | Name): Operand {
   if (operand.kind !== 'immediate' || opcode.startsWith('mov')) return operand;
   const isFloat = opcode.endsWith('.f32') || opcode.endsWith('.f64');
-  return isFloat === operand.isFloat ? operand : { ...operand, isFloat };
+  return isFloat === operand.isFloat ? operand : immediate(operand.width, operand.bits, isFloat);
 }
 
 function keyOf(operand: Scalar | Name): string {
@@ -55,7 +57,7 @@ export class Builder {
   /** Whether `f32` arithmetic flushes subnormal numbers to zero. */
   flushesSubnormals = false;
   private readonly facts = new Map<Register, BitFacts>();
-  private available = new Map<string, readonly Register[]>();
+  private readonly available = new Map<string, readonly Register[]>();
 
   constructor(
     readonly target: Target,
@@ -85,7 +87,8 @@ export class Builder {
   }
 
   learn(register: Register, facts: BitFacts): Register {
-    this.facts.set(register, { ...this.facts.get(register), ...facts });
+    const known = this.facts.get(register);
+    this.facts.set(register, known ? Object.assign(known, facts) : facts);
     return register;
   }
 
@@ -116,15 +119,17 @@ export class Builder {
 
   /** Runs `create` unless the block already has its results. It is for steps that the IR does not spell out. */
   once(key: string, create: () => readonly Register[]): readonly Register[] {
-    const results = this.available.get(key) ?? create();
-    this.available.set(key, results);
-    return results;
+    return getOrCreate(this.available, key, create);
   }
 
   /** Like `compute`, but at most once in a block. */
   reuse(opcode: string, width: Width, ...operands: (Scalar | Name)[]): Register {
-    const key = `${opcode} ${operands.map(keyOf).join()}`;
-    return this.once(key, () => [this.compute(opcode, width, ...operands)])[0] as Register;
+    let key = opcode;
+    for (const operand of operands) key += ` ${keyOf(operand)}`;
+    return at(
+      this.once(key, () => [this.compute(opcode, width, ...operands)]),
+      0,
+    );
   }
 
   inRegister(value: Scalar): Register {
@@ -140,7 +145,7 @@ export class Builder {
   enter(block: MachineBlock): void {
     this.block = block;
     this.entered.push(block);
-    this.available = new Map();
+    if (this.available.size > 0) this.available.clear();
   }
 
   jump(target: MachineBlock): void {

@@ -82,12 +82,13 @@ export function inWideFormat(
   code: Builder,
   format: Format,
   operands: readonly Scalar[],
-  operate: (operands: readonly Scalar[], wide: 'f32' | 'f64') => Scalar,
+  operate: (operands: readonly Scalar[]) => Scalar,
 ): Scalar {
-  const wide = format === 'f64' ? format : 'f32';
-  const result = operate(
-    operands.map((operand) => convertFloat(code, operand, format, wide)),
-    wide,
-  );
-  return result.width === 1 ? result : convertFloat(code, result, wide, format);
+  // The mode is that of `f32` itself, and must not flush a subnormal `bf16`.
+  const { flushesSubnormals } = code;
+  code.flushesSubnormals = false;
+  const result = operate(operands.map((operand) => convertFloat(code, operand, format, 'f32')));
+  const narrowed = result.width === 1 ? result : convertFloat(code, result, 'f32', format);
+  code.flushesSubnormals = flushesSubnormals;
+  return narrowed;
 }

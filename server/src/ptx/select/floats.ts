@@ -65,9 +65,7 @@ export function applyFloat(
       ...operands.map((value) => asOperand(code, value, format)),
     );
   if (format === 'f16' || format === 'bf16') {
-    return inWideFormat(code, format, operands, (widened, wide) =>
-      applyFloat(code, name, widened, wide, flags),
-    );
+    return inWideFormat(code, format, operands, (widened) => applyFloat(code, name, widened, 'f32', flags));
   }
   const advice = `call libdevice's __nv_${name}${format === 'f32' ? 'f' : ''} instead`;
   return (

@@ -41,9 +41,11 @@ class FunctionSelector {
       if (block === entry) receiveParameters(code);
       for (const instruction of block.instructions) {
         code.origin = instruction.span;
-        if (isTerminator(instruction.opcode))
-          for (const next of this.leave(block, instruction)) reached.add(next);
-        else if (instruction.opcode !== 'phi') code.define(instruction, selectInstruction(code, instruction));
+        const { opcode } = instruction;
+        const ends = isTerminator(opcode);
+        if (ends ? opcode === 'invoke' : opcode !== 'phi')
+          code.define(instruction, selectInstruction(code, instruction));
+        if (ends) for (const next of this.leave(block, instruction)) reached.add(next);
       }
       selected.set(block, code.entered);
     }
@@ -60,7 +62,10 @@ class FunctionSelector {
         const phis = code.shapesOf(phi.type).map(({ width }) => code.addPhi(target, width, phi.span));
         code.define(phi, { parts: phis.map(({ result }) => result) });
         phi.blocks.forEach((from, index) => {
-          getOrCreate(this.handovers, from, () => []).push({ target, phis, value: at(phi.operands, index) });
+          const handovers = getOrCreate(this.handovers, from, () => []);
+          // A switch is listed once for each of its edges.
+          if (handovers.at(-1)?.phis !== phis)
+            handovers.push({ target, phis, value: at(phi.operands, index) });
         });
       }
       return target;
@@ -72,7 +77,8 @@ class FunctionSelector {
     const { code } = this;
     const targets = terminator.blocks.map((target) => this.startOf(target));
     const handovers = (this.handovers.get(block) ?? []).map((handover) => ({
-      ...handover,
+      target: handover.target,
+      phis: handover.phis,
       parts: code.partsOf(handover.value),
     }));
     const first = code.entered.length - 1;
@@ -95,6 +101,9 @@ class FunctionSelector {
     if (opcode === 'br') {
       if (value) code.branch(code.scalarOf(value), at(targets, 0), at(targets, 1));
       else code.jump(at(targets, 0));
+    } else if (opcode === 'invoke') {
+      // Nothing unwinds on a GPU.
+      code.jump(at(targets, 0));
     } else if (opcode === 'switch' && value) {
       const cases = operands.slice(1).map((label, index) => ({
         value: label.kind === 'integer' ? label.value : code.refuse('a case of a switch must be a number'),
@@ -106,6 +115,7 @@ class FunctionSelector {
       code.block.terminator = { kind: 'ret', origin: code.origin };
     } else if (opcode === 'unreachable') {
       // Without `exit`, ptxas sees an edge into the next block, and may let a warp diverge across a barrier.
+      if (code.block.instructions.at(-1)?.opcode === 'exit') code.block.instructions.pop();
       code.block.terminator = { kind: 'exit', origin: code.origin };
     } else code.refuse(`PTX has no \`${opcode}\``);
   }

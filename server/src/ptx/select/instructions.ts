@@ -31,7 +31,7 @@ function checkPointerSize(code: Selection, { opcode, type, operands }: Instructi
   }
 }
 
-/** Any instruction but a phi or a terminator. */
+/** Anything but a phi or the jump of a terminator. */
 export function selectInstruction(code: Selection, instruction: Instruction): Selected {
   if (code.layout !== code.unit.module.layout) checkPointerSize(code, instruction);
   switch (instruction.opcode) {
@@ -52,6 +52,7 @@ export function selectInstruction(code: Selection, instruction: Instruction): Se
     case 'va_arg':
       return { parts: nextArgument(code, at(instruction.operands, 0), instruction.type) };
     case 'call':
+    case 'invoke':
       return selectAnyCall(code, instruction);
     default:
       return selectComputation(code, instruction);

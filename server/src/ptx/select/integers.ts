@@ -70,7 +70,7 @@ export function binary(
     return code.compute(`neg.s${width}`, width, right);
 
   const mnemonic = mnemonics[opcode] + width;
-  const readsHighBits = /^(div|rem|shr)/.test(mnemonic);
+  const readsHighBits = bits < width && /^(div|rem|shr)/.test(mnemonic);
   const clean = (value: Scalar): Scalar =>
     readsHighBits ? extend(code, value, bits, mnemonic.includes('.s')) : value;
   const first = clean(left);

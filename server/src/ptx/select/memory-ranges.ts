@@ -22,6 +22,7 @@ import type { Selection } from './selection';
 /** A range that needs more accesses than this gets a loop. */
 const mostUnrolled = 16;
 const widestUnit = 16;
+const mostBytesInRegisters = 1 << 16;
 
 /** Moves `size` bytes that lie `distance` past the start of a range. */
 type Step = (size: number, distance: Scalar) => void;
@@ -39,6 +40,7 @@ export function readBytes(
   size: number,
   align: number,
 ): (to: Access) => void {
+  if (size > mostBytesInRegisters) code.refuse(`${size} bytes are too many to pass by value`);
   const transfers = planTransfers(0, size, 8, Math.min(align, source.align));
   const values = transfers.map((transfer) => loadTransfer(code, source, transfer));
   return (to) => transfers.forEach((transfer, index) => storeTransfer(code, to, transfer, at(values, index)));

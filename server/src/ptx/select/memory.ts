@@ -1,7 +1,7 @@
 import { at } from '../../base/collections';
 import type { Type } from '../../ir/types';
 import { AddressSpace, describeSpace } from '../../target/address-spaces';
-import { listOf, type Operand, type Scalar } from '../machine';
+import { listOf, type Operand, type Register, type Scalar } from '../machine';
 import { addressOperand, spaceModifier } from './addresses';
 import { extend, piecesOf, regroup, slice, widthFor, type Shape } from './bits';
 import type { Location, Selection } from './selection';
@@ -118,7 +118,8 @@ function oneOrVector(values: readonly Scalar[]): Operand {
 export function loadTransfer(code: Selection, access: Access, transfer: Transfer): Scalar[] {
   const { location, semantics = '', isInvariant } = access;
   const { width, bits } = byteShape(transfer.bytes);
-  const results = Array.from({ length: transfer.count }, () => code.register(width));
+  const results: Register[] = [];
+  while (results.length < transfer.count) results.push(code.register(width));
   if (bits < width) for (const result of results) code.learn(result, { zeroExtends: bits });
   const cache = isInvariant && !semantics && location.space === AddressSpace.Global ? '.nc' : '';
   const opcode = `ld${semantics}${spaceModifier(code, location.space)}${cache}${typeModifiers(transfer)}`;
@@ -138,7 +139,18 @@ export function storeTransfer(
   code.emit(opcode, [], [addressOperand(code, location, transfer.offset), oneOrVector(values)]);
 }
 
+/** The one instruction for an aligned scalar that fills its register, which most accesses are. */
+function singleTransfer(code: Selection, type: Type, { align }: Access): Transfer | undefined {
+  const isScalar = type.kind === 'integer' || type.kind === 'float' || type.kind === 'pointer';
+  const bits = isScalar ? code.layout.bitsOf(type) : 0;
+  return (bits === 16 || bits === 32 || bits === 64) && bits <= 8 * align
+    ? { offset: 0, bytes: bits / 8, count: 1 }
+    : undefined;
+}
+
 export function load(code: Selection, type: Type, access: Access): Scalar[] {
+  const single = singleTransfer(code, type, access);
+  if (single) return loadTransfer(code, access, single);
   const leaves = leavesOf(code, type);
   const stored = runsOf(code, leaves).flatMap((run) => {
     const pieces = transfersOf(run, access.align).flatMap((transfer) =>
@@ -157,6 +169,8 @@ export function load(code: Selection, type: Type, access: Access): Scalar[] {
 }
 
 export function store(code: Selection, type: Type, parts: readonly Scalar[], access: Access): void {
+  const single = singleTransfer(code, type, access);
+  if (single) return storeTransfer(code, access, single, parts);
   const leaves = leavesOf(code, type);
   let next = 0;
   const stored = leaves.flatMap((leaf) => {

@@ -41,7 +41,8 @@ export class Selection extends Builder {
   /** The pointer to the extra arguments of a variadic function. */
   variadicArguments: Scalar | undefined;
   private readonly locals = new Map<Local, Selected>();
-  private constants = new Map<Constant, Selected>();
+  private readonly constants = new Map<Constant, Selected>();
+
   private readonly shapes = new Map<Type, readonly Shape[]>();
   private readonly localNames: LocalNames;
 
@@ -57,7 +58,7 @@ export class Selection extends Builder {
 
   override enter(block: MachineBlock): void {
     super.enter(block);
-    this.constants = new Map();
+    if (this.constants.size > 0) this.constants.clear();
   }
 
   define(value: Local, selected: Selected): void {
@@ -83,7 +84,7 @@ export class Selection extends Builder {
 
   /** The registers that hold a value of a type, in the order of memory. */
   shapesOf(type: Type): readonly Shape[] {
-    return getOrCreate(this.shapes, type, () => this.computeShapes(type));
+    return this.shapes.get(type) ?? getOrCreate(this.shapes, type, () => this.computeShapes(type));
   }
 
   /** The elements of a vector, or a scalar alone. */
@@ -142,10 +143,8 @@ export class Selection extends Builder {
       case 'float': {
         const bits = this.layout.bitsOf(type);
         if (bits > greatestIntegerBits) tooLarge();
-        return integerShapes(bits).map((shape) => ({
-          ...shape,
-          isFloat: type.kind === 'float' && bits <= 64,
-        }));
+        const isFloat = type.kind === 'float' && bits <= 64;
+        return integerShapes(bits).map(({ bits, width }) => ({ bits, width, isFloat }));
       }
       case 'struct': {
         const shapes = type.fields.flatMap((field) => this.shapesOf(field));

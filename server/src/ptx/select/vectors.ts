@@ -5,6 +5,8 @@ import { immediate, type Scalar } from '../machine';
 import type { Selection } from './selection';
 import { chooseLane, compareLanes, constantLane, resize, type Lane } from './wide-integers';
 
+const [no, yes] = [immediate(1, 0), immediate(1, 1)];
+
 export function zeroParts(code: Selection, type: Type): Scalar[] {
   return code.shapesOf(type).map(({ width, isFloat }) => immediate(width, 0, isFloat));
 }
@@ -15,6 +17,10 @@ export function lanesOfValue(code: Selection, value: Value): Lane[] {
 
 /** For a constant index the answer is a constant, so no selection is left of it. */
 function indexTest(code: Selection, index: Value): (position: number) => Scalar {
+  if (index.kind === 'integer') {
+    const known = Number(BigInt.asUintN(index.type.bits, index.value));
+    return (position) => (position === known ? yes : no);
+  }
   const lane = resize(code, code.partsOf(index), code.laneBits(index.type), 32, false);
   return (position) => compareLanes(code, 'eq', lane, constantLane(32, position), 32);
 }
