@@ -1,0 +1,66 @@
+import assert from 'node:assert/strict';
+import { defaultGpu, gpuNamed, gpus } from '../../server/src/target/gpus';
+import { allIntrinsics, earliestGpuFor, intrinsicNamed } from '../../server/src/target/intrinsics';
+
+describe('the table of GPUs', () => {
+  it('describes a GPU by its name', () => {
+    assert.deepEqual(gpuNamed('sm_90a'), { name: 'sm_90a', sm: 90, variant: 'a', leastPtx: 80 });
+    assert.equal(gpuNamed('sm_81'), undefined);
+  });
+
+  it('lists the earliest first', () => {
+    assert.deepEqual(
+      gpus,
+      gpus.toSorted((left, right) => left.sm - right.sm),
+    );
+  });
+});
+
+describe('the table of intrinsics', () => {
+  it('finds every entry by its own name', () => {
+    assert.deepEqual(
+      allIntrinsics().filter((intrinsic) => intrinsicNamed(intrinsic.name) !== intrinsic),
+      [],
+    );
+  });
+
+  it('skips the suffixes of overloaded types, and nothing else', () => {
+    const names = {
+      'llvm.memcpy.p0i8.p3i8.i64': 'llvm.memcpy',
+      'llvm.memcpy.inline.p0.p0.i32': 'llvm.memcpy.inline',
+      'llvm.lifetime.start.p0s_struct.Pairs': 'llvm.lifetime.start',
+      'llvm.nvvm.atomic.load.add.f32.p3f32': 'llvm.nvvm.atomic.load.add.f32',
+      'llvm.memcpy.element.unordered.atomic.p0.p0.i32': undefined,
+      'llvm.nvvm.read.ptx.sreg.tid.x.i32': undefined,
+      'llvm.nvvm.barrier.imaginary': undefined,
+      memcpy: undefined,
+    };
+    assert.deepEqual(
+      Object.keys(names).map((name) => intrinsicNamed(name)?.name),
+      Object.values(names),
+    );
+  });
+
+  it('describes a matrix access in each spelling', () => {
+    const factsOf = (name: string): unknown => intrinsicNamed(`llvm.nvvm.${name}`)?.matrixAccess;
+    const tile = { rows: 16, columns: 16, elementBits: 16, role: 'a', strideOperand: 1 };
+    assert.deepEqual(factsOf('wmma.m16n16k16.load.a.col.stride.f16.p3'), { ...tile, layout: 'col' });
+    assert.deepEqual(factsOf('hmma.m16n16k16.ld.a.p0i32'), { ...tile, layout: { operand: 2 } });
+    assert.deepEqual(factsOf('wmma.load.a.sync.m16n16k16.f16'), { ...tile, layout: 'row' });
+    const stored = { role: 'd', rows: 32, columns: 8, elementBits: 32, layout: 'row', strideOperand: 9 };
+    assert.deepEqual(factsOf('wmma.m32n8k16.store.d.row.stride.f32.p1'), stored);
+  });
+
+  it('picks the earliest GPU that has a set of intrinsics', () => {
+    const earliest = (...names: string[]): string =>
+      earliestGpuFor(
+        names.map((name) => `llvm.nvvm.${name}`),
+        defaultGpu,
+      ).name;
+    assert.equal(earliest('barrier0', 'unheard.of'), 'sm_80');
+    assert.equal(earliest('elect.sync'), 'sm_90');
+    assert.equal(earliest('elect.sync', 'wgmma.fence.sync.aligned'), 'sm_90a');
+    assert.equal(earliest('tcgen05.wait.ld'), 'sm_100a');
+    assert.equal(earliest('tcgen05.wait.ld', 'wgmma.fence.sync.aligned'), 'sm_80');
+  });
+});
