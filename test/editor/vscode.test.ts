@@ -119,7 +119,7 @@ describe('the extension in VS Code', function () {
       await editor.webview.getByText('Finished with no fault').waitFor();
       const firstRow = await editor.webview.locator('.values tr').first().locator('td').allTextContents();
       assert.deepEqual(firstRow, ['63', '62', '61', '60', '59', '58', '57', '56']);
-      assert.match(await editor.firstLineAnnotation(), /4 warp instructions/);
+      assert.match(await editor.annotations(), /4 warp instructions/);
     });
   }
 

@@ -191,12 +191,12 @@ export class Workbench {
     throw new Error(`${mark} is on ${JSON.stringify(marked)}, not on ${line}`);
   }
 
-  /** The first text that the extension has added to the end of a line of the source. */
-  async firstLineAnnotation(): Promise<string> {
-    const selector = '.view-line [class*=TextEditorDecorationType]';
-    await this.source.locator(selector).first().waitFor({ state: 'attached' });
-    return this.page.evaluate<string>(
-      `getComputedStyle(document.querySelector('${selector}'), '::after').content`,
+  /** The texts that the extension has added to the ends of the source's lines. */
+  async annotations(): Promise<string> {
+    const spans = this.source.locator('.view-line [class*=TextEditorDecorationType]');
+    await spans.first().waitFor({ state: 'attached' });
+    return spans.evaluateAll((all) =>
+      all.map((span) => span.ownerDocument.defaultView?.getComputedStyle(span, '::after').content).join(),
     );
   }
 
@@ -207,8 +207,13 @@ export class Workbench {
     await this.command('Notifications: Clear All Notifications');
     const tabs = this.page.locator('.part.editor .tab');
     for (let open = await tabs.count(); open > 0; open--) {
-      await this.command('View: Revert and Close Editor');
-      await tabs.nth(open - 1).waitFor({ state: 'detached' });
+      // From the right: a web view that comes to the front would take the focus from the palette.
+      const tab = tabs.nth(open - 1);
+      if ((await tab.getAttribute('class'))?.includes('dirty')) {
+        await tab.click();
+        await this.command('View: Revert and Close Editor');
+      } else await tab.click({ button: 'middle' });
+      await tab.waitFor({ state: 'detached' });
     }
   }
 }

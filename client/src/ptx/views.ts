@@ -41,6 +41,10 @@ export class PtxViews implements TextDocumentContentProvider {
       }),
       // The server publishes anew when the target changes and when it restarts.
       languages.onDidChangeDiagnostics(({ uris }) => uris.forEach((uri) => this.sourceChanged(uri))),
+      // VS Code ignores a change that is announced while the document is still opening.
+      workspace.onDidOpenTextDocument(({ uri }) => {
+        if (uri.scheme === scheme) this.changed.fire(uri);
+      }),
       workspace.onDidCloseTextDocument((document) => this.closed(document)),
       window.onDidChangeTextEditorSelection(({ textEditor }) => {
         if (textEditor.document.uri.scheme !== scheme) this.paint();

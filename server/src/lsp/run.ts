@@ -74,12 +74,12 @@ async function run(services: Services, params: RunParams, token: CancellationTok
 }
 
 async function launchTemplate(
-  { documents, targets, compiler }: Services,
+  { documents, compiler }: Services,
   { textDocument, kernel }: LaunchTemplateParams,
   token: CancellationToken,
 ): Promise<LaunchTemplateResult> {
   const document = documents.require(textDocument.uri);
-  const input = { ...(await targets.latest(document)), kernel: kernel ?? undefined };
+  const input = { kernel: kernel ?? undefined };
   const { output } = await untilCancelled({ documents, document, token }, ['close'], (signal) =>
     compiler.perform({ document, name: 'launchTemplate', input, signal }),
   );

@@ -1,4 +1,4 @@
-import type { PtxAnswer, PtxOptions, TargetOptions } from '../../engine';
+import type { PtxAnswer, PtxOptions } from '../../engine';
 import type { RunAnswer, RunOptions, RunProgress } from '../../engine/run';
 import type { Change } from '../changes';
 import type { BufferPreview } from '../protocol';
@@ -6,7 +6,7 @@ import type { BufferPreview } from '../protocol';
 /** What the worker can do: for each task, what it takes and what it gives. */
 export interface Tasks {
   ptx: { input: Omit<PtxOptions, 'isCancelled'>; output: PtxAnswer };
-  launchTemplate: { input: TargetOptions & { readonly kernel?: string }; output: string };
+  launchTemplate: { input: { readonly kernel?: string }; output: string };
   run: {
     input: Omit<RunOptions, 'isCancelled' | 'onProgress'> & { readonly launchText: string };
     output: Omit<RunAnswer, 'buffers'> & { readonly buffers: readonly BufferPreview[] };

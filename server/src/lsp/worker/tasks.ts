@@ -27,8 +27,7 @@ export const performers: Performers = {
     return content.ptx({ ...options, isCancelled });
   },
 
-  launchTemplate: (content, { kernel, ...target }, hooks) =>
-    launchTemplate(runnable(content, target, hooks), kernel),
+  launchTemplate: (content, { kernel }) => launchTemplate(runnable(content), kernel),
 
   run(content, { launchText, ...options }, hooks) {
     const answer = runKernel(runnable(content), launchText, { ...options, ...hooks });
