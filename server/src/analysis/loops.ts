@@ -26,6 +26,17 @@ export class LoopForest {
     }
   }
 
+  get isEmpty(): boolean {
+    return this.innermost.size === 0;
+  }
+
+  /** Innermost first. */
+  loopsAround(block: Block): Loop[] {
+    const around = [];
+    for (let loop = this.loopOf(block); loop; loop = loop.parent) around.push(loop);
+    return around;
+  }
+
   loopOf(block: Block): Loop | undefined {
     return this.innermost.get(block);
   }

@@ -34,7 +34,21 @@ function needsAt(instruction: Instruction): Omit<Need, 'instruction'>[] {
   }
   if ('atomic' in instruction && instruction.atomic?.scope === 'cluster')
     return [{ feature: 'the cluster scope', requirement: { sm: 90 } }];
-  return [];
+  return needsOfAtomic(instruction);
+}
+
+/** Other atomics that a GPU lacks become loops. */
+function needsOfAtomic(instruction: Instruction): Omit<Need, 'instruction'>[] {
+  if (!('atomic' in instruction) || !instruction.atomic) return [];
+  const type = accessOf(instruction)?.type;
+  if (type?.kind === 'integer' && type.bits === 128)
+    return [{ feature: 'a 128-bit atomic', requirement: { sm: 90 } }];
+  const { ordering } = instruction.atomic;
+  const isOrderedAccess =
+    ['load', 'store'].includes(instruction.opcode) && !['unordered', 'monotonic'].includes(ordering);
+  return isOrderedAccess
+    ? [{ feature: `a ${instruction.opcode} that is \`${ordering}\``, requirement: { sm: 70 } }]
+    : [];
 }
 
 export function needsOf(fn: IrFunction): Need[] {

@@ -8,7 +8,13 @@ export interface AsmInstruction {
 }
 
 const comments = /\/\/[^\n]*|\/\*[^]*?(?:\*\/|$)/g;
+const operand = /(?:\{[^{}]*\}|\[[^[\]]*\]|[^,])+/g;
 const statement = /^(?:[\s{}]|[\w$%]+:(?!:))*(@!?[\w$%]+\s+)?([a-z][\w.:]*)\s*([^]*)$/;
+
+/** How many registers an operand such as `{$0, $1}` holds; nothing if it has no braces. */
+export function vectorLength(text: string | undefined): number | undefined {
+  return text?.startsWith('{') ? text.split(',').length : undefined;
+}
 
 /** The instructions of a template, without its declarations and labels. What is no instruction is passed over. */
 export function asmInstructions(template: string): AsmInstruction[] {
@@ -21,7 +27,7 @@ export function asmInstructions(template: string): AsmInstruction[] {
   const branches = matches.some((match) => /^(bra|brx|ret|exit)\b/.test(match[2] ?? ''));
   return matches.map(([, guard, opcode = '', operands = '']) => ({
     opcode,
-    operands: operands.trim() ? operands.split(',').map((operand) => operand.trim()) : [],
+    operands: (operands.match(operand) ?? []).map((text) => text.trim()).filter(Boolean),
     isConditional: branches || guard !== undefined,
   }));
 }

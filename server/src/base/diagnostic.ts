@@ -8,6 +8,12 @@ export interface Note {
   readonly message: string;
 }
 
+/** A repair that is certain to be right, or the one likely reading of a misspelling. */
+export interface Fix {
+  readonly title: string;
+  readonly edits: readonly { readonly span: Span; readonly text: string }[];
+}
+
 /** What a reader, rule or back end reports. It can be cached, because its spans move with the text. */
 export interface Finding {
   readonly code: RuleCode;
@@ -15,6 +21,7 @@ export interface Finding {
   readonly span: Span;
   readonly message: string;
   readonly related?: readonly Note[];
+  readonly fix?: Fix;
 }
 
 /** A finding placed in today's text. It is plain data, and can cross threads. */
@@ -24,6 +31,10 @@ export interface Diagnostic {
   readonly range: Range;
   readonly message: string;
   readonly related: readonly { readonly range: Range; readonly message: string }[];
+  readonly fix?: {
+    readonly title: string;
+    readonly edits: readonly { readonly range: Range; readonly text: string }[];
+  };
 }
 
 export function errorAt(span: Span, code: RuleCode, message: string, related?: readonly Note[]): Finding {
@@ -37,15 +48,18 @@ export class FindingError extends Error {
   }
 }
 
-const severityOrder: readonly Severity[] = ['error', 'warning', 'information', 'hint'];
+export const severities: readonly Severity[] = ['error', 'warning', 'information', 'hint'];
 
 export function compareSeverities(left: Severity, right: Severity): number {
-  return severityOrder.indexOf(left) - severityOrder.indexOf(right);
+  return severities.indexOf(left) - severities.indexOf(right);
 }
 
-function place({ code, severity, span, message, related = [] }: Finding): Diagnostic {
+function place({ code, severity, span, message, related = [], fix }: Finding): Diagnostic {
   const notes = related.map((note) => ({ range: rangeOf(note.span), message: note.message }));
-  return { code, severity, range: rangeOf(span), message, related: notes };
+  const placed = { code, severity, range: rangeOf(span), message, related: notes };
+  if (!fix) return placed;
+  const edits = fix.edits.map((edit) => ({ range: rangeOf(edit.span), text: edit.text }));
+  return { ...placed, fix: { title: fix.title, edits } };
 }
 
 /** Places findings in text order, keeping the gravest one for each code and place. */

@@ -5,6 +5,7 @@ export const ruleSummaries = {
   'duplicate-definition': 'A name is defined twice.',
   'type-mismatch': 'An operand does not have the type that its instruction needs.',
   'ssa-dominance': 'A value is used on a path that does not define it.',
+  'invalid-ir': 'An attribute, linkage or other construct is used where LLVM forbids it.',
   'malformed-phi': 'A phi does not match the predecessors of its block.',
 
   'invalid-address-space': 'An address space is used for something that it cannot hold.',
@@ -12,7 +13,8 @@ export const ruleSummaries = {
   'store-to-constant': 'Kernels cannot write constant memory.',
   'shared-pointer-escape': 'A shared address is kept where it outlives its block.',
   'shared-initializer': 'Shared memory cannot have an initial value.',
-  'invalid-atomic': 'An atomic operation works on memory that has none.',
+  'shared-memory-limit': 'A kernel has more static shared memory than a block can.',
+  'invalid-atomic': 'An atomic operation has a memory, type, ordering or scope that it cannot have.',
   'misaligned-access': 'An address is not a multiple of the alignment that its access needs.',
   'out-of-bounds': 'An access falls outside the memory that it may touch.',
 
@@ -20,10 +22,14 @@ export const ruleSummaries = {
   'divergent-warp-op': 'Only some of the lanes that a warp operation needs reach it.',
   'invalid-member-mask': 'A member mask leaves out a lane that executes the operation.',
   'invalid-barrier': 'A barrier has a wrong number or count, or was never initialized.',
+  'invalid-fence': 'A fence has an ordering or scope that does not exist.',
+  'missing-convergent': 'Code that synchronizes is not marked `convergent`, so an optimizer may copy it.',
+  'divergence-metadata': 'The optional `!divergent` marks state something false.',
   'shared-race': 'Two threads touch one shared address with nothing to order them.',
   'async-copy-hazard': 'Data is used before its asynchronous copy has been waited for.',
   'wmma-ldm': 'The leading dimension of a WMMA load or store is too small or misaligned.',
   'wmma-alignment': 'The pointer of a WMMA load or store is misaligned, or differs between lanes.',
+  'wmma-fragment': 'A matrix fragment does not fit the operation that it is given to.',
 
   'uninitialized-read': 'A run read shared memory that no thread had written.',
   'global-race': 'In a run, two threads touched one global address with nothing to order them.',
@@ -32,6 +38,9 @@ export const ruleSummaries = {
   trap: 'A run executed a trap, or failed an assertion.',
   'invalid-launch': 'A launch file cannot be read, or does not fit its kernel.',
 
+  'unknown-intrinsic': 'No compiler knows an intrinsic of this name.',
+  'intrinsic-signature': 'An intrinsic is called with the wrong operands or result.',
+  'invalid-kernel': 'A kernel cannot be assembled or launched as it is declared.',
   'unsupported-on-target': 'The chosen GPU lacks an operation.',
   'unsupported-construct': 'Warplens cannot translate a construct.',
   'input-limit': 'The input is past a limit of size or nesting.',
@@ -39,3 +48,7 @@ export const ruleSummaries = {
 } as const;
 
 export type RuleCode = keyof typeof ruleSummaries;
+
+export function isRuleCode(text: string): text is RuleCode {
+  return Object.hasOwn(ruleSummaries, text);
+}

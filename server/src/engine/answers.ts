@@ -1,4 +1,5 @@
-import type { Diagnostic } from '../base/diagnostic';
+import type { Diagnostic, Severity } from '../base/diagnostic';
+import type { RuleCode } from '../base/rule-codes';
 import type { Range } from '../base/span';
 
 export interface TargetOptions {
@@ -6,6 +7,14 @@ export interface TargetOptions {
   readonly arch?: string;
   /** From `warplens.json` or an editor setting; it holds where the file names no target. */
   readonly defaultArch?: string;
+}
+
+/** The severity that a rule's findings are given, or `off` to drop them. */
+export type RuleLevel = Severity | 'off';
+
+export interface CheckOptions extends TargetOptions {
+  /** By rule code. A `; warplens: CODE=LEVEL` comment overrides these for one line. */
+  readonly rules?: Readonly<Partial<Record<RuleCode, RuleLevel>>>;
 }
 
 export type OptimizationLevel = 0 | 1 | 2 | 3;

@@ -7,7 +7,7 @@ import { spanOf } from '../ir/reader/entities';
 import { ModuleReader, type ReadModule } from '../ir/reader/module-reader';
 import { Section } from '../syntax/section';
 import { SourceText } from '../syntax/source-text';
-import type { HoverAnswer, KernelInfo, PtxAnswer, PtxOptions, TargetOptions } from './answers';
+import type { CheckOptions, HoverAnswer, KernelInfo, PtxAnswer, PtxOptions } from './answers';
 import { compile } from './compile';
 import { hover } from './hover';
 import { Snapshot } from './snapshot';
@@ -42,7 +42,7 @@ export class Document {
     return this.snapshot().read.module;
   }
 
-  diagnostics(options: TargetOptions = {}): Diagnostic[] {
+  diagnostics(options: CheckOptions = {}): Diagnostic[] {
     return toDiagnostics(this.snapshot().findings(options));
   }
 

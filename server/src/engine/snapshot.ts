@@ -6,13 +6,14 @@ import type { ReadModule } from '../ir/reader/module-reader';
 import type { Section } from '../syntax/section';
 import type { Target } from '../verify/rule';
 import { verify } from '../verify/verifier';
-import type { TargetOptions } from './answers';
-import { findArchComment, targetChooser, type ArchComment } from './targets';
+import type { CheckOptions, TargetOptions } from './answers';
+import { readDirectives, type Directives } from './directives';
+import { targetChooser } from './targets';
 
 /** All that is known of one version of a document. */
 export class Snapshot {
   readonly program: Program;
-  private readonly comment: ArchComment | undefined;
+  private readonly directives: Directives;
   private readonly verified = new Map<string, readonly Finding[]>();
 
   constructor(
@@ -21,18 +22,22 @@ export class Snapshot {
     previous: Snapshot | undefined,
   ) {
     this.program = new Program(read.module, previous?.program);
-    this.comment = findArchComment(sections);
+    this.directives = readDirectives(sections);
   }
 
   targetFor(functions: readonly IrFunction[], options: TargetOptions): Target {
-    return targetChooser(options, this.comment, this.program)(functions);
+    return targetChooser(options, this.directives.gpu, this.program)(functions);
   }
 
-  findings(options: TargetOptions): readonly Finding[] {
-    return getOrCreate(this.verified, `${options.arch} ${options.defaultArch}`, () => {
-      const choose = targetChooser(options, this.comment, this.program);
+  findings(options: CheckOptions): readonly Finding[] {
+    const findings = getOrCreate(this.verified, `${options.arch} ${options.defaultArch}`, () => {
+      const choose = targetChooser(options, this.directives.gpu, this.program);
       const found = verify(this.program, (fn) => choose([fn]));
-      return this.read.findings.concat(found, this.comment?.finding ?? []);
+      return this.read.findings.concat(found, this.directives.findings);
+    });
+    return findings.flatMap((finding) => {
+      const level = this.directives.levelOf(finding) ?? options.rules?.[finding.code];
+      return level === 'off' ? [] : level ? { ...finding, severity: level } : finding;
     });
   }
 }

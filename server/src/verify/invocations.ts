@@ -2,6 +2,7 @@
 import type { Program } from '../analysis/program';
 import {
   activeInBoth,
+  isNobody,
   allThreads,
   someThreads,
   type ActiveThreads,
@@ -57,14 +58,15 @@ function check(invocation: Invocation, entering: ActiveThreads, walk: Walk): Tra
   const active = new Map<Block, ActiveThreads>();
   for (const block of invocation.blocks()) {
     const threads = activeInBoth(entering, invocation.activeIn(block) ?? someThreads);
-    if (threads.mask?.includes(1) ?? true) active.set(block, threads);
+    if (!isNobody(threads)) active.set(block, threads);
   }
   const activeIn = (block: Block): ActiveThreads => active.get(block) ?? someThreads;
   const instructions = [...active.keys()].flatMap((block) => block.instructions);
-  for (const rule of rules)
-    rule.checkInvocation?.({ invocation, instructions, program, target, activeIn, report });
+  const calls = instructions.filter(isCall);
+  const context = { invocation, instructions, calls, program, target, activeIn, report };
+  for (const rule of rules) rule.checkInvocation?.(context);
 
-  for (const call of instructions.filter(isCall)) {
+  for (const call of calls) {
     const callee = invocation.calleeAt(call, program);
     if (!callee) continue;
     const threads = activeIn(call.parent);
@@ -77,14 +79,15 @@ function check(invocation: Invocation, entering: ActiveThreads, walk: Walk): Tra
 
 function checkOnce(invocation: Invocation, entering: ActiveThreads, walk: Walk): readonly TracedFinding[] {
   if (entering.mask) return check(invocation, entering, walk);
-  const key = `${walk.target.gpu.name} ${walk.target.isNamed} ${entering.isCertain}`;
+  const key = `${walk.target.gpu.name} ${walk.target.isNamed} ${entering.isCertain} ${entering.guard !== undefined}`;
   const byKey = getOrCreate(known, invocation, () => new Map<string, readonly TracedFinding[]>());
   return getOrCreate(byKey, key, () => check(invocation, entering, walk));
 }
 
 export function checkRoot(invocation: Invocation, isKernel: boolean, walk: Walk): Finding[] {
   return check(invocation, isKernel ? allThreads : someThreads, walk).map(
-    ({ code, severity, span, message, related = [], cause }) => ({
+    ({ code, severity, span, message, related = [], cause, fix }) => ({
+      fix,
       code,
       severity,
       span,

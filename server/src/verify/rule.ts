@@ -3,7 +3,7 @@ import type { ActiveThreads } from '../analysis/threads/active-threads';
 import type { Invocation } from '../analysis/threads/invocation';
 import type { Cause } from '../analysis/threads/variance';
 import type { Finding } from '../base/diagnostic';
-import type { Instruction } from '../ir/instructions';
+import type { Call, Instruction } from '../ir/instructions';
 import type { Block, IrFunction, Variable } from '../ir/module';
 import type { Gpu } from '../target/gpus';
 
@@ -13,10 +13,13 @@ export interface Target {
   readonly isNamed: boolean;
 }
 
-export interface VariableContext {
-  readonly variable: Variable;
+export interface ModuleContext {
   readonly program: Program;
   readonly report: (finding: Finding) => void;
+}
+
+export interface VariableContext extends ModuleContext {
+  readonly variable: Variable;
 }
 
 /** For what holds of a function whoever calls it. */
@@ -43,6 +46,7 @@ export interface InvocationContext {
   readonly invocation: Invocation;
   /** Those that some thread can execute. */
   readonly instructions: readonly Instruction[];
+  readonly calls: readonly Call[];
   readonly program: Program;
   readonly target: Target;
   readonly activeIn: (block: Block) => ActiveThreads;
@@ -52,6 +56,8 @@ export interface InvocationContext {
 export interface Rule {
   /** It holds for LLVM IR of any target, not only for NVVM IR. */
   readonly isGeneral?: boolean;
+  /** Runs after every edit, so it must be quick. */
+  readonly checkModule?: (context: ModuleContext) => void;
   readonly checkVariable?: (context: VariableContext) => void;
   readonly checkFunction?: (context: FunctionContext) => void;
   readonly checkInvocation?: (context: InvocationContext) => void;

@@ -78,9 +78,10 @@ function ownFindings(fn: IrFunction, program: Program, target: Target): readonly
   return cached(fn, program, keyOf(program, target), () => checkFunction(fn, program, target));
 }
 
-function checkVariables(program: Program): Finding[] {
+function checkTopLevel(program: Program): Finding[] {
   const findings: Finding[] = [];
   const report = (finding: Finding): unknown => findings.push(finding);
+  for (const rule of rulesFor(program.module)) rule.checkModule?.({ program, report });
   for (const variable of program.module.globals.values()) {
     if (variable.kind !== 'variable') continue;
     for (const rule of rulesFor(program.module)) rule.checkVariable?.({ variable, program, report });
@@ -94,7 +95,7 @@ export function checkTranslatable(
   functions: readonly IrFunction[],
   target: Target,
 ): Finding[] {
-  return checkVariables(program).concat(functions.flatMap((fn) => ownFindings(fn, program, target)));
+  return checkTopLevel(program).concat(functions.flatMap((fn) => ownFindings(fn, program, target)));
 }
 
 /** Checks again only the functions that have changed, or that reach something that has. */
@@ -108,5 +109,5 @@ export function verify(program: Program, targetOf: (fn: IrFunction) => Target): 
       cached(fn, program, `root ${keyOf(program, target)}`, () => checkFromRoot(fn, program, target)),
     );
   });
-  return checkVariables(program).concat(inFunctions);
+  return checkTopLevel(program).concat(inFunctions);
 }

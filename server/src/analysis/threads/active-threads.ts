@@ -4,9 +4,8 @@ import type { ControlFlow } from '../control-flow';
 import type { Reconvergence } from '../reconvergence';
 import { valueInThread } from './lanes';
 import type { Launch } from './launch';
-import type { Solver } from './solver';
 import { isExact, type ThreadValue } from './value';
-import { Variance, warpSize } from './variance';
+import { Variance, warpOf, warpSize } from './variance';
 
 /** The threads that can execute a block, of those that entered the function. */
 export interface ActiveThreads {
@@ -14,6 +13,14 @@ export interface ActiveThreads {
   readonly mask: Uint8Array | undefined;
   /** If one of them executes it, all of them do. */
   readonly isCertain: boolean;
+  /** The nearest block on the way that only some inputs lead to, if any. */
+  readonly guard?: Block;
+}
+
+/** What is known of the branches of a function. */
+export interface Paths {
+  choiceAt(block: Block): ThreadValue | undefined;
+  canTake(from: Block, to: Block): boolean;
 }
 
 export const allThreads: ActiveThreads = { mask: undefined, isCertain: true };
@@ -23,46 +30,65 @@ export function isActive({ mask }: ActiveThreads, thread: number): boolean {
   return !mask || mask[thread] === 1;
 }
 
-export function activeInBoth(left: ActiveThreads, right: ActiveThreads): ActiveThreads {
-  if (left === allThreads || right === allThreads) return left === allThreads ? right : left;
-  const mask = left.mask?.map((bit, thread) => bit & Number(isActive(right, thread))) ?? right.mask;
-  return { mask, isCertain: left.isCertain && right.isCertain };
+export function isNobody({ mask }: ActiveThreads): boolean {
+  return mask !== undefined && !mask.includes(1);
 }
 
-function alongEdge(
-  solver: Solver,
+export function activeInBoth(outer: ActiveThreads, inner: ActiveThreads): ActiveThreads {
+  if (outer === allThreads || inner === allThreads) return outer === allThreads ? inner : outer;
+  const mask = inner.mask
+    ? outer.mask?.map((bit, thread) => bit & Number(isActive(inner, thread)))
+    : outer.mask;
+  return {
+    mask: mask ?? inner.mask,
+    isCertain: outer.isCertain && inner.isCertain,
+    guard: inner.guard ?? outer.guard,
+  };
+}
+
+/** Those of the threads in one block that go on to another. */
+export function alongEdge(
+  paths: Paths,
   reconvergence: Reconvergence,
   from: Block,
   to: Block,
   before: ActiveThreads,
 ): ActiveThreads {
-  const choice = solver.choices.get(from);
-  if (!choice || choice.variance === Variance.Block) return before;
+  const choice = paths.choiceAt(from);
+  if (!choice || (isExact(choice) && !choice.lanes)) return before;
   if (!choice.lanes || !isExact(choice)) {
     const othersTrap = reconvergence.successors(from).length === 1 && reconvergence.alwaysReaches(from, to);
-    return othersTrap ? before : before.mask ? { mask: before.mask, isCertain: false } : someThreads;
+    if (othersTrap) return before;
+    return {
+      mask: before.mask,
+      isCertain: before.isCertain && choice.variance === Variance.Block,
+      guard: to,
+    };
   }
   const targets = successorsOf(from);
   const mask = new Uint8Array(choice.lanes.values.length);
   for (let thread = 0; thread < mask.length; thread++) {
     mask[thread] = Number(isActive(before, thread) && targets[valueInThread(choice, thread)] === to);
   }
-  return { mask, isCertain: before.isCertain };
+  return { ...before, mask };
 }
 
-/** Which paths the threads took is not tracked, so a block that several lead to is not certain. */
-function merge(paths: readonly ActiveThreads[]): ActiveThreads {
-  const first = at(paths, 0);
-  if (paths.every((path) => path === first)) return first;
-  const mask = paths.every((path) => path.mask)
-    ? first.mask?.map((_, thread) => Number(paths.some((path) => isActive(path, thread))))
+/** Which path each thread took is not tracked, so a block is certain only if all paths bring the same threads. */
+function merge(ways: readonly ActiveThreads[], block: Block): ActiveThreads {
+  const first = at(ways, 0);
+  if (ways.every((way) => way === first)) return first;
+  if (ways.every((way) => way.mask === first.mask)) {
+    return { mask: first.mask, isCertain: ways.every((way) => way.isCertain), guard: block };
+  }
+  const mask = ways.every((way) => way.mask)
+    ? first.mask?.map((_, thread) => Number(ways.some((way) => isActive(way, thread))))
     : undefined;
-  return { mask, isCertain: false };
+  return { mask, isCertain: false, guard: block };
 }
 
-/** Lacks the blocks that no thread executes. In a loop, it describes the first trip. */
+/** Lacks the blocks that no thread executes. */
 export function findActiveThreads(
-  solver: Solver,
+  paths: Paths,
   flow: ControlFlow,
   reconvergence: Reconvergence,
 ): Map<Block, ActiveThreads> {
@@ -70,21 +96,21 @@ export function findActiveThreads(
   for (const block of flow.order.slice(1)) {
     const dominator = flow.dominators.parentOf(block);
     const above = dominator && active.get(dominator);
-    if (!above || !solver.edges.has(block)) continue;
+    if (!above) continue;
     // Threads that trap at a test of their index never arrive, so that test still narrows the rest.
     const isJoin = block.predecessors.length > 1 || flow.loops.loopsLeft(dominator, block).length > 0;
     if (isJoin && reconvergence.alwaysReaches(dominator, block)) {
       active.set(block, above);
       continue;
     }
-    const paths = [...new Set(block.predecessors)].flatMap((from) => {
+    const ways = [...new Set(block.predecessors)].flatMap((from) => {
       const before = active.get(from);
-      return before && solver.edges.get(from)?.has(block)
-        ? [alongEdge(solver, reconvergence, from, block, before)]
+      return before && paths.canTake(from, block)
+        ? [alongEdge(paths, reconvergence, from, block, before)]
         : [];
     });
-    const threads = paths.length > 0 ? merge(paths) : undefined;
-    if (threads && (threads.mask?.includes(1) ?? true)) active.set(block, threads);
+    const threads = ways.length > 0 ? merge(ways, block) : undefined;
+    if (threads && !isNobody(threads)) active.set(block, threads);
   }
   return active;
 }
@@ -106,7 +132,7 @@ export function differsWithinWarp(value: ThreadValue, active: ActiveThreads, lau
   const threads = activeThreadsOf({ mask: active.mask, isCertain: true }, launch);
   return threads.some((thread, index) => {
     const previous = threads[index - 1] ?? thread;
-    const isSameWarp = Math.floor(previous / warpSize) === Math.floor(thread / warpSize);
+    const isSameWarp = warpOf(previous) === warpOf(thread);
     return isSameWarp && valueInThread(value, previous) !== valueInThread(value, thread);
   });
 }

@@ -35,11 +35,11 @@ export class Invocation {
       return callee ? asSeenByCaller(callee.result, inputs) : externalResult(call, inputs, launch);
     });
     this.result = this.solver.returnedValue();
-    this.active = findActiveThreads(
-      this.solver,
-      program.get(controlFlowOf, fn),
-      program.get(reconvergenceOf, fn),
-    );
+    const paths = {
+      choiceAt: (block: Block) => this.choiceAt(block),
+      canTake: (from: Block, to: Block) => this.solver.edges.get(from)?.has(to) ?? false,
+    };
+    this.active = findActiveThreads(paths, program.get(controlFlowOf, fn), program.get(reconvergenceOf, fn));
   }
 
   /** The blocks that some thread can execute, dominators first. */

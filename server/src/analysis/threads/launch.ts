@@ -58,9 +58,10 @@ function registerValue(launch: Launch, register: string): ThreadValue | undefine
   if (name === 'warpsize') return constant(warpSize);
   if (name === 'laneid' && isOrdered) return perThread(launch, (thread) => thread % warpSize);
   if (name === 'ntid' && axis >= 0 && shape) return constant(at(shape, axis));
-  if (name === 'ntid' && axis === 0 && isOrdered) return scaled(uniform, warpSize);
+  if (name === 'ntid' && axis === 0) return scaled(uniform, warpSize);
   if (name !== 'tid' || axis < 0) return undefined;
-  if (!shape) return axis === 0 ? perThread(launch, (thread) => thread) : opaque(Variance.Thread);
+  // Rows are often whole warps, so no more is claimed of the other axes than that warps differ.
+  if (!shape) return axis === 0 ? perThread(launch, (thread) => thread) : opaque(Variance.Warp);
   const step = shape.slice(0, axis).reduce((product, size) => product * size, 1);
   return perThread(launch, (thread) => Math.floor(thread / step) % at(shape, axis));
 }

@@ -1,7 +1,10 @@
 import { at, getOrCreate, reachableFrom } from '../../base/collections';
 import type { Instruction } from '../../ir/instructions';
 import { successorsOf, type Block } from '../../ir/module';
-import type { Reconvergence } from '../reconvergence';
+import { isLocal, type Value } from '../../ir/values';
+import { controlFlowOf, type ControlFlow } from '../control-flow';
+import type { Program } from '../program';
+import { reconvergenceOf, type Reconvergence } from '../reconvergence';
 import { isActive, type ActiveThreads } from './active-threads';
 import type { Invocation } from './invocation';
 import { valueInThread } from './lanes';
@@ -42,6 +45,37 @@ function findBypasses(
     .flatMap((block) => reconvergence.successors(block).filter((next) => !leadsThere.has(next)));
 }
 
+const comparedBy = (block: Block): readonly Value[] => {
+  const condition = at(block.instructions, -1).operands[0];
+  return condition?.kind === 'instruction' && condition.opcode === 'icmp' ? condition.operands : [];
+};
+
+/** In `if (tid < n) { if (n >= 32) … }` the second test may rule out the very inputs on which the first one splits. */
+function isRetested(
+  invocation: Invocation,
+  branch: Block,
+  region: ReadonlySet<Block>,
+  goal: Block,
+  flow: ControlFlow,
+): boolean {
+  const valuesOf = (block: Block): ThreadValue[] =>
+    comparedBy(block).map((operand) => invocation.valueAt(operand, at(block.instructions, -1)));
+  const bounds = comparedBy(branch).filter(
+    (operand, index) => isLocal(operand) && at(valuesOf(branch), index).variance === Variance.Block,
+  );
+  for (
+    let block = flow.dominators.parentOf(goal);
+    block && region.has(block) && block !== branch;
+    block = flow.dominators.parentOf(block)
+  ) {
+    const isUniformTest =
+      invocation.choiceAt(block)?.variance === Variance.Block &&
+      flow.loops.loopOf(block) === flow.loops.loopOf(branch);
+    if (isUniformTest && comparedBy(block).some((operand) => bounds.includes(operand))) return true;
+  }
+  return false;
+}
+
 function partingAt(
   branch: Block,
   choice: ThreadValue,
@@ -76,8 +110,12 @@ export function findPartings(
   invocation: Invocation,
   goals: ReadonlySet<Block>,
   activeIn: (block: Block) => ActiveThreads,
-  reconvergence: Reconvergence,
+  program: Program,
 ): Map<Block, Parting[]> {
+  const [flow, reconvergence] = [
+    program.get(controlFlowOf, invocation.fn),
+    program.get(reconvergenceOf, invocation.fn),
+  ];
   const partings = new Map<Block, Parting[]>();
   for (const branch of invocation.blocks()) {
     const choice = invocation.choiceAt(branch);
@@ -85,6 +123,7 @@ export function findPartings(
     const region = reconvergence.region(branch);
     for (const goal of region) {
       if (!goals.has(goal) || (partings.get(goal)?.length ?? 0) >= mostPartings) continue;
+      if (!isExact(choice) && isRetested(invocation, branch, region, goal, flow)) continue;
       const parting = partingAt(branch, choice, activeIn(branch), region, goal, reconvergence);
       if (parting) getOrCreate(partings, goal, () => []).push(parting);
     }

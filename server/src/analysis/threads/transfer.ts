@@ -143,6 +143,9 @@ export function transfer(
     case 'bitcast':
     case 'addrspacecast':
       return type.kind === 'pointer' && !first.members ? first : mixOf(inputs);
+    case 'ptrtoint':
+      // Code that looks at an address may be testing its alignment, so what it guards is not certain to run.
+      return mixOf([first, unknown]);
     case 'freeze':
       return first === undefinedValue ? unknown : first;
     case 'select':
@@ -217,6 +220,9 @@ function intrinsicResult(call: Call, intrinsic: Intrinsic, inputs: readonly Thre
 
 /** The result of a call whose body cannot be seen. `inputs` are its arguments. */
 export function externalResult(call: Call, inputs: readonly ThreadValue[], launch: Launch): ThreadValue {
+  // MLIR states the block's size so, as in `range(i32 0, 1)` on a read of `tid.y`.
+  const [, least, end] = /(-?\d+)\s*,\s*(-?\d+)$/.exec(call.resultAttributes.get('range')?.value ?? '') ?? [];
+  if (call.type.kind === 'integer' && Number(end) - Number(least) === 1) return constant(Number(least));
   const intrinsic = intrinsicCalledBy(call);
   if (!intrinsic) {
     const isPureMath =

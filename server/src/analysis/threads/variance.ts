@@ -21,3 +21,7 @@ export interface Cause {
 }
 
 export const warpSize = 32;
+
+export function warpOf(thread: number): number {
+  return Math.floor(thread / warpSize);
+}

@@ -25,6 +25,9 @@ export function nameOf(node: SyntaxNode): string {
   return unquoteName(node.text.slice(1));
 }
 
+/** Each one searches all the names of a function. */
+const mostSuggestions = 10;
+
 /** Collects the findings of one entity, and places them by the statement that is being read. */
 export class ReadContext {
   readonly findings: Finding[] = [];
@@ -58,11 +61,14 @@ export class ReadContext {
   }
 
   /** Only the first use is reported: the name is one mistake, however often it appears. */
-  reportUndefined(written: string, span: Span): void {
+  reportUndefined(written: string, span: Span, suggest?: () => string | undefined): void {
     this.reportedNames ??= new Set();
     if (this.reportedNames.has(written)) return;
     this.reportedNames.add(written);
-    this.findings.push(errorAt(span, 'undefined-symbol', `\`${written}\` is not defined`));
+    const meant = this.reportedNames.size <= mostSuggestions ? suggest?.() : undefined;
+    const message = `\`${written}\` is not defined${meant ? `; did you mean \`${meant}\`?` : ''}`;
+    const fix = meant ? { title: `Change to ${meant}`, edits: [{ span, text: meant }] } : undefined;
+    this.findings.push({ ...errorAt(span, 'undefined-symbol', message), fix });
   }
 
   fail(node: SyntaxNode, code: RuleCode, message: string): never {

@@ -1,6 +1,7 @@
 import { getOrCreate } from '../../base/collections';
 import { errorAt } from '../../base/diagnostic';
 import type { Span } from '../../base/span';
+import { closestTo } from '../../base/suggestions';
 import type { SyntaxNode } from '../../syntax/nodes';
 import { createBlock, createInstruction } from '../builder';
 import type { Instruction } from '../instructions';
@@ -113,15 +114,28 @@ export class Locals {
    * In a function that is cut short, missing names are not reported.
    */
   resolve(isWhole: boolean): Block[] {
-    const reportUndefined = (name: string, span: Span): void => {
-      if (isWhole && !this.excused.has(name)) this.context.reportUndefined(written(name), span);
+    const reportUndefined = (
+      name: string,
+      span: Span,
+      candidates: () => readonly { name?: string }[],
+    ): void => {
+      if (!isWhole || this.excused.has(name)) return;
+      this.context.reportUndefined(written(name), span, () => {
+        // One number is no misspelling of another.
+        const names = isNumbered(name) ? [] : candidates().flatMap((candidate) => candidate.name ?? []);
+        const meant = closestTo(name, names, Math.min(2, name.length >> 1));
+        return meant && written(meant);
+      });
     };
     const resolved = new Map<Value, Local>();
     for (const { name, standIn } of this.forwardUses) {
       const value = this.values.get(name);
       if (value?.type === standIn.type) resolved.set(standIn, value);
       else if (value) this.reportMismatch(name, value, standIn);
-      else reportUndefined(name, standIn.span);
+      else
+        reportUndefined(name, standIn.span, () =>
+          [...this.values.values()].filter(({ type }) => type === standIn.type),
+        );
     }
     this.allResolved = resolved.size === this.forwardUses.length;
 
@@ -136,7 +150,7 @@ export class Locals {
     for (const wrapper of this.wrappers) wrapper.value = resolved.get(wrapper.value) ?? wrapper.value;
 
     const missing = [...this.blocks.values()].filter((block) => !this.labels.has(block));
-    for (const block of missing) reportUndefined(block.name, block.span);
+    for (const block of missing) reportUndefined(block.name, block.span, () => [...this.labels]);
     return missing;
   }
 

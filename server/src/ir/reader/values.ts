@@ -1,4 +1,5 @@
 import { at } from '../../base/collections';
+import { errorAt } from '../../base/diagnostic';
 import type { SyntaxNode } from '../../syntax/nodes';
 import { floatLiteral, parseFloatLiteral } from '../float-literals';
 import { unescapeBytes, unquoteString } from '../names';
@@ -34,11 +35,12 @@ function readNumber(context: ReadContext, node: SyntaxNode, type: Type): Constan
   if (type.kind !== 'float' || !literal) return mismatch(context, node, type);
   if (!literal.isExact) {
     const nearest = floatLiteral(literal.bits, type.format);
-    context.report(
-      node,
-      'type-mismatch',
+    const [span, message] = [
+      context.span(node),
       `\`${type.text}\` cannot hold ${text} exactly; the nearest is ${nearest}`,
-    );
+    ];
+    const fix = { title: `Change to ${nearest}`, edits: [{ span, text: nearest }] };
+    context.findings.push({ ...errorAt(span, 'type-mismatch', message), fix });
   }
   return { kind: 'float', type, bits: literal.bits };
 }

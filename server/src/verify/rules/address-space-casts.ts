@@ -6,6 +6,7 @@ import type { Span } from '../../base/span';
 import { spaceOf } from '../../ir/types';
 import type { ConstantExpression, Value } from '../../ir/values';
 import { AddressSpace, addressSpaceFacts, describeSpace } from '../../target/address-spaces';
+import { child, fixOf, replacePart } from '../fixes';
 import { originNotes, provenSpace } from '../pointers';
 import type { FunctionContext, InvocationContext, Rule, VariableContext } from '../rule';
 import { nameOf } from '../wording';
@@ -30,7 +31,13 @@ function checkCasts(value: Value, span: Span, judge: Judge, report: FunctionCont
   if (cast.opcode !== 'addrspacecast' && cast.opcode !== 'bitcast') return;
   const [from, to] = [spaceOf(at(cast.operands, 0).type), spaceOf(cast.type)];
   const message = from === undefined || to === undefined ? undefined : judge(cast.opcode, from, to);
-  if (message) report(errorAt(span, 'invalid-addrspacecast', message));
+  if (!message) return;
+  const proper = from === to ? 'bitcast' : from === Generic || to === Generic ? 'addrspacecast' : undefined;
+  const edits = proper && cast.kind === 'instruction' ? replacePart(span, child('opcode'), proper) : [];
+  report({
+    ...errorAt(span, 'invalid-addrspacecast', message),
+    fix: fixOf(`Change to \`${proper}\``, edits),
+  });
 }
 
 function castRule(judge: Judge): Rule {

@@ -1,7 +1,5 @@
-import { barriersIn } from '../../analysis/barriers';
 import type { Parting } from '../../analysis/threads/partings';
-import { constantOf } from '../../analysis/threads/value';
-import { Variance, warpSize } from '../../analysis/threads/variance';
+import { Variance, warpOf, warpSize } from '../../analysis/threads/variance';
 import { at } from '../../base/collections';
 import type { Severity } from '../../base/diagnostic';
 import {
@@ -9,34 +7,13 @@ import {
   othersOnlyReturn,
   partedSites,
   partingNotes,
-  siteFinder,
   sitesAfter,
   testsThreadIndex,
-  type Site,
 } from '../collectives';
 import type { InvocationContext, Rule, TracedFinding } from '../rule';
+import { independentScheduling } from '../../target/limits';
+import { barrierSitesOf, type Site, type BarrierUse } from '../sites';
 import { describeThreads } from '../wording';
-
-interface BarrierUse {
-  readonly aligned: boolean;
-  readonly counted: boolean;
-  readonly id: number | undefined;
-}
-
-/** From here on, lanes are scheduled apart, and a barrier need not be aligned. */
-const independentScheduling = 70;
-
-export const barrierSitesOf = siteFinder<BarrierUse>(
-  (instruction, invocation) =>
-    barriersIn(instruction).map(({ aligned, counted, id }) => ({
-      aligned,
-      counted,
-      id: id && constantOf(invocation.valueAt(id, instruction)),
-    })),
-  ({ aligned, counted, id }) => `${aligned} ${counted} ${id}`,
-);
-
-const warpOf = (thread: number): number => Math.floor(thread / warpSize);
 
 function splitsWarp({ sides }: Parting): boolean {
   const arriving = new Set(sides?.arriving.map(warpOf));

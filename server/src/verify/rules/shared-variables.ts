@@ -1,5 +1,7 @@
 import { errorAt } from '../../base/diagnostic';
 import { globalsIn, type Constant } from '../../ir/values';
+import type { SyntaxNode } from '../../syntax/nodes';
+import { fixOf, replacePart } from '../fixes';
 import { AddressSpace } from '../../target/address-spaces';
 import type { Rule, VariableContext } from '../rule';
 import { nameOf } from '../wording';
@@ -20,15 +22,21 @@ function isZero(leaf: Constant): boolean {
     : leaf.kind === 'zero' || isUndefined(leaf);
 }
 
+/** It follows `global` and the type. */
+function initializerOf({ children }: SyntaxNode): SyntaxNode | undefined {
+  return children[children.findIndex(({ kind }) => kind === 'opcode') + 2];
+}
+
 function checkInitializer({ variable, program, report }: VariableContext, initializer: Constant): void {
   if (holdsOnly(initializer, isUndefined) || program.module.layout.sizeOf(variable.valueType) === 0) return;
   const name = nameOf(variable);
+  const fix = fixOf('Change to `undef`', replacePart(variable.span, initializerOf, 'undef'));
   if (holdsOnly(initializer, isZero)) {
     const message = `${name} is not cleared: shared memory starts with leftovers; write \`undef\`, and clear it in the kernel`;
-    report({ code: 'shared-initializer', severity: 'warning', span: variable.span, message });
+    report({ code: 'shared-initializer', severity: 'warning', span: variable.span, message, fix });
   } else {
     const message = `${name} is in shared memory, which cannot have an initial value; write \`undef\``;
-    report(errorAt(variable.span, 'shared-initializer', message));
+    report({ ...errorAt(variable.span, 'shared-initializer', message), fix });
   }
 }
 

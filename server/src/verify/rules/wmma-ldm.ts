@@ -3,7 +3,6 @@ import { activeThreadsOf, differsWithinWarp } from '../../analysis/threads/activ
 import { valueInThread } from '../../analysis/threads/lanes';
 import { binaryStride, constantOf, isExact, type ThreadValue } from '../../analysis/threads/value';
 import { errorAt } from '../../base/diagnostic';
-import { isCall } from '../../ir/instructions';
 import type { MatrixAccessFacts } from '../../target/intrinsics/intrinsic';
 import type { InvocationContext, Rule } from '../rule';
 
@@ -41,10 +40,10 @@ function describeFault(
 }
 
 export const wmmaLeadingDimension: Rule = {
-  checkInvocation({ invocation, instructions, activeIn, report }: InvocationContext): void {
-    for (const call of instructions) {
+  checkInvocation({ invocation, calls, activeIn, report }: InvocationContext): void {
+    for (const call of calls) {
       const access = intrinsicCalledBy(call)?.matrixAccess;
-      if (access?.strideOperand === undefined || !isCall(call)) continue;
+      if (access?.strideOperand === undefined) continue;
       const inputs = invocation.argumentsAt(call);
       const ldm = inputs[access.strideOperand];
       if (!ldm || ldm.pointees) continue;

@@ -1,0 +1,92 @@
+import { at } from '../../base/collections';
+import { isCall, type Instruction } from '../../ir/instructions';
+import type { Block } from '../../ir/module';
+import { barriersIn } from '../barriers';
+import { asmCalledBy, intrinsicCalledBy } from '../calls';
+import { controlFlowOf } from '../control-flow';
+import type { Loop } from '../loops';
+import type { Program } from '../program';
+import { warpOperationsIn } from '../warp-operations';
+import { blocksBeforeEffects } from './effects';
+import type { Invocation } from './invocation';
+
+/** Two places with the same `block` have nothing between them that orders a block's threads; likewise for `warp`. */
+export interface Phase {
+  readonly block: number;
+  readonly warp: number;
+}
+
+export interface Phases {
+  /** On the first trip of each loop. */
+  readonly before: ReadonlyMap<Instruction, Phase>;
+  readonly atStart: ReadonlyMap<Block, Phase>;
+  readonly atEnd: ReadonlyMap<Block, Phase>;
+}
+
+/** Whatever might order threads is taken to, so that no race is claimed that it prevents. */
+function orderedBy(
+  instruction: Instruction,
+  invocation: Invocation,
+  program: Program,
+): keyof Phase | undefined {
+  if (!isCall(instruction)) {
+    const mayHandOver =
+      instruction.opcode === 'fence' ||
+      ('atomic' in instruction && instruction.atomic && instruction.users.length > 0);
+    return mayHandOver || instruction.opcode === 'broken' ? 'block' : undefined;
+  }
+  if (barriersIn(instruction).length > 0) return 'block';
+  if (warpOperationsIn(instruction).length > 0) return 'warp';
+  const [intrinsic, asm] = [intrinsicCalledBy(instruction), asmCalledBy(instruction)];
+  if (intrinsic)
+    return intrinsic.effects === 'write' && !intrinsic.name.startsWith('llvm.mem') ? 'block' : undefined;
+  if (asm) return /bar|fence|atom|red\.|sync|acquire|release/.test(asm.template) ? 'block' : undefined;
+  const callee = invocation.calleeAt(instruction, program);
+  if (callee) return blocksBeforeEffects(callee, program).size > 0 ? 'block' : undefined;
+  return instruction.operands[0]?.kind === 'global' && instruction.operands[0].name.startsWith('__nv_')
+    ? undefined
+    : 'block';
+}
+
+/** `before` holds only the instructions that are asked for. */
+export function findPhases(
+  invocation: Invocation,
+  program: Program,
+  wanted: ReadonlySet<Instruction>,
+): Phases {
+  const { loops } = program.get(controlFlowOf, invocation.fn);
+  const phases = {
+    before: new Map<Instruction, Phase>(),
+    atStart: new Map<Block, Phase>(),
+    atEnd: new Map<Block, Phase>(),
+  };
+  const orderingLoops = { block: new Set<Loop>(), warp: new Set<Loop>() };
+  let count = 0;
+  const next = (phase: Phase, level: keyof Phase): Phase => ({
+    block: level === 'block' ? ++count : phase.block,
+    warp: ++count,
+  });
+
+  for (const block of invocation.blocks()) {
+    const sources = block.predecessors.filter((from) => phases.atEnd.has(from));
+    const incoming = sources.flatMap((from) => phases.atEnd.get(from) ?? []);
+    let phase = incoming.length > 0 ? at(incoming, 0) : { block: 0, warp: 0 };
+    const left = sources.flatMap((from) => loops.loopsLeft(from, block));
+    const isMixed = (level: keyof Phase): boolean =>
+      incoming.some((other) => other[level] !== phase[level]) ||
+      left.some((loop) => orderingLoops[level].has(loop));
+    const mixed = (['block', 'warp'] as const).find(isMixed);
+    if (mixed) phase = next(phase, mixed);
+
+    phases.atStart.set(block, phase);
+    for (const instruction of block.instructions) {
+      if (wanted.has(instruction)) phases.before.set(instruction, phase);
+      const level = orderedBy(instruction, invocation, program);
+      if (!level) continue;
+      phase = next(phase, level);
+      for (const loop of loops.loopsAround(block)) orderingLoops[level].add(loop);
+    }
+    phases.atEnd.set(block, phase);
+  }
+  return phases;
+}

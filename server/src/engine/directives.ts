@@ -1,0 +1,85 @@
+// Comments such as `; warplens: arch=sm_90` and `; warplens: shared-race=off`.
+import { getOrCreate } from '../base/collections';
+import { severities, type Finding } from '../base/diagnostic';
+import { isRuleCode, ruleSummaries, type RuleCode } from '../base/rule-codes';
+import type { Span } from '../base/span';
+import { closestTo } from '../base/suggestions';
+import type { Section } from '../syntax/section';
+import { gpuNamed, type Gpu } from '../target/gpus';
+import type { RuleLevel } from './answers';
+import { unknownGpu } from './targets';
+
+export interface Directives {
+  readonly gpu: Gpu | undefined;
+  /** About the comments themselves. */
+  readonly findings: readonly Finding[];
+  levelOf(finding: Finding): RuleLevel | undefined;
+}
+
+interface Setting {
+  readonly key: string;
+  readonly value: string;
+  readonly span: Span;
+  /** A comment on a line of its own is about the next line. */
+  readonly standsAlone: boolean;
+}
+
+export const ruleLevels: readonly RuleLevel[] = ['off', ...severities];
+
+const known = new WeakMap<Section, readonly Setting[]>();
+const none: readonly Setting[] = [];
+
+function settingsIn(section: Section): readonly Setting[] {
+  if (!section.text.includes('warplens:')) return none;
+  const comments = section.text.matchAll(
+    /^((?:[^";\r\n]|"[^"\r\n]*")*);(?:[^\r\n]*?;)?[ \t]*warplens:([^\r\n]*)/gm,
+  );
+  return [...comments].flatMap(({ 0: whole, 1: code = '', 2: list = '', index }) =>
+    [...list.matchAll(/(?<![\w-])([\w-]+)=([\w-]*)/g)].map(
+      ({ 0: pair, 1: key = '', 2: value = '', index: offset }) => {
+        const start = index + whole.length - list.length + offset;
+        return {
+          key,
+          value,
+          span: { anchor: section, start, end: start + pair.length },
+          standsAlone: !code.trim(),
+        };
+      },
+    ),
+  );
+}
+
+function describeProblem({ key, value }: Setting): [RuleCode, string] | undefined {
+  if (key === 'arch') return gpuNamed(value) ? undefined : ['unsupported-on-target', unknownGpu(value)];
+  if (isRuleCode(key))
+    return (ruleLevels as string[]).includes(value)
+      ? undefined
+      : ['syntax', `set \`${key}\` to one of ${ruleLevels.join(', ')}`];
+  const meant = closestTo(key, ['arch', ...Object.keys(ruleSummaries)], 3);
+  return [
+    'syntax',
+    `\`${key}\` is neither \`arch\` nor a rule${meant ? `; did you mean \`${meant}\`?` : ''}`,
+  ];
+}
+
+const lineOf = ({ anchor, start }: Span): number => anchor.positionAt(start).line;
+
+export function readDirectives(sections: readonly Section[]): Directives {
+  let gpu: Gpu | undefined;
+  const findings: Finding[] = [];
+  const levels = new Map<string, RuleLevel>();
+  for (const section of sections) {
+    for (const setting of getOrCreate(known, section, settingsIn)) {
+      const { key, value, span, standsAlone } = setting;
+      const [code, message = ''] = describeProblem(setting) ?? [];
+      if (code) findings.push({ code, severity: 'warning', span, message });
+      else if (key === 'arch') gpu ??= gpuNamed(value);
+      else levels.set(`${lineOf(span) + Number(standsAlone)} ${key}`, value as RuleLevel);
+    }
+  }
+  return {
+    gpu,
+    findings,
+    levelOf: ({ span, code }) => (levels.size > 0 ? levels.get(`${lineOf(span)} ${code}`) : undefined),
+  };
+}

@@ -1,0 +1,144 @@
+import type { DominatorTree } from '../analysis/dominators';
+import { isActive, type ActiveThreads } from '../analysis/threads/active-threads';
+import { valueInThread } from '../analysis/threads/lanes';
+import type { Launch } from '../analysis/threads/launch';
+import type { Phase } from '../analysis/threads/phases';
+import { isExact, type Pointee, type ThreadValue } from '../analysis/threads/value';
+import { Variance, warpOf, warpSize } from '../analysis/threads/variance';
+import { comesFromShuffle } from '../analysis/warp-operations';
+import { at, getOrCreate } from '../base/collections';
+import type { Instruction } from '../ir/instructions';
+import type { Block } from '../ir/module';
+import { printValue } from '../ir/printer/values';
+
+/** An access to shared memory whose address is known in every thread. */
+export interface Touch {
+  readonly instruction: Instruction;
+  readonly pointer: ThreadValue;
+  readonly object: Pointee['object'];
+  readonly objectSize: number | undefined;
+  readonly bytes: number;
+  readonly writes: boolean;
+  readonly isAtomic: boolean;
+  readonly stored: ThreadValue | undefined;
+  readonly active: ActiveThreads;
+  readonly guard: Block | undefined;
+  readonly phase: Phase;
+}
+
+export interface Collision {
+  readonly earlier: Touch;
+  readonly later: Touch;
+  /** Of `earlier`, then of `later`. */
+  readonly threads: readonly [number, number];
+  readonly offset: number;
+}
+
+/** Every pair is compared, so a long unrolled phase is searched only at its start. */
+const mostTouches = 48;
+
+function isInside({ pointer, bytes, objectSize = Infinity }: Touch, thread: number): boolean {
+  return valueInThread(pointer, thread) >= 0 && valueInThread(pointer, thread) + bytes <= objectSize;
+}
+
+/** Where the block's size is open: as many threads as the arrays are made for, or else one warp. */
+function likelyThreads(touches: readonly Touch[], { shape, threads }: Launch): number {
+  if (shape) return threads;
+  let count = threads;
+  for (const touch of touches) {
+    if (!touch.pointer.lanes || !isInside(touch, 0)) continue;
+    for (let thread = 1; thread < count; thread++)
+      if (isActive(touch.active, thread) && !isInside(touch, thread)) count = thread;
+  }
+  return count < threads ? count : Math.min(threads, warpSize);
+}
+
+/** Two writes of one value are harmless. */
+function writeTheSame(earlier: Touch, later: Touch, first: number, second: number): boolean {
+  const [left, right] = [earlier.stored, later.stored];
+  if (!left || !right) return false;
+  if (isExact(left) && isExact(right)) return valueInThread(left, first) === valueInThread(right, second);
+  const isOneValue =
+    printValue(at(earlier.instruction.operands, 0)) === printValue(at(later.instruction.operands, 0));
+  // Threads that share an address may well share the value, unless the address ignores the thread altogether.
+  const mustDiffer =
+    right.variance === Variance.Thread && !later.pointer.lanes && !comesFromShuffle(right.cause);
+  return (isOneValue || left === right) && !mustDiffer;
+}
+
+function mayRace(earlier: Touch, later: Touch, dominators: DominatorTree<Block>): boolean {
+  if ((!earlier.writes && !later.writes) || (earlier.isAtomic && later.isAtomic)) return false;
+  const spanOf = ({ pointer: { offset, lanes }, bytes }: Touch): [number, number] => [
+    offset + (lanes?.least ?? 0),
+    offset + (lanes?.most ?? 0) + bytes,
+  ];
+  const [left, right] = [spanOf(earlier), spanOf(later)];
+  if (left[1] <= right[0] || right[1] <= left[0]) return false;
+  // Under two unrelated conditions, they may never both happen.
+  const [first, second] = [earlier.guard, later.guard];
+  return !first || !second || dominators.dominates(first, second) || dominators.dominates(second, first);
+}
+
+/** For each start of an access, the first and last thread that makes it. */
+function threadsByOffset(touch: Touch, threads: number): Map<number, [number, number]> {
+  const found = new Map<number, [number, number]>();
+  for (let thread = 0; thread < threads; thread++) {
+    if (!isActive(touch.active, thread) || !isInside(touch, thread)) continue;
+    const offset = valueInThread(touch.pointer, thread);
+    const known = found.get(offset);
+    if (known) known[1] = thread;
+    else found.set(offset, [thread, thread]);
+  }
+  return found;
+}
+
+function collide(
+  earlier: Touch,
+  later: Touch,
+  starts: (touch: Touch) => ReadonlyMap<number, [number, number]>,
+  isOrdered: boolean,
+): Collision | undefined {
+  // Old code relies on a warp running in step, and says so with `volatile`.
+  const isWarpOrdered =
+    earlier.phase.warp !== later.phase.warp ||
+    [earlier, later].some(({ instruction }) => instruction.flags.has('volatile'));
+  const step = Math.min(earlier.bytes, later.bytes);
+  const earlierStarts = starts(earlier);
+  for (const [offset, seconds] of starts(later)) {
+    for (let start = offset - earlier.bytes + step; start < offset + later.bytes; start += step) {
+      for (const first of earlierStarts.get(start) ?? []) {
+        const second = seconds.find(
+          (thread) =>
+            thread !== first &&
+            !(isWarpOrdered && (!isOrdered || warpOf(thread) === warpOf(first))) &&
+            !writeTheSame(earlier, later, first, thread),
+        );
+        if (second !== undefined)
+          return { earlier, later, threads: [first, second], offset: Math.max(start, offset) };
+      }
+    }
+  }
+  return undefined;
+}
+
+/** The first race among accesses to one variable in one phase. `all` are those of the whole function. */
+export function findCollision(
+  group: readonly Touch[],
+  all: readonly Touch[],
+  launch: Launch,
+  dominators: DominatorTree<Block>,
+): Collision | undefined {
+  const touches = group.slice(0, mostTouches).filter(({ bytes }) => bytes > 0 && bytes <= 64);
+  const known = new Map<Touch, Map<number, [number, number]>>();
+  let threads: number | undefined;
+  const starts = (touch: Touch): Map<number, [number, number]> =>
+    getOrCreate(known, touch, () => threadsByOffset(touch, (threads ??= likelyThreads(all, launch))));
+  for (const [index, later] of touches.entries()) {
+    for (const earlier of touches.slice(0, index + 1)) {
+      const collision =
+        mayRace(earlier, later, dominators) && collide(earlier, later, starts, launch.isOrdered);
+      if (collision) return collision;
+    }
+  }
+  return undefined;
+}

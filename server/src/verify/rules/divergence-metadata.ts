@@ -1,0 +1,62 @@
+import { intrinsicCalledBy } from '../../analysis/calls';
+import { hasWholeControlFlow } from '../../analysis/control-flow';
+import { rootInvocationOf } from '../../analysis/threads/invocation';
+import { Variance } from '../../analysis/threads/variance';
+import type { Fix } from '../../base/diagnostic';
+import type { Instruction } from '../../ir/instructions';
+import { child, fixOf, replacePart, withSeparator } from '../fixes';
+import type { FunctionContext, Rule } from '../rule';
+import { nameOf } from '../wording';
+
+const isMarked = ({ attachments }: Instruction, mark: string): boolean =>
+  attachments.some(({ name }) => name === mark);
+
+function removal({ span }: Instruction, mark: string): Fix | undefined {
+  const attachment = child('attachment', (node) => node.children[0]?.text === `!${mark}`);
+  return fixOf(`Remove \`!${mark}\``, replacePart(span, withSeparator(attachment), ''));
+}
+
+function checkMarks({ fn, instructions, program, report }: FunctionContext): void {
+  const invocation = program.get(rootInvocationOf, fn);
+  for (const instruction of instructions) {
+    if (instruction.name === undefined || !invocation.activeIn(instruction.parent)) continue;
+    const { variance } = invocation.valueAt(instruction, instruction);
+    const warning = { code: 'divergence-metadata', severity: 'warning', span: instruction.span } as const;
+    if (isMarked(instruction, 'divergent')) {
+      if (variance !== Variance.Block) continue;
+      const message = `${nameOf(instruction)} is marked \`!divergent\`, but it is the same in the whole block`;
+      report({ ...warning, message, fix: removal(instruction, 'divergent') });
+    } else if (
+      variance >= Variance.Warp &&
+      /^(tid\.|laneid)/.test(intrinsicCalledBy(instruction)?.specialRegister ?? '')
+    ) {
+      report({
+        ...warning,
+        message: `${nameOf(instruction)} varies by thread, but lacks the \`!divergent\` that this function uses`,
+      });
+    }
+  }
+}
+
+export const divergenceMetadata: Rule = {
+  checkFunction(context: FunctionContext): void {
+    const { fn, instructions, program, report } = context;
+    for (const instruction of instructions) {
+      if (!isMarked(instruction, 'convergent')) continue;
+      const message =
+        'no compiler reads `!convergent`; what counts is the attribute `convergent`, which intrinsics have already';
+      report({
+        code: 'divergence-metadata',
+        severity: 'hint',
+        span: instruction.span,
+        message,
+        fix: removal(instruction, 'convergent'),
+      });
+    }
+    if (
+      instructions.some((instruction) => isMarked(instruction, 'divergent')) &&
+      program.get(hasWholeControlFlow, fn)
+    )
+      checkMarks(context);
+  },
+};

@@ -1,0 +1,69 @@
+import { intrinsicCalledBy } from '../../analysis/calls';
+import { errorAt, type Finding } from '../../base/diagnostic';
+import { argumentsOf, calleeName, isCall, type Call } from '../../ir/instructions';
+import { quoteName } from '../../ir/names';
+import { intrinsicNamed } from '../../target/intrinsics';
+import { realSpellingOf, suggestIntrinsic } from '../../target/intrinsics/suggestions';
+import { child, fixOf, replacePart } from '../fixes';
+import type { FunctionContext, Rule } from '../rule';
+import { signatureProblem } from '../signatures';
+import { quoteGlobal } from '../wording';
+
+/** The fix renames the declaration too. Another call that still has the old name needs none. */
+function unknownIntrinsic(call: Call, name: string, { program }: FunctionContext): Finding {
+  const real = realSpellingOf(name);
+  const suggestion = real ?? suggestIntrinsic(name);
+  const advice = suggestion
+    ? `; ${real ? 'the real one is' : 'did you mean'} ${quoteGlobal(suggestion)}${real ? '' : '?'}`
+    : '';
+  const finding = errorAt(call.span, 'unknown-intrinsic', `no compiler knows ${quoteGlobal(name)}${advice}`);
+  // The real spelling has other types as well, so a new name alone would not repair it.
+  if (!suggestion || real) return finding;
+  const renamed = `@${quoteName(suggestion)}`;
+  const declaration = program.functionNamed(suggestion) ? undefined : program.functionNamed(name);
+  const edits = [call, declaration].flatMap((place) =>
+    place ? replacePart(place.span, child('global_name'), renamed) : [],
+  );
+  return { ...finding, fix: fixOf(`Change to ${renamed}`, edits) };
+}
+
+export const nvvmIntrinsicCalls: Rule = {
+  checkFunction(context: FunctionContext): void {
+    for (const call of context.instructions) {
+      const name = isCall(call) ? calleeName(call) : undefined;
+      if (!isCall(call) || !name?.startsWith('llvm.nvvm.')) continue;
+      const intrinsic = intrinsicNamed(name);
+      if (!intrinsic || realSpellingOf(name)) context.report(unknownIntrinsic(call, name, context));
+    }
+  },
+};
+
+function departureFromDeclaration(call: Call, { program }: FunctionContext): string | undefined {
+  const declaration = program.functionNamed(calleeName(call));
+  if (!declaration) return undefined;
+  if (declaration.type !== call.functionType)
+    return `is declared as \`${declaration.type.text}\`, not \`${call.functionType.text}\``;
+  const variable = argumentsOf(call).findIndex(
+    (value, index) =>
+      declaration.parameters[index]?.attributes.has('immarg') && !['integer', 'float'].includes(value.kind),
+  );
+  return variable >= 0 ? `takes a constant as operand ${variable + 1}` : undefined;
+}
+
+export const intrinsicSignatures: Rule = {
+  isGeneral: true,
+  checkFunction(context: FunctionContext): void {
+    for (const call of context.instructions) {
+      const name = isCall(call) ? calleeName(call) : undefined;
+      if (!isCall(call) || !name?.startsWith('llvm.')) continue;
+      const intrinsic = intrinsicCalledBy(call);
+      // To LLVM, a name that it does not know is an ordinary function.
+      if (!intrinsic) continue;
+      const problem =
+        (intrinsic.signature && signatureProblem(call, intrinsic, intrinsic.signature)) ??
+        departureFromDeclaration(call, context);
+      const code = /^llvm\.nvvm\.[whib]?mma\./.test(name) ? 'wmma-fragment' : 'intrinsic-signature';
+      if (problem) context.report(errorAt(call.span, code, `${quoteGlobal(name)} ${problem}`));
+    }
+  },
+};

@@ -1,0 +1,67 @@
+import { asmCalledBy } from '../../analysis/calls';
+import { Variance } from '../../analysis/threads/variance';
+import { at } from '../../base/collections';
+import type { Finding } from '../../base/diagnostic';
+import { isCall, type Call } from '../../ir/instructions';
+import { isKernel } from '../../ir/module';
+import { fixOf, after, replacePart } from '../fixes';
+import type { InvocationContext, Rule } from '../rule';
+import { barrierSitesOf, warpSitesOf, type Site, type WarpUse } from '../sites';
+import { quoteGlobal } from '../wording';
+
+const danger = 'so an optimizer may copy it into both sides of a branch, where threads would wait apart';
+/** Jump threading copies only small blocks. */
+const longestCopiedBlock = 16;
+const title = 'Add `convergent`';
+
+function findingFor(
+  call: Call,
+  { program }: InvocationContext,
+): Pick<Finding, 'span' | 'message' | 'fix'> | undefined {
+  if (asmCalledBy(call)) {
+    const fix = fixOf(title, replacePart(call.span, after('arguments'), ' convergent'));
+    return {
+      span: call.span,
+      message: `this asm synchronizes threads but is not \`convergent\`, ${danger}`,
+      fix,
+    };
+  }
+  const callee = program.bodyCalledBy(call);
+  if (!callee || callee.attributes.has('convergent') || isKernel(callee)) return undefined;
+  // Attributes come after `unnamed_addr`.
+  const fix = callee.qualifiers.some((word) => word.endsWith('unnamed_addr'))
+    ? replacePart(
+        callee.span,
+        (header) => header.children.find(({ text }) => text.endsWith('unnamed_addr')),
+        `${callee.qualifiers.at(-1)} convergent`,
+      )
+    : replacePart(callee.span, after('parameters'), ' convergent');
+  const message = `${quoteGlobal(callee.name)} synchronizes threads but is not \`convergent\`, ${danger}`;
+  return { span: callee.span, message, fix: fixOf(title, fix) };
+}
+
+export const missingConvergent: Rule = {
+  checkInvocation(context: InvocationContext): void {
+    const { invocation, program, report } = context;
+    const branching = [...invocation.blocks()].find(
+      (block) => (invocation.choiceAt(block)?.variance ?? 0) >= Variance.Warp,
+    );
+    if (!branching) return;
+    // Compilers leave the attribute off their matrix asm, which is safe except between two varying branches.
+    const isAtRisk = ({ instruction: { parent }, operation }: Site<WarpUse>): boolean =>
+      !operation.needsWholeWarp ||
+      (parent.predecessors.length > 1 &&
+        invocation.choiceAt(parent)?.variance === Variance.Thread &&
+        parent.instructions.length <= longestCopiedBlock);
+    const sites = [
+      ...barrierSitesOf(invocation, program),
+      ...warpSitesOf(invocation, program).filter(isAtRisk),
+    ];
+    for (const { instruction: call } of sites) {
+      const finding = isCall(call) && !call.attributes.has('convergent') && findingFor(call, context);
+      if (!finding) continue;
+      const related = [{ span: at(branching.instructions, -1).span, message: 'threads part at this branch' }];
+      report({ ...finding, code: 'missing-convergent', severity: 'warning', related });
+    }
+  },
+};

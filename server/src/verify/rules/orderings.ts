@@ -1,0 +1,107 @@
+import { accessOf } from '../../analysis/memory-accesses';
+import { errorAt } from '../../base/diagnostic';
+import type { Instruction, Ordering } from '../../ir/instructions';
+import { scalarOf } from '../../ir/types';
+import { fenceScopes } from '../../target/limits';
+import { child, fixOf, replacePart } from '../fixes';
+import type { FunctionContext, Rule } from '../rule';
+
+const forbiddenOrderings: Readonly<Record<string, readonly Ordering[]>> = {
+  fence: ['unordered', 'monotonic'],
+  load: ['release', 'acq_rel'],
+  store: ['acquire', 'acq_rel'],
+  atomicrmw: ['unordered'],
+  cmpxchg: ['unordered'],
+};
+
+const codeOf = ({ opcode }: Instruction): 'invalid-fence' | 'invalid-atomic' =>
+  opcode === 'fence' ? 'invalid-fence' : 'invalid-atomic';
+
+function describeProblem(
+  instruction: Instruction,
+  ordering: Ordering,
+  { program }: FunctionContext,
+): string | undefined {
+  const { opcode } = instruction;
+  if (forbiddenOrderings[opcode]?.includes(ordering)) return `a \`${opcode}\` cannot be \`${ordering}\``;
+  if (
+    instruction.opcode === 'cmpxchg' &&
+    ['unordered', 'release', 'acq_rel'].includes(instruction.failureOrdering)
+  ) {
+    return `a \`cmpxchg\` that fails only loads, so it cannot then be \`${instruction.failureOrdering}\``;
+  }
+  const access = accessOf(instruction);
+  if (!access) return undefined;
+  if (access.align === undefined && (opcode === 'load' || opcode === 'store'))
+    return `an atomic \`${opcode}\` must state its \`align\``;
+  const bits = program.module.layout.bitsOf(access.type);
+  const isScalar = ['integer', 'float', 'pointer'].includes(scalarOf(access.type).kind);
+  return isScalar && bits >= 8 && Number.isInteger(Math.log2(bits))
+    ? undefined
+    : `\`${access.type.text}\` cannot be accessed atomically`;
+}
+
+export const orderingsOfLlvm: Rule = {
+  isGeneral: true,
+  checkFunction(context: FunctionContext): void {
+    for (const instruction of context.instructions) {
+      const problem =
+        'atomic' in instruction &&
+        instruction.atomic &&
+        describeProblem(instruction, instruction.atomic.ordering, context);
+      if (problem) context.report(errorAt(instruction.span, codeOf(instruction), problem));
+    }
+  },
+};
+
+/** What AMD's and PTX's names for scopes mean here. */
+const equivalentScopes: ReadonlyMap<string, string> = new Map([
+  ['agent', 'device'],
+  ['gpu', 'device'],
+  ['workgroup', 'block'],
+  ['cta', 'block'],
+]);
+
+export const atomicsOnNvptx: Rule = {
+  checkFunction({ instructions, program, report }: FunctionContext): void {
+    for (const instruction of instructions) {
+      if (!('atomic' in instruction) || !instruction.atomic) continue;
+      const {
+        span,
+        opcode,
+        atomic: { scope },
+      } = instruction;
+      const access = accessOf(instruction);
+      const size = access ? program.module.layout.storeSizeOf(access.type) : 0;
+      if (
+        scope !== undefined &&
+        !fenceScopes.includes(scope) &&
+        (scope !== 'singlethread' || opcode === 'fence')
+      ) {
+        const known = fenceScopes.map((name) => `"${name}"`).join(', ');
+        const equivalent = equivalentScopes.get(scope);
+        report({
+          ...errorAt(
+            span,
+            codeOf(instruction),
+            `NVPTX has no scope "${scope}" for this; use ${known}, or none for the whole system`,
+          ),
+          fix: equivalent
+            ? fixOf(
+                `Change to "${equivalent}"`,
+                replacePart(span, child('scope'), `syncscope("${equivalent}")`),
+              )
+            : undefined,
+        });
+      } else if (access?.align !== undefined && access.align < size) {
+        report(
+          errorAt(
+            span,
+            'invalid-atomic',
+            `an atomic of ${size} bytes must be aligned to ${size}, not ${access.align}`,
+          ),
+        );
+      }
+    }
+  },
+};

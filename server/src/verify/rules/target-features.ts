@@ -1,0 +1,42 @@
+import { reconvergenceOf } from '../../analysis/reconvergence';
+import { hasWholeControlFlow } from '../../analysis/control-flow';
+import { referencesOf } from '../../analysis/references';
+import { needsOf } from '../../analysis/requirements';
+import { at } from '../../base/collections';
+import { errorAt } from '../../base/diagnostic';
+import type { Instruction } from '../../ir/instructions';
+import { describeRequirement, satisfies } from '../../target/gpus';
+import type { FunctionContext, Rule } from '../rule';
+
+/** Code that asks `__nvvm_reflect` for the GPU keeps only the branch that fits it. */
+function mayBeCompiledOut(instruction: Instruction, { fn, program }: FunctionContext): boolean {
+  if (![...referencesOf(fn).calls.keys()].some((name) => /nvvm[_.]reflect/.test(name))) return false;
+  return (
+    !program.get(hasWholeControlFlow, fn) ||
+    !program.get(reconvergenceOf, fn).alwaysReaches(at(fn.blocks, 0), instruction.parent)
+  );
+}
+
+export const targetFeatures: Rule = {
+  checkFunction(context: FunctionContext): void {
+    const { fn, program, target, report } = context;
+    if (!target.isNamed) return;
+    for (const { instruction, feature, requirement } of program.get(needsOf, fn)) {
+      if (satisfies(target.gpu, requirement) || mayBeCompiledOut(instruction, context)) continue;
+      const isAtomic = 'atomic' in instruction || /^`(atom|red)\.|\.atomic\./.test(feature);
+      const code =
+        instruction.opcode === 'fence'
+          ? 'invalid-fence'
+          : isAtomic
+            ? 'invalid-atomic'
+            : 'unsupported-on-target';
+      report(
+        errorAt(
+          instruction.span,
+          code,
+          `${feature} needs ${describeRequirement(requirement)}, but the target is ${target.gpu.name}`,
+        ),
+      );
+    }
+  },
+};

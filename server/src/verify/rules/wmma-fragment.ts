@@ -1,0 +1,68 @@
+import { asmCalledBy, instructionsIn } from '../../analysis/calls';
+import { hasWholeControlFlow } from '../../analysis/control-flow';
+import { matrixOperationOf, producersOf, type Fragment } from '../../analysis/fragments';
+import { promotedSlotsOf } from '../../analysis/slots';
+import { vectorLength, type AsmInstruction } from '../../assembly/inline-asm';
+import { errorAt, type Finding } from '../../base/diagnostic';
+import type { Instruction } from '../../ir/instructions';
+import { matrixOperandsOf } from '../../target/matrix-shapes';
+import type { FunctionContext, Rule } from '../rule';
+import { nameOf } from '../wording';
+
+const describe = {
+  role: (role: string): string => (role === 'accumulator' ? 'an accumulator' : `matrix ${role}`),
+  shape: (shape: string): string => shape,
+  layout: (layout: string): string => (layout === 'row' ? 'row-major' : 'column-major'),
+  element: (element: string): string => `\`${element}\``,
+};
+
+function difference(made: Fragment, wanted: Fragment): string | undefined {
+  for (const part of ['role', 'shape', 'layout', 'element'] as const) {
+    const [left, right] = [made[part], wanted[part]];
+    if (left && right && left !== right)
+      return `was made as ${describe[part](left)}, but is used here as ${describe[part](right)}`;
+  }
+  return undefined;
+}
+
+function findMismatch(consumer: Instruction, { fn, program }: FunctionContext): Finding | undefined {
+  for (const { fragment, registers } of matrixOperationOf(consumer)?.inputs ?? []) {
+    const { loaded } = program.get(promotedSlotsOf, fn);
+    for (const producer of new Set(registers.flatMap((register) => producersOf(register, loaded)))) {
+      const made = matrixOperationOf(producer)?.result;
+      const problem = made && difference(made, fragment);
+      if (!problem) continue;
+      return errorAt(consumer.span, 'wmma-fragment', `the fragment ${nameOf(producer)} ${problem}`, [
+        { span: producer.span, message: 'it is made here' },
+      ]);
+    }
+  }
+  return undefined;
+}
+
+function describeAsmProblem({ opcode, operands }: AsmInstruction): string | undefined {
+  const wanted = matrixOperandsOf(opcode);
+  if (!wanted || 'problem' in wanted) return wanted && `there is no \`${opcode}\`: ${wanted.problem}`;
+  for (const { role, count, operand } of wanted.registers) {
+    const given = vectorLength(operands[operand]) ?? count;
+    if (given !== count)
+      return `\`${opcode}\` takes ${count} register${count === 1 ? '' : 's'} of ${role}, not ${given}`;
+  }
+  return undefined;
+}
+
+export const wmmaFragments: Rule = {
+  checkFunction(context: FunctionContext): void {
+    const { fn, instructions, program, report } = context;
+    for (const instruction of instructions) {
+      const asm = asmCalledBy(instruction);
+      const problem = asm && instructionsIn(asm).map(describeAsmProblem).find(Boolean);
+      if (problem) report(errorAt(instruction.span, 'wmma-fragment', problem));
+      const mismatch =
+        instruction.opcode === 'call' &&
+        program.get(hasWholeControlFlow, fn) &&
+        findMismatch(instruction, context);
+      if (mismatch) report(mismatch);
+    }
+  },
+};

@@ -1,0 +1,90 @@
+// Where a function performs the operations that several threads must reach together.
+import { barriersIn } from '../analysis/barriers';
+import type { Program } from '../analysis/program';
+import { reconvergenceOf } from '../analysis/reconvergence';
+import type { Invocation } from '../analysis/threads/invocation';
+import { constantOf, type ThreadValue } from '../analysis/threads/value';
+import { warpOperationsIn } from '../analysis/warp-operations';
+import { at, getOrCreate } from '../base/collections';
+import { isCall, type Instruction } from '../ir/instructions';
+
+/** An operation, at its own instruction or at a call that leads to it. */
+export interface Site<T> {
+  readonly instruction: Instruction;
+  readonly operation: T;
+  /** The instruction that performs it. */
+  readonly origin: Instruction;
+  /** False where the callee may not execute it. */
+  readonly isSure: boolean;
+}
+
+type SiteFinder<T> = (invocation: Invocation, program: Program) => readonly Site<T>[];
+
+/** `keyOf` tells the operations that must be judged apart; a call keeps one site for each key. */
+function siteFinder<T>(
+  operationsAt: (instruction: Instruction, invocation: Invocation) => readonly T[],
+  keyOf: (operation: T) => string,
+): SiteFinder<T> {
+  const known = new WeakMap<Invocation, readonly Site<T>[]>();
+  const throughCall = (instruction: Instruction, callee: Invocation, program: Program): Site<T>[] => {
+    const kept = new Map<string, Site<T>>();
+    for (const site of find(callee, program)) {
+      const reconvergence = program.get(reconvergenceOf, callee.fn);
+      const isSure =
+        site.isSure && reconvergence.alwaysReaches(at(callee.fn.blocks, 0), site.instruction.parent);
+      const earlier = kept.get(keyOf(site.operation));
+      if (!earlier || (isSure && !earlier.isSure))
+        kept.set(keyOf(site.operation), { ...site, instruction, isSure });
+    }
+    return [...kept.values()];
+  };
+  const find: SiteFinder<T> = (invocation, program) =>
+    getOrCreate(known, invocation, () =>
+      [...invocation.blocks()]
+        .flatMap((block) => block.instructions.filter(isCall))
+        .flatMap((call) => {
+          const callee = invocation.calleeAt(call, program);
+          if (callee) return throughCall(call, callee, program);
+          return operationsAt(call, invocation).map((operation) => ({
+            instruction: call,
+            operation,
+            origin: call,
+            isSure: true,
+          }));
+        }),
+    );
+  return find;
+}
+
+export interface BarrierUse {
+  readonly aligned: boolean;
+  readonly counted: boolean;
+  readonly id: number | undefined;
+}
+
+export const barrierSitesOf = siteFinder<BarrierUse>(
+  (instruction, invocation) =>
+    barriersIn(instruction).map(({ aligned, counted, id }) => ({
+      aligned,
+      counted,
+      id: id && constantOf(invocation.valueAt(id, instruction)),
+    })),
+  ({ aligned, counted, id }) => `${aligned} ${counted} ${id}`,
+);
+
+export interface WarpUse {
+  readonly name: string;
+  readonly needsWholeWarp: boolean;
+  readonly mask: ThreadValue | undefined;
+  /** The same for calls that lanes can meet at. */
+  readonly key: string;
+}
+
+export const warpSitesOf = siteFinder<WarpUse>(
+  (instruction, invocation) =>
+    warpOperationsIn(instruction).map(({ name, needsWholeWarp, mask: operand }) => {
+      const mask = operand && invocation.valueAt(operand, instruction);
+      return { name, needsWholeWarp, mask, key: `${name} ${mask && constantOf(mask)}` };
+    }),
+  ({ key }) => key,
+);
