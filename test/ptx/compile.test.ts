@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
+import { toDiagnostics } from '../../server/src/base/diagnostic';
 import { Cancelled } from '../../server/src/base/errors';
 import { openDocument } from '../../server/src/engine';
+import { compileModule } from '../../server/src/ptx/compile';
+import { defaultGpu } from '../../server/src/target/gpus';
 import { compile } from './harness';
 
 const twoKernels = `@left.table = internal addrspace(1) global i32 1
@@ -78,12 +81,16 @@ describe('what cannot be translated', () => {
     ['\ndefine ptx_kernel void @a.b() {\nret void\n}', construct, /no PTX name/],
     ['\ndefine ptx_kernel i32 @k() {\nret i32 1\n}', construct, /cannot return/],
     ['\n@v = thread_local global i32 1', construct, /thread_local/],
+    ['\n@v = addrspace(3) global i32 1', construct, /initial value/],
+    [inFunction('store i32 1, ptr addrspace(4) null'), construct, /constant memory/],
     ['\n@v = global ptr @v', construct, /cycle/],
     [`target datalayout = "e-p:32:32" ${inFunction('%r = ptrtoint ptr %p to i32')}`, construct, /32-bit/],
   ];
   for (const [ir, code, message] of cases) {
     it(`is refused: ${ir.split('\n')[1]}`, async () => {
-      const { ptx, diagnostics } = (await openDocument(ir)).ptx({ arch: 'sm_80', level: 0 });
+      // Not through the engine, whose verifier would report some of these first.
+      const { ptx, findings } = compileModule((await openDocument(ir)).module(), { gpu: defaultGpu });
+      const diagnostics = toDiagnostics(findings);
       assert.equal(ptx, undefined);
       assert.deepEqual(
         diagnostics.map((found) => [found.code, found.range.start.line]),

@@ -15,7 +15,7 @@ import { globalsNamedIn, inlineAsmVersion } from './select/inline-asm';
 import type { Translation, Unit } from './unit';
 import { translateVariable } from './variables';
 
-export interface CompileOptions {
+interface CompileOptions {
   readonly gpu: Gpu;
   /** Compile only this function and what it reaches. */
   readonly kernel?: string;
@@ -23,7 +23,7 @@ export interface CompileOptions {
   readonly isCancelled?: () => boolean;
 }
 
-export interface Compilation {
+interface Compilation {
   /** Absent if anything was refused. */
   readonly ptx: string | undefined;
   /** One entry for each line of `ptx`. */

@@ -9,7 +9,7 @@ import { refuse } from './refusal';
 import type { Unit } from './unit';
 
 /** The indices of a `getelementptr`, as bytes: a constant plus each variable index times its scale. */
-export interface Displacement {
+interface Displacement {
   readonly constant: bigint;
   readonly scaled: readonly { readonly index: Value; readonly scale: number }[];
 }
@@ -48,7 +48,7 @@ export function homeOf(global: Variable): number {
 }
 
 /** A number, or an address that the loader fills in. */
-export interface LinkedValue {
+interface LinkedValue {
   readonly global?: Variable | IrFunction;
   /** The space that the address is expressed in. */
   readonly space: number;

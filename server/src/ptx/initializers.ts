@@ -6,7 +6,7 @@ import { refuse } from './refusal';
 import type { Unit } from './unit';
 
 /** An address that the loader writes into a variable. */
-export interface Relocation {
+interface Relocation {
   readonly size: number;
   readonly target: Global;
   /** Such as `generic(table)+8`. */

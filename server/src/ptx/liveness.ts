@@ -14,7 +14,7 @@ export interface Liveness {
   readonly liveOut: ReadonlyMap<MachineBlock, readonly Register[]>;
 }
 
-export function predecessorsIn(fn: MachineFunction): Map<MachineBlock, MachineBlock[]> {
+function predecessorsIn(fn: MachineFunction): Map<MachineBlock, MachineBlock[]> {
   const predecessors = new Map(fn.blocks.map((block): [MachineBlock, MachineBlock[]] => [block, []]));
   for (const block of fn.blocks) for (const next of successorsOf(block)) predecessors.get(next)?.push(block);
   return predecessors;

@@ -69,7 +69,7 @@ export interface Phi {
   readonly origin: Span;
 }
 
-export type Terminator = { readonly origin: Span } & (
+type Terminator = { readonly origin: Span } & (
   | { readonly kind: 'jump'; readonly target: MachineBlock }
   /** The two targets differ. */
   | {
@@ -89,7 +89,7 @@ export interface MachineBlock {
   terminator: Terminator;
 }
 
-export interface StackSlot {
+interface StackSlot {
   readonly name: string;
   readonly size: number;
   readonly align: number;

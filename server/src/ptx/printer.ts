@@ -34,15 +34,15 @@ class Printer {
   readonly namesUsed = new Set<string>();
   private readonly registerNames: (string | undefined)[];
   private readonly labels = new Map<MachineBlock, string>();
-  private readonly labelNames: LocalNames;
+  private readonly positions = new Map<MachineBlock, number>();
   private indent = '\t';
 
   constructor(fn: MachineFunction, names: Names) {
     this.registerNames = new Array<undefined>(fn.registerCount);
-    this.labelNames = new LocalNames(names);
+    const labelNames = new LocalNames(names);
     const targets = new Set(fn.blocks.flatMap((block, index) => jumpsOf(block, fn.blocks[index + 1])));
     fn.blocks.forEach((block, index) => {
-      if (targets.has(block)) this.labels.set(block, this.labelNames.next('$L_', block.name ?? `_${index}`));
+      if (targets.has(block)) this.labels.set(block, labelNames.next('$L_', block.name ?? `_${index}`));
     });
     fn.blocks.forEach((block, index) => this.block(block, fn.blocks[index + 1]));
   }
@@ -103,7 +103,11 @@ class Printer {
     }
     for (const instruction of instructions) this.instruction(instruction);
     if (terminator.kind === 'ret' || terminator.kind === 'exit') this.line(`${terminator.kind};`, origin);
-    jumpsOf(block, next).forEach((target, index) => {
+    // A loop's back edge, which goes to the latest block so far, is likelier and so needs one jump and not two.
+    this.positions.set(block, this.positions.size);
+    const positionOf = (target: MachineBlock): number => this.positions.get(target) ?? -1;
+    const jumps = jumpsOf(block, next).sort((left, right) => positionOf(right) - positionOf(left));
+    jumps.forEach((target, index) => {
       const isGuarded = terminator.kind === 'branch' && index === 0;
       const guard =
         isGuarded && `@${target === terminator.ifTrue ? '' : '!'}${this.register(terminator.condition)}`;

@@ -118,7 +118,7 @@ function checkKernel({ target }: Unit, fn: IrFunction, { result, parameters }: S
     target.require({ sm: 70, ptx: 81 }, `a kernel with ${bytes} bytes of parameters`, fn.span);
 }
 
-export interface HeaderOptions {
+interface HeaderOptions {
   /** A prototype ends in a semicolon. */
   readonly isPrototype: boolean;
   /** The linkage and name, where they are those of an alias. */

@@ -162,13 +162,16 @@ export function elementPointer(
     });
   }
   if (scaled.length === 0 && constant === 0n) return code.selected(pointer);
-  const steps = scaled.map(({ index, scale }) => scaleValue(code, index, scale, width));
-  const advance = (start: Location): Location =>
-    displaced(
+  const advance = (start: Location): Location => {
+    const steps = scaled.map(({ index, scale }) =>
+      scaleValue(code, index, scale, pointerWidth(code, start.space)),
+    );
+    return displaced(
       code,
       steps.reduce((location, step) => indexed(code, location, step), start),
       constant,
     );
+  };
   // Both the pointer and the address in its true space are computed; dead code removal keeps what is used.
   const own = advance(locationOf(code, pointer, () => false));
   const known = locationOf(code, pointer);

@@ -26,7 +26,7 @@ export interface Piece {
 }
 
 /** What is known of a register's bits, so that packing and extending need not be done twice. */
-export interface BitFacts {
+interface BitFacts {
   /** Its low bits are these pieces, lowest first. */
   pieces?: readonly Piece[];
   /** Its low bits are a range of another register. */

@@ -16,7 +16,7 @@ type Wide = 'f32' | 'f64';
 type Flags = ReadonlySet<string>;
 
 /** One float operation: an instruction where the GPU has one, and else a longer way in `f32` or `f64`. */
-export interface FloatOperation {
+interface FloatOperation {
   readonly operandCount: number;
   /** The opcode without its type. `~` marks the place of `.ftz`. */
   readonly opcode?: (flags: Flags, format: Format) => string | undefined;

@@ -8,7 +8,7 @@ export type FormOperand =
   | { readonly kind: 'temporary' | 'literal'; readonly text: string }
   | { readonly kind: 'list'; readonly style: OperandList['style']; readonly items: readonly FormOperand[] };
 
-export interface FormInstruction {
+interface FormInstruction {
   readonly opcode: string;
   readonly operands: readonly FormOperand[];
 }

@@ -17,7 +17,7 @@ import {
 } from './wide-integers';
 
 export type Extremum = 'smin' | 'smax' | 'umin' | 'umax';
-export type Overflowing = 'add' | 'sub' | 'mul';
+type Overflowing = 'add' | 'sub' | 'mul';
 
 export function extremum(code: Builder, name: Extremum, left: Lane, right: Lane, bits: number): Lane {
   const signed = name.startsWith('s');
@@ -188,12 +188,7 @@ function threeWay(
   return resize(code, [order], 32, resultBits, true);
 }
 
-export type IntegerLowering = (
-  code: Builder,
-  operands: readonly Lane[],
-  bits: number,
-  resultBits: number,
-) => Lane;
+type IntegerLowering = (code: Builder, operands: readonly Lane[], bits: number, resultBits: number) => Lane;
 
 const unary =
   (lower: (code: Builder, lane: Lane, bits: number) => Lane): IntegerLowering =>

@@ -3,7 +3,7 @@ import type { MachineBlock } from '../machine';
 import type { Builder } from './builder';
 import { compareLanes, constantLane, resize, type Lane } from './wide-integers';
 
-export interface Case {
+interface Case {
   /** Signed. */
   readonly value: bigint;
   readonly target: MachineBlock;

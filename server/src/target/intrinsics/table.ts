@@ -9,7 +9,7 @@ import type { Intrinsic, Signature } from './intrinsic';
  */
 export type Row = readonly [names: string, signature?: string, ptx?: string, requires?: Requirement];
 
-export type Facts = Omit<Intrinsic, 'name' | 'summary' | 'overloaded' | 'signature' | 'ptx'>;
+type Facts = Omit<Intrinsic, 'name' | 'summary' | 'overloaded' | 'signature' | 'ptx'>;
 
 /** Intrinsics that share their description. */
 export interface Group extends Facts {
