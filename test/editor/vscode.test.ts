@@ -1,7 +1,7 @@
 // The packaged extension in real VS Code. With WARPLENS_SCREENSHOTS=folder, it leaves pictures there.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { example, folderWith, storingKernels, warplens } from '../cli/product';
 import { needsTool } from '../tools';
@@ -44,6 +44,7 @@ describe('the extension in VS Code', function () {
 
   afterEach(async function () {
     if (this.currentTest?.isFailed()) await screenshot(`failed ${this.currentTest.title}`);
+    rmSync(path.join(folder, 'warplens.json'), { force: true });
     await editor.closeEverything();
   });
 

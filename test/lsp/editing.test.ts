@@ -3,10 +3,12 @@ import { once } from 'node:events';
 import {
   DiagnosticSeverity,
   Range,
+  type CodeAction,
   type CodeLens,
   type Hover,
   type MarkupContent,
 } from 'vscode-languageserver';
+import { TextDocument } from 'vscode-languageserver-textdocument';
 import { Requests, type KernelsResult } from '../../server/src/lsp/protocol';
 import { example, lineOf, storingKernels, warplens } from '../cli/product';
 import { withSession } from './session';
@@ -83,6 +85,20 @@ describe('the server, while editing', () => {
         await session.request('textDocument/hover', { position: { line: 0, character: 4 } }),
         null,
       );
+    }),
+  );
+
+  it(
+    'offers the fix of the diagnostic at the cursor, and no other',
+    withSession(async (session) => {
+      const misspelt = reverse.replaceAll('sreg.ctaid', 'srge.ctaid');
+      const { diagnostics } = await session.open(misspelt);
+      const actionsAt = (range: Range | undefined): Promise<CodeAction[]> =>
+        session.request('textDocument/codeAction', { range, context: { diagnostics } });
+      const [action] = await actionsAt(diagnostics[0]?.range);
+      const edits = action?.edit?.changes?.[session.uri] ?? [];
+      assert.equal(TextDocument.applyEdits(TextDocument.create('', '', 0, misspelt), edits), reverse);
+      assert.deepEqual(await actionsAt(Range.create(0, 0, 0, 0)), []);
     }),
   );
 

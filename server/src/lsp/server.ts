@@ -1,4 +1,9 @@
-import { createConnection, TextDocumentSyncKind, type ClientCapabilities } from 'vscode-languageserver/node';
+import {
+  CodeActionKind,
+  createConnection,
+  TextDocumentSyncKind,
+  type ClientCapabilities,
+} from 'vscode-languageserver/node';
 import { version } from '../../../package.json';
 import { loadEngine } from '../engine';
 import { provideCodeLenses } from './code-lenses';
@@ -7,10 +12,20 @@ import { Documents } from './documents';
 import { provideHover } from './hover';
 import { provideKernels } from './kernels';
 import { providePtx } from './ptx';
+import { provideQuickFixes } from './quick-fixes';
 import { provideRuns } from './run';
 import type { Services } from './services';
 import { Targets } from './targets';
 import { EngineThread } from './worker/thread';
+
+const features = [
+  provideHover,
+  provideCodeLenses,
+  provideQuickFixes,
+  provideKernels,
+  providePtx,
+  provideRuns,
+];
 
 /** Serves on standard input and output until the editor says to exit, or goes away. */
 export async function serve(workerScript: string): Promise<void> {
@@ -28,8 +43,7 @@ export async function serve(workerScript: string): Promise<void> {
     compiler: newThread(),
     newThread,
   };
-  for (const provide of [provideHover, provideCodeLenses, provideKernels, providePtx, provideRuns])
-    provide(services);
+  for (const provide of features) provide(services);
 
   let clientCapabilities: ClientCapabilities = {};
   connection.onInitialize(({ capabilities }) => {
@@ -39,6 +53,7 @@ export async function serve(workerScript: string): Promise<void> {
       capabilities: {
         textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental },
         hoverProvider: true,
+        codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
         codeLensProvider: { resolveProvider: false },
       },
     };

@@ -1,0 +1,27 @@
+import { CodeActionKind, type CodeAction } from 'vscode-languageserver';
+import { comparePositions, type Range } from '../base/span';
+import { Document } from '../engine';
+import { toLspDiagnostic } from './diagnostics';
+import type { Services } from './services';
+
+function touch(left: Range, right: Range): boolean {
+  return comparePositions(left.start, right.end) <= 0 && comparePositions(right.start, left.end) <= 0;
+}
+
+/** Fixes come from the text as it now stands, because the editor's list of diagnostics may be older. */
+export function provideQuickFixes({ connection, documents, targets }: Services): void {
+  connection.onCodeAction(({ textDocument: { uri }, range, context }): CodeAction[] => {
+    const document = documents.find(uri);
+    // Editors ask at every move of the cursor.
+    if (context.diagnostics.length === 0 || !(document?.content instanceof Document)) return [];
+    return document.content.diagnostics(targets.known(document)).flatMap((diagnostic): CodeAction[] => {
+      const { fix } = diagnostic;
+      if (!fix || !touch(diagnostic.range, range)) return [];
+      const edits = fix.edits.map((edit) => ({ range: edit.range, newText: edit.text }));
+      const diagnostics = [toLspDiagnostic(uri, diagnostic)];
+      return [
+        { title: fix.title, kind: CodeActionKind.QuickFix, diagnostics, edit: { changes: { [uri]: edits } } },
+      ];
+    });
+  });
+}
