@@ -80,9 +80,23 @@ function add(decoder: Decoder): Execute {
   });
 }
 
+/**
+ * The flag is set when there is no borrow, as for `a + ~b + 1`. The ISA calls it the borrow, but the difference
+ * shows only when `addc` reads it, and nvcc's own 128-bit division does that and relies on this.
+ */
+function subtractWithCarry(decoder: Decoder): Execute {
+  const type = decoder.type(carryTypes);
+  const isFirst = decoder.opcode === 'sub';
+  return carrying(
+    decoder,
+    type,
+    2,
+    (a, b, _, carry) => a + BigInt.asUintN(type.bits, ~b) + (isFirst ? 1n : carry),
+  );
+}
+
 function subtract(decoder: Decoder): Execute {
-  if (usesCarry(decoder))
-    return carrying(decoder, decoder.type(carryTypes), 2, (a, b, _, borrow) => a - b - borrow);
+  if (usesCarry(decoder)) return subtractWithCarry(decoder);
   const type = decoder.type(integerTypes);
   if (type.name === 's32' && decoder.has('sat')) {
     return narrowOperation(decoder, type, [type, type], (a, b) => saturate(a - b, 32, true));

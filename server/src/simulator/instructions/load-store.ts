@@ -2,11 +2,12 @@ import type { PtxType } from '../../assembly/types';
 import { kernelPcOf, type Frame } from '../machine/frame';
 import { firstLane, nextLane, warpSize, type LaneMask } from '../machine/lanes';
 import { wordsInSlot, type Slot } from '../machine/registers';
+import type { Warp } from '../machine/warp';
 import type { Region, Space } from '../memory/region';
 import { accessOf } from '../memory/request';
 import type { Decoder } from '../program/decoder';
 import type { Execute, Scope } from '../program/routine';
-import { checkRead, checkWrite } from '../races/detector';
+import { checkReads, checkWrite } from '../races/detector';
 import { acquire, publish } from '../races/ordering';
 import { bitTypes, extend, integerTypes, type InstructionTable } from './lanewise';
 import { spaceNames } from './move';
@@ -90,29 +91,50 @@ export function storePiece(
   return (bytes === 8 && region.write(offset + 4, 4, frame.high(slot, lane))) || changes;
 }
 
+/** Loads what is `start` bytes after each lane's located address. */
+function loadLanes(
+  frame: Frame,
+  mask: LaneMask,
+  slot: Slot,
+  start: number,
+  bytes: number,
+  isSigned: boolean,
+): void {
+  const { request } = frame.warp.machine;
+  const { offsets } = request;
+  const words = bytes === 4 && !isSigned ? request.soleRegion?.words : undefined;
+  for (let lane = 0; lane < warpSize; lane++) {
+    if (((mask >> lane) & 1) === 0) continue;
+    const offset = (offsets[lane] as number) + start;
+    if (words) frame.setPair(slot, lane, words[offset >> 2] as number, 0);
+    else loadPiece(frame, slot, lane, request.region(lane), offset, bytes, isSigned);
+  }
+}
+
+/** A volatile or atomic load learns what its address has published, and may be part of a wait. */
+function observe(warp: Warp, mask: LaneMask): void {
+  const { request, operation } = warp.machine;
+  for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+    const [region, offset] = [request.region(lane), request.offset(lane)];
+    if (!region.shadow) continue;
+    acquire(warp, lane, region, offset);
+    warp.polling.notePoll(lane, { operation, region, offset });
+  }
+}
+
 function load(decoder: Decoder): Execute {
   const { space, type, count, size, isStrong } = formOf(decoder);
   const [pieces, bytes] = piecesOf(decoder.targets(0, type, count), type);
   const [address, access] = [decoder.address(1, space), accessOf(space, size, false)];
-  const { operation } = decoder;
   const isSigned = type.kind === 'signed';
   return (frame, mask) => {
     const { warp } = frame;
     const { request } = warp.machine;
     request.resolve(frame, mask, address, access);
-    for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
-      const region = request.region(lane);
-      const offset = request.offset(lane);
-      if (region.shadow) {
-        if (isStrong) {
-          acquire(warp, lane, region, offset);
-          warp.polling.notePoll(lane, { operation, region, offset });
-        }
-        checkRead(warp, lane, region, offset, size);
-      }
-      for (let index = 0; index < pieces.length; index++) {
-        loadPiece(frame, pieces[index] as Slot, lane, region, offset + index * bytes, bytes, isSigned);
-      }
+    if (isStrong) observe(warp, mask);
+    checkReads(warp, mask, size);
+    for (let index = 0; index < pieces.length; index++) {
+      loadLanes(frame, mask, pieces[index] as Slot, index * bytes, bytes, isSigned);
     }
   };
 }

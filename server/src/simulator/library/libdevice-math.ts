@@ -201,7 +201,7 @@ const tests: Table = {
   isfinite: (x) => Number(Number.isFinite(x)),
 };
 
-const fastFunctions = ['sin', 'cos', 'tan', 'tanh', 'sincos', 'exp', 'exp10', 'log', 'log2', 'log10', 'pow'];
+const fastFunctions = ['sin', 'cos', 'tan', 'tanh', 'sincos', 'exp', 'exp10', 'log', 'log2', 'log10'];
 
 /** By their names without `__nv_`. */
 export function libdeviceMath(): Externals {
@@ -220,6 +220,7 @@ export function libdeviceMath(): Externals {
       'fast_fdividef',
       numeric('f32', ['f32', 'f32'], (x, y) => (Math.abs(y) > powerOfTwo(126) ? x * (0 / y) : x / y)),
     ],
+    ['fast_powf', numeric('f32', ['f32', 'f32'], (x, y) => 2 ** (y * Math.log2(x)))],
     ['saturatef', numeric('f32', ['f32'], (x) => (x > 0 ? Math.min(x, 1) : 0))],
     ['frsqrt_rn', numeric('f32', ['f32'], (x) => 1 / Math.sqrt(x))],
     ['rcp64h', numeric('f64', ['f64'], (x) => 1 / x)],

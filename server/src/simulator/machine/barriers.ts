@@ -6,7 +6,7 @@ import type { Block, Cluster } from './block';
 import { kernelPcOf, type Frame } from './frame';
 import { countBits, firstLane, warpSize, type LaneMask } from './lanes';
 import { findingAt, noteAt } from './machine';
-import { reportSkipping } from './skipping';
+import { reportReturnByIndex, reportSkipping } from './skipping';
 import type { Strand, Warp } from './warp';
 
 const barrierCount = 16;
@@ -146,6 +146,7 @@ export function settleBarrier(block: Block, id: number): void {
           barrier.kernelPc,
           'divergent-barrier',
         );
+        reportReturnByIndex(warp, first.operation, barrier.kernelPc);
       }
     }
   } else orderWarps(waiting, barrier.arrivedView);

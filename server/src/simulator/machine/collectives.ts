@@ -1,5 +1,5 @@
 import type { Operation } from '../program/routine';
-import { orderLanes } from '../races/ordering';
+import { orderExchange, orderLanes } from '../races/ordering';
 import { kernelPcOf, type Frame } from './frame';
 import { firstLane, hasLane, maskText, nextLane, warpSize, type LaneMask } from './lanes';
 import { findingAt } from './machine';
@@ -40,7 +40,7 @@ function complete(warp: Warp, members: LaneMask, memberMask: LaneMask): void {
     ordersMemory = wait.ordersMemory;
   }
   if (ordersMemory) orderLanes(warp, members);
-  else if (members === warp.live) warp.exchangeTime = warp.machine.tick();
+  else orderExchange(warp, members);
 }
 
 /** Completes each warp operation whose members have all arrived or exited. */

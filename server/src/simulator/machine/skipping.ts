@@ -1,22 +1,9 @@
-import { at, getOrCreate, reachableFrom } from '../../base/collections';
-import type { Operation, Routine } from '../program/routine';
+import { at } from '../../base/collections';
+import { canReach, indexBranchesAwayFrom } from '../program/flow';
+import type { Operation } from '../program/routine';
 import { firstLane, nextLane, warpSize, type LaneMask } from './lanes';
 import { findingAt, noteAt } from './machine';
 import type { Warp } from './warp';
-
-const leadingTo = new WeakMap<Operation, Uint8Array>();
-
-/** Whether control can pass from one place in a routine to another. */
-function canReach({ operations }: Routine, from: number, to: number): boolean {
-  const marks = getOrCreate(leadingTo, at(operations, to), () => {
-    const predecessors = operations.map((): number[] => []);
-    for (const { pc, successors } of operations) for (const next of successors) predecessors[next]?.push(pc);
-    const marked = new Uint8Array(operations.length);
-    for (const pc of reachableFrom([to], (place) => at(predecessors, place))) marked[pc] = 1;
-    return marked;
-  });
-  return marks[from] === 1;
-}
 
 /**
  * Looks at exited lanes that a barrier or warp operation did not wait for. One that only returned is common
@@ -44,4 +31,23 @@ export function reportSkipping(
     warp.lastStores.fill(-1);
     return;
   }
+}
+
+/**
+ * An early return is no bounds guard if it splits a warp by a constant thread index: the barrier is then under
+ * a condition such as `tid < 16`. A GPU lets the others through, so this is only a warning.
+ */
+export function reportReturnByIndex(warp: Warp, barrier: Operation, kernelPc: number): void {
+  const { machine, launched, live } = warp;
+  if (live === 0 || live === launched) return;
+  const branches = indexBranchesAwayFrom(machine.program.kernel, kernelPc);
+  const branch = branches.find(({ counts }) => counts.divergentBranches > 0);
+  if (!branch) return;
+  const who = machine.threadName(warp.firstThread + firstLane(launched & ~live));
+  const message = `${who} never reaches this barrier, though others in its warp do`;
+  const related = [noteAt(branch, 'threads part here, by their index')];
+  machine.report(
+    `skipped ${barrier.id}`,
+    findingAt(barrier, 'divergent-barrier', message, related, 'warning'),
+  );
 }

@@ -15,17 +15,13 @@ function inSegment(segment: Segment, space: string, address: number, base = 0): 
   return variable ? `byte ${address - variable.start} of ${variable.name} (${place})` : place;
 }
 
-function segmentOf({ program }: Machine, space: Space): Segment {
-  return space === 'shared' ? program.shared : space === 'const' ? program.constants : program.parameters;
-}
-
 /** Such as `byte 12 of args[0] (address 0x1008000000c)`. */
 export function describeAddress(machine: Machine, region: Region, offset: number): string {
   const { space, name, window } = region;
   if (space === 'global')
     return `byte ${offset} of ${name} (address ${addressText(globalStart + offset, window)})`;
-  if (space === 'local') return name;
-  return inSegment(segmentOf(machine, space), space, offset, space === 'param' ? kernelParameterStart : 0);
+  const segment = machine.program.segmentOf(space);
+  return segment ? inSegment(segment, space, offset, space === 'param' ? kernelParameterStart : 0) : name;
 }
 
 export function deedOf(warp: Warp, lane: number, { size, writes }: Access): string {
@@ -51,11 +47,12 @@ export function describeMiss(
     const isNull = high === 0 && low >>> 0 < 2 ** 20;
     return `address ${addressText(low, high)}, ${isNull ? 'through a null pointer' : `which is not in ${space} memory`}`;
   }
-  if (space === 'local') {
+  const segment = machine.program.segmentOf(space);
+  if (!segment) {
     const stack = `${addressText(stackStart, 0)} up to ${addressText(warp.stack.top(lane), 0)}`;
     return `local address ${addressText(low, 0)}, outside its stack, which goes from ${stack}`;
   }
-  const segment = segmentOf(machine, space);
+
   const base = space === 'param' ? kernelParameterStart : 0;
   const variable = segment.nearest(low - base);
   const extent = variable ? `which has ${variable.size} bytes` : `but the kernel has no ${space} memory`;

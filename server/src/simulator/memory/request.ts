@@ -12,7 +12,7 @@ import {
   windows,
   type Space,
 } from './region';
-import { stackStart } from './stack';
+
 import { countTraffic } from './traffic';
 
 export interface Access {
@@ -48,10 +48,12 @@ const nowhere = new Region('const', 'nothing', 0);
 /** Where each lane of the executing operation goes. It is reused, so that an access allocates nothing. */
 export class Request {
   private readonly regions = Array<Region>(warpSize).fill(nowhere);
-  private readonly offsets = new Int32Array(warpSize);
+  readonly offsets = new Int32Array(warpSize);
+  /** The region of all lanes, in the usual case that `resolve` found just one. */
+  soleRegion: Region | undefined = undefined;
 
   region(lane: number): Region {
-    return this.regions[lane] as Region;
+    return this.soleRegion ?? (this.regions[lane] as Region);
   }
 
   offset(lane: number): number {
@@ -60,13 +62,41 @@ export class Request {
 
   /** Locates every lane's access, and counts their sectors and bank conflicts. */
   resolve(frame: Frame, mask: LaneMask, address: Address, access: Access): void {
-    for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
-      this.resolveLane(frame, lane, address, access);
+    if (!this.resolveInOneRegion(frame, mask, address, access)) {
+      for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+        this.resolveLane(frame, lane, address, access);
+      }
     }
-    const { space, size } = access;
-    if (space === undefined || space === 'shared' || space === 'global') {
-      countTraffic(this, mask, size, frame.warp.machine.operation.counts);
+    countTraffic(this, mask, access.size, frame.warp.machine.operation.counts);
+  }
+
+  /** Locates the first lane in full, and the rest by their distance from it. Gives up on anything unusual. */
+  private resolveInOneRegion(frame: Frame, mask: LaneMask, address: Address, access: Access): boolean {
+    const first = firstLane(mask);
+    this.resolveLane(frame, first, address, access);
+    const { words, warp } = frame;
+    const { offsets } = this;
+    const { base, isWide } = address;
+    const region = this.region(first);
+    const stack = region.space === 'local' ? warp.stack : undefined;
+    const segment = warp.machine.program.segmentOf(region.space);
+    const firstLow = frame.int(base, first);
+    const firstHigh = frame.high(base, first);
+    const firstPlace = this.offset(first) - (stack ? stack.offsetOf(first, 0) : 0);
+    const lastPlace = region.size - access.size;
+    const misalignment = access.align - 1;
+    for (let lane = first + 1; lane < warpSize; lane++) {
+      if (((mask >> lane) & 1) === 0) continue;
+      const low = words[base + 2 * lane] as number;
+      if ((low ^ firstLow) < 0 || (isWide && words[base + 2 * lane + 1] !== firstHigh)) return false;
+      const place = (firstPlace + low - firstLow) | 0;
+      if (place < 0 || (place & misalignment) !== 0) return false;
+      if (stack ? !stack.holds(lane, place) : segment ? !segment.holds(place) : place > lastPlace)
+        return false;
+      offsets[lane] = stack ? stack.offsetOf(lane, place) : place;
     }
+    this.soleRegion = region;
+    return true;
   }
 
   /** `extra` is a further offset, which must not be negative. */
@@ -82,6 +112,7 @@ export class Request {
   /** Finds the memory at an address, or ends the run with the reason why there is none. */
   locate(warp: Warp, lane: number, low: number, high: number, access: Access): void {
     let { space } = access;
+    this.soleRegion = undefined;
     if (space === undefined) {
       space = spaceOfWindow(high);
       if (space !== 'global') high = 0;
@@ -91,7 +122,7 @@ export class Request {
     else if (space === 'shared') this.locateShared(warp, lane, low, access);
     else if (space === 'local' || (space === 'param' && low < kernelParameterStart)) {
       const { stack } = warp;
-      if (low < stackStart || low >= stack.top(lane)) this.miss(warp, lane, 'local', low, 0, access);
+      if (!stack.holds(lane, low)) this.miss(warp, lane, 'local', low, 0, access);
       this.regions[lane] = stack.region;
       this.offsets[lane] = stack.offsetOf(lane, low);
     } else this.locateReadOnly(warp, lane, space, low, access);

@@ -8,6 +8,8 @@ export interface Placed {
 
 /** As on a GPU, shared memory starts after a reserved kilobyte. That makes a null pointer fault. */
 const firstAddress = 1024;
+/** The part of that kilobyte that cooperative groups use for tiles of more than a warp. */
+export const reservedArea: Placed = { name: 'the reserved shared memory', start: 256, size: 288 };
 /** A multiple of a row of banks, so that it changes no conflict. */
 const gap = 128;
 
@@ -29,6 +31,11 @@ export class Segment {
     this.usedBytes += size;
     this.size = start + size;
     return start;
+  }
+
+  openReservedArea(): void {
+    if (!this.variables.includes(reservedArea)) this.variables.push(reservedArea);
+    this.size = Math.max(this.size, firstAddress);
   }
 
   /** Called once, when all is placed. */

@@ -26,6 +26,10 @@ export class Stack {
     this.tops[lane] = Math.max(stackStart, Math.min(address, this.top(lane)));
   }
 
+  holds(lane: number, address: number): boolean {
+    return address >= stackStart && address < this.top(lane);
+  }
+
   offsetOf(lane: number, address: number): number {
     return lane * this.bytesInLane + address - stackStart;
   }

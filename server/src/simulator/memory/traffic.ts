@@ -1,5 +1,6 @@
 import type { Counts } from '../counts';
 import { firstLane, nextLane, warpSize, type LaneMask } from '../machine/lanes';
+import type { Space } from './region';
 import type { Request } from './request';
 
 const sectorBits = 5;
@@ -25,10 +26,11 @@ function countSectors(request: Request, mask: LaneMask): number {
   return count;
 }
 
-function hasConflict(request: Request, mask: LaneMask): boolean {
+function hasConflict({ offsets }: Request, mask: LaneMask): boolean {
   let usedBanks = 0;
-  for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
-    const word = request.offset(lane) >> 2;
+  for (let lane = 0; lane < warpSize; lane++) {
+    if (((mask >> lane) & 1) === 0) continue;
+    const word = (offsets[lane] as number) >> 2;
     const bank = word & (bankCount - 1);
     if ((usedBanks >> bank) & 1 && wordInBank[bank] !== word) return true;
     usedBanks |= 1 << bank;
@@ -51,15 +53,19 @@ function countExtraPasses(request: Request, mask: LaneMask): number {
   return most - 1;
 }
 
+function lanesIn(request: Request, mask: LaneMask, space: Space): LaneMask {
+  if (request.soleRegion) return request.soleRegion.space === space ? mask : 0;
+  let lanes = 0;
+  for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+    if (request.region(lane).space === space) lanes |= 1 << lane;
+  }
+  return lanes;
+}
+
 /** Counts one warp instruction's accesses of `size` bytes each, which `request` has located. */
 export function countTraffic(request: Request, mask: LaneMask, size: number, counts: Counts): void {
-  let global = 0;
-  let shared = 0;
-  for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
-    const { space } = request.region(lane);
-    if (space === 'global') global |= 1 << lane;
-    else if (space === 'shared') shared |= 1 << lane;
-  }
+  const global = lanesIn(request, mask, 'global');
+  const shared = lanesIn(request, mask, 'shared');
   if (global !== 0) {
     counts.globalRequests++;
     counts.globalSectors += countSectors(request, global);

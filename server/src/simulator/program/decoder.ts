@@ -85,6 +85,7 @@ export class Decoder extends Modifiers {
     if (type.bits > 64) return this.expected('a 128-bit register');
     const special = [operand.name, operand.component].filter(Boolean).join('.');
     const read = specialRegisters.get(special);
+    if (special.startsWith('%reserved_smem')) this.program.shared.openReservedArea();
     return read ? this.storage.special(special, read) : this.addressValue(operand);
   }
 

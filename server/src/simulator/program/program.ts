@@ -67,6 +67,12 @@ export class Program {
     return at(this.operations, id);
   }
 
+  /** Absent for the spaces that are not laid out before the run. */
+  segmentOf(space: Space): Segment | undefined {
+    if (space === 'shared') return this.shared;
+    return space === 'const' ? this.constants : space === 'param' ? this.parameters : undefined;
+  }
+
   globalAt(window: number): Region | undefined {
     return window >= firstGlobalWindow ? this.globals[window - firstGlobalWindow] : undefined;
   }

@@ -2,6 +2,7 @@ import { coordinatesIn, volumeOf, type Dimensions } from '../launch/launch';
 import { warpSize } from '../machine/lanes';
 import type { Warp } from '../machine/warp';
 import { globalStart } from '../memory/region';
+import { reservedArea } from '../memory/segment';
 import type { SpecialRegister } from './routine';
 
 const processorCount = 128;
@@ -41,6 +42,10 @@ const scalars: Readonly<Record<string, SpecialRegister>> = {
   dynamic_smem_size: ({ machine }) => machine.launch.dynamicSharedBytes,
   total_smem_size: ({ machine }) => machine.program.shared.usedBytes,
   aggr_smem_size: ({ machine }) => machine.program.shared.usedBytes,
+  reserved_smem_offset_begin: () => reservedArea.start,
+  reserved_smem_offset_1: () => reservedArea.start,
+  reserved_smem_offset_end: () => reservedArea.start + reservedArea.size,
+  reserved_smem_offset_cap: () => reservedArea.size,
   ...zeros('pm', 8),
   ...zeros('envreg', 32),
   // Cooperative groups find the grid's barrier through these two.

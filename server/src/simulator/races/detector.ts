@@ -1,15 +1,19 @@
 // Checks each access to shared or global memory against the earlier ones in its shadow cells.
-import { warpSize } from '../machine/lanes';
+import { firstLane, nextLane, warpSize, type LaneMask } from '../machine/lanes';
 import type { Warp } from '../machine/warp';
 import type { Region } from '../memory/region';
 import type { Operation } from '../program/routine';
 import { groupBits } from './clock';
 import { isOrdered } from './ordering';
 import { reportHazard, reportRace, reportUnwritten, type Touch } from './reports';
-import { cellFields, pageMask, recordFields, wordsInCell } from './shadow';
+import { cellFields, pageBits, pageMask, recordFields, wordsInCell, type Shadow } from './shadow';
+import { emptyView } from './views';
 
 const { write: writeRecord, read: readRecord, otherRead: otherReadRecord, pendingCopy } = cellFields;
 const { time: timeField, operation: operationField } = recordFields;
+
+const threadsInBlock = 1 << groupBits.block;
+const noCells: Int32Array = new Int32Array(0);
 
 function isRecordOrdered(cells: Int32Array, record: number, warp: Warp, lane: number): boolean {
   const time = cells[record + timeField] as number;
@@ -82,6 +86,80 @@ export function checkRead(warp: Warp, lane: number, region: Region, offset: numb
   }
   // A read that is partly written is most often a struct with padding.
   if (!isWritten && region.block) reportUnwritten({ warp, lane, operation, region, offset, writes: false });
+}
+
+/**
+ * `checkRead` and `keepRead` in one loop, for the usual case: whole cells that were last written before the block's
+ * latest barrier, or never if they are global. Most of a run's time goes here. Gives the lanes that it left alone.
+ */
+function checkSettledReads(
+  warp: Warp,
+  mask: LaneMask,
+  region: Region,
+  shadow: Shadow,
+  size: number,
+): LaneMask {
+  const { machine, firstThread, syncTime, views } = warp;
+  const {
+    time: now,
+    request: { offsets },
+    operation: { id },
+  } = machine;
+  const { barrierTime } = warp.block;
+  const mayBeUnwritten = region.space === 'global';
+  let unsettled = 0;
+  let pageIndex = -1;
+  let cells = noCells;
+  let cellBits = 0;
+  for (let lane = 0; lane < warpSize; lane++) {
+    if (((mask >> lane) & 1) === 0) continue;
+    const offset = offsets[lane] as number;
+    if (offset >> pageBits !== pageIndex) {
+      pageIndex = offset >> pageBits;
+      ({ cells, cellBits } = shadow.pageFor(offset, size, region.block ?? machine));
+      if (1 << cellBits !== size) return unsettled | (mask & (-1 << lane));
+    }
+    const cell = ((offset & pageMask) >> cellBits) * wordsInCell;
+    const thread = firstThread + lane;
+    const writeTime = cells[cell + writeRecord + timeField] as number;
+    const isWriteSettled =
+      writeTime === 0
+        ? mayBeUnwritten
+        : writeTime <= barrierTime && ((cells[cell + writeRecord] as number) ^ thread) < threadsInBlock;
+    if (!isWriteSettled || cells[cell + pendingCopy] !== 0) {
+      unsettled |= 1 << lane;
+      continue;
+    }
+    let record = cell + readRecord;
+    const anchor = cells[record] as number;
+    const anchorTime = cells[record + timeField] as number;
+    const apart = anchor ^ thread;
+    if (anchorTime !== 0 && apart !== 0 && (apart >= threadsInBlock || anchorTime > barrierTime)) {
+      record = cell + otherReadRecord;
+      const otherApart = anchor ^ (cells[record] as number);
+      const isFarthest =
+        apart >= threadsInBlock || otherApart < (apart < warpSize ? warpSize : threadsInBlock);
+      if (!isFarthest || anchorTime <= syncTime || views[lane] !== emptyView) {
+        keepRead(cells, cell, warp, lane, machine.operation);
+        continue;
+      }
+    }
+    cells[record] = thread;
+    cells[record + timeField] = now;
+    cells[record + operationField] = id;
+  }
+  return unsettled;
+}
+
+/** `checkRead` for each lane that the machine's request has located. */
+export function checkReads(warp: Warp, mask: LaneMask, size: number): void {
+  const { request } = warp.machine;
+  const region = request.soleRegion;
+  if (region && !region.shadow) return;
+  const rest = region?.shadow ? checkSettledReads(warp, mask, region, region.shadow, size) : mask;
+  for (let lane = firstLane(rest); lane < warpSize; lane = nextLane(rest, lane)) {
+    checkRead(warp, lane, request.region(lane), request.offset(lane), size);
+  }
 }
 
 /** A read is over once its lane has taken part in a shuffle or vote with the whole warp. */

@@ -66,6 +66,16 @@ export function orderLanes(warp: Warp, members: LaneMask): void {
   warp.syncTime = warp.machine.tick();
 }
 
+/**
+ * A shuffle or vote orders no writes. But it passes on what its lanes have acquired: NVIDIA's cooperative groups
+ * let one lane wait for a flag, and tell the others with a shuffle.
+ */
+export function orderExchange(warp: Warp, members: LaneMask): void {
+  const view = joinedViews(warp, members, emptyView);
+  if (view !== emptyView) acquireView(warp, members, view);
+  if (members === warp.live) warp.exchangeTime = warp.machine.tick();
+}
+
 /** A barrier with a thread count. */
 export function orderWarps(waiting: readonly Strand[], arrived: View): void {
   for (const { frame, mask } of waiting) acquireView(frame.warp, mask, arrived);

@@ -2,6 +2,7 @@ import { findingAt, noteAt, type Machine } from '../machine/machine';
 import type { Warp } from '../machine/warp';
 import { describeAddress } from '../memory/faults';
 import type { Region } from '../memory/region';
+import { reservedArea } from '../memory/segment';
 import type { Operation } from '../program/routine';
 
 /** One lane's access. */
@@ -73,6 +74,7 @@ export function reportHazard(touch: Touch, copyId: number): void {
 /** Only a warning, because a compiler may load early a value that is then not used. */
 export function reportUnwritten(touch: Touch): void {
   const { machine } = touch.warp;
+  if (touch.offset < reservedArea.start + reservedArea.size) return;
   if (!isFirst(machine, touch.operation.id, noOperation)) return;
   const message = `${deed(touch)}, which no thread has written`;
   machine.report(
