@@ -1,4 +1,5 @@
 import { getOrCreate } from '../base/collections';
+import type { RuleCode } from '../base/rule-codes';
 import type { StructType, Type } from './types';
 
 const nvptx64Layout = 'e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64';
@@ -11,6 +12,29 @@ interface StructLayout {
 
 export function roundUp(size: number, align: number): number {
   return Math.ceil(size / align) * align;
+}
+
+const layoutEntry =
+  /^([eE]|[ifv]\d+(:\d+){1,2}|p[ue]*\d*(\(\w+\))?(:\d+){2,4}|a0?(:\d+){1,2}|s[\d:]*|ni?:?\d+(:\d+)*|[SAPG]\d+|F[in]\d+|m:\w)$/;
+
+export function describeLayoutProblem(text: string): { code: RuleCode; message: string } | undefined {
+  for (const entry of text ? text.split('-') : []) {
+    const spaces = /^(?:[pAPG](\d*)(?::|$)|ni:(.*))/.exec(entry);
+    const listed = spaces?.[2]?.split(':') ?? (spaces && !entry.startsWith('p:') ? [spaces[1]] : []);
+    if (
+      listed.some(
+        (space) => !space || Number(space) >= 2 ** 24 || (entry.startsWith('ni') && Number(space) === 0),
+      )
+    ) {
+      return {
+        code: 'invalid-address-space',
+        message: `\`${entry}\` needs an address space below 16,777,216, and space 0 cannot be non-integral`,
+      };
+    }
+    if (!layoutEntry.test(entry))
+      return { code: 'syntax', message: `\`${entry}\` is no entry of a data layout` };
+  }
+  return undefined;
 }
 
 /** Sizes and alignments in bytes, by the module's `target datalayout` or else that of nvptx64. */

@@ -4,7 +4,7 @@ import type { Invocation } from '../analysis/threads/invocation';
 import type { Cause } from '../analysis/threads/variance';
 import type { Finding } from '../base/diagnostic';
 import type { Call, Instruction } from '../ir/instructions';
-import type { Block, IrFunction, Variable } from '../ir/module';
+import type { Block, Global, IrFunction, Variable } from '../ir/module';
 import type { Gpu } from '../target/gpus';
 
 export interface Target {
@@ -15,6 +15,11 @@ export interface Target {
 
 export interface ModuleContext {
   readonly program: Program;
+  readonly report: (finding: Finding) => void;
+}
+
+export interface GlobalContext {
+  readonly global: Global;
   readonly report: (finding: Finding) => void;
 }
 
@@ -58,6 +63,8 @@ export interface Rule {
   readonly isGeneral?: boolean;
   /** Runs after every edit, so it must be quick. */
   readonly checkModule?: (context: ModuleContext) => void;
+  /** For a definition or declaration by itself. Only a general rule can have it. */
+  readonly checkGlobal?: (context: GlobalContext) => void;
   readonly checkVariable?: (context: VariableContext) => void;
   readonly checkFunction?: (context: FunctionContext) => void;
   readonly checkInvocation?: (context: InvocationContext) => void;

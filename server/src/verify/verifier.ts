@@ -4,7 +4,7 @@ import { invocationWithLaunch, rootInvocationOf } from '../analysis/threads/invo
 import { launchOfShape } from '../analysis/threads/launch';
 import { getOrCreate } from '../base/collections';
 import { errorAt, type Finding } from '../base/diagnostic';
-import { instructionsOf, isKernel, type IrFunction, type Module } from '../ir/module';
+import { instructionsOf, isKernel, type Global, type IrFunction, type Module } from '../ir/module';
 import { checkRoot } from './invocations';
 import type { Rule, Target } from './rule';
 import { rules as allRules } from './rules';
@@ -78,13 +78,24 @@ function ownFindings(fn: IrFunction, program: Program, target: Target): readonly
   return cached(fn, program, keyOf(program, target), () => checkFunction(fn, program, target));
 }
 
+const findingsOfGlobal = new WeakMap<Global, readonly Finding[]>();
+
+function checkGlobal(global: Global): Finding[] {
+  const findings: Finding[] = [];
+  const report = (finding: Finding): unknown => findings.push(finding);
+  for (const rule of generalRules) rule.checkGlobal?.({ global, report });
+  return findings;
+}
+
 function checkTopLevel(program: Program): Finding[] {
   const findings: Finding[] = [];
   const report = (finding: Finding): unknown => findings.push(finding);
-  for (const rule of rulesFor(program.module)) rule.checkModule?.({ program, report });
-  for (const variable of program.module.globals.values()) {
-    if (variable.kind !== 'variable') continue;
-    for (const rule of rulesFor(program.module)) rule.checkVariable?.({ variable, program, report });
+  const rules = rulesFor(program.module);
+  for (const rule of rules) rule.checkModule?.({ program, report });
+  for (const global of program.module.globals.values()) {
+    getOrCreate(findingsOfGlobal, global, checkGlobal).forEach(report);
+    if (global.kind === 'variable')
+      for (const rule of rules) rule.checkVariable?.({ variable: global, program, report });
   }
   return findings;
 }

@@ -1,10 +1,11 @@
 import { at } from '../../base/collections';
 import type { SyntaxNode } from '../../syntax/nodes';
+import { attributeArguments, attributeFacts, typedAttributes } from '../attribute-facts';
 import { noAttributes, type Attribute, type Attributes } from '../attributes';
 import { noFlags } from '../builder';
 import { unquoteString } from '../names';
 import type { ReadContext } from './context';
-import { attributeNames, flagsByOpcode, impliedByFast, isCallingConvention } from './keywords';
+import { flagsByOpcode, impliedByFast, isCallingConvention } from './keywords';
 import { readType } from './types';
 
 const decorationKinds = new Set(['word', 'attribute', 'string_attribute', 'alignment', 'group_name']);
@@ -39,7 +40,9 @@ const numberedConventions: Readonly<Record<string, string>> = {
 export function extractCallingConvention(nodes: SyntaxNode[]): string | undefined {
   const isConvention = (node: SyntaxNode): boolean =>
     isCallingConvention(keywordOf(node)) || /^cc\d+$/.test(node.text);
-  const written = extract(nodes, isConvention)[0]?.text.replace(/\s+/g, '');
+  // A second one stays among the attributes, and is reported there.
+  const first = nodes.find(isConvention);
+  const written = extract(nodes, (node) => node === first)[0]?.text.replace(/\s+/g, '');
   return written && (numberedConventions[written] ?? written);
 }
 
@@ -51,6 +54,9 @@ export function readAlignment(context: ReadContext, node: SyntaxNode): number {
   return align;
 }
 
+const mayRepeat = (opcode: string, flag: string): boolean =>
+  opcode === 'getelementptr' || flag === 'fast' || impliedByFast.has(flag);
+
 export function readFlags(
   context: ReadContext,
   opcode: string,
@@ -59,7 +65,9 @@ export function readFlags(
   if (words.length === 0) return noFlags;
   const flags = new Set<string>();
   for (const word of words) {
-    if (flagsByOpcode.get(opcode)?.has(word.text)) flags.add(word.text);
+    if (flags.has(word.text) && !mayRepeat(opcode, word.text))
+      context.report(word, 'syntax', `\`${word.text}\` is given twice`);
+    else if (flagsByOpcode.get(opcode)?.has(word.text)) flags.add(word.text);
     else context.report(word, 'syntax', `\`${word.text}\` is not a flag of \`${opcode}\``);
   }
   return flags.has('fast') ? new Set([...flags, ...impliedByFast]) : flags;
@@ -72,6 +80,34 @@ function readArguments(context: ReadContext, node: SyntaxNode): Attribute {
   }
   const written = node.text.slice(word.text.length).trim();
   return { quoted: false, value: written.replace(/^=\s*|^\(\s*([^]*?)\s*\)$/, '$1') };
+}
+
+function readKeywordAttribute(
+  context: ReadContext,
+  name: string,
+  node: SyntaxNode,
+  owner?: SyntaxNode,
+): Attribute {
+  let attribute = node.kind === 'attribute' ? readArguments(context, node) : plainAttribute;
+  // Before LLVM 12 these took their type from the pointer.
+  if (attribute === plainAttribute && owner?.kind === 'typed_pointer_type' && typedAttributes.has(name)) {
+    attribute = { quoted: false, type: readType(context, at(owner.children, 0)) };
+  }
+  const form = attributeArguments.get(name);
+  const fits = typedAttributes.has(name)
+    ? attribute.type
+    : form
+      ? !attribute.type && form.test(attribute.value ?? '')
+      : attribute === plainAttribute;
+  if (fits) return attribute;
+  const wrong =
+    attribute === plainAttribute
+      ? 'needs an argument'
+      : form || typedAttributes.has(name)
+        ? 'cannot take this'
+        : 'takes no argument';
+  context.report(node, 'syntax', `\`${name}\` ${wrong}`);
+  return attribute;
 }
 
 /** `owner` is the type of the parameter that they belong to, if any. */
@@ -95,13 +131,9 @@ export function readAttributes(
       attributes.set(key, { quoted: true, value });
     } else if (node.kind === 'alignment') {
       attributes.set('align', { quoted: false, value: String(readAlignment(context, node)) });
-    } else if (!attributeNames.has(name)) {
+    } else if (!attributeFacts.has(name)) {
       context.report(node, 'syntax', `\`${name}\` is no attribute, type or instruction`);
-    } else if (node.kind === 'attribute') attributes.set(name, readArguments(context, node));
-    else if (owner?.kind === 'typed_pointer_type' && ['byval', 'sret', 'inalloca'].includes(name)) {
-      // Before LLVM 12 these took their type from the pointer.
-      attributes.set(name, { quoted: false, type: readType(context, at(owner.children, 0)) });
-    } else attributes.set(name, plainAttribute);
+    } else attributes.set(name, readKeywordAttribute(context, name, node, owner));
   }
   return attributes;
 }

@@ -32,11 +32,18 @@ const ofKind = (nodes: SyntaxNode[], kind: string): SyntaxNode[] =>
 
 /** Takes what every global has out of the nodes around its name. */
 function extractCommon(context: ReadContext, name: SyntaxNode, nodes: SyntaxNode[]): Common {
-  const linkage = extract(nodes, (node) => (linkages as readonly string[]).includes(node.text))[0]?.text;
+  // A repeated word stays among the attributes, and is reported there.
+  const linkageNode = nodes.find((node) => (linkages as readonly string[]).includes(node.text));
+  const linkage = extract(nodes, (node) => node === linkageNode)[0]?.text;
+  const qualifiers = new Set(
+    new Map(
+      nodes.filter((node) => qualifierNames.has(keywordOf(node))).map((node) => [node.text, node]),
+    ).values(),
+  );
   return {
     name: nameOf(name),
     linkage: (linkage ?? 'external') as Linkage,
-    qualifiers: extract(nodes, (node) => qualifierNames.has(keywordOf(node))).map((node) => node.text),
+    qualifiers: extract(nodes, (node) => qualifiers.has(node)).map((node) => node.text),
     space: readSpace(context, ofKind(nodes, 'address_space')[0]),
     span: context.span(name),
   };
@@ -152,7 +159,8 @@ function readFunction(context: ReadContext, entity: Entity): IrFunction {
   const type = functionType(returnType, parameterTypes, variadic);
 
   const before = extractCommon(context, name, prefix);
-  const after = extractCommon(context, name, suffix);
+  const trailing = extract(suffix, ({ text }) => text.endsWith('unnamed_addr')).map(({ text }) => text);
+  const space = readSpace(context, ofKind(suffix, 'address_space')[0]);
   const convention = extractCallingConvention(prefix);
   const attachmentNodes = ofKind(prefix, 'attachment').concat(ofKind(suffix, 'attachment'));
   const attachments = attachmentNodes.map((node) => readAttachment(context, node));
@@ -170,8 +178,8 @@ function readFunction(context: ReadContext, entity: Entity): IrFunction {
   return {
     kind: 'function',
     ...before,
-    space: after.space,
-    qualifiers: before.qualifiers.concat(after.qualifiers),
+    space,
+    qualifiers: before.qualifiers.concat(trailing),
     type,
     callingConvention: written.has('nvvm.kernel') ? 'ptx_kernel' : convention,
     parameters,

@@ -1,10 +1,12 @@
 import { at } from '../../base/collections';
-import type { SyntaxNode } from '../../syntax/nodes';
+import type { Finding } from '../../base/diagnostic';
+import type { Statement, SyntaxNode } from '../../syntax/nodes';
 import type { Attachment, Metadata, MetadataField } from '../metadata';
 import { unquoteString } from '../names';
 import type { Type } from '../types';
 import { Children } from './children';
-import { nameOf, type ReadContext } from './context';
+import type { ReadContext } from './context';
+import { checkDebugNode } from './debug-nodes';
 import { readValueType } from './types';
 import { readConstant } from './values';
 
@@ -42,6 +44,7 @@ export function readMetadata(
 }
 
 export function readNode(context: ReadContext, node: SyntaxNode, readWrapped?: WrappedValueReader): Metadata {
+  if (node.kind === 'specialized_node') checkDebugNode(context, node);
   const children = new Children(node);
   const distinct = children.take('distinct') !== undefined;
   const tag = node.kind === 'specialized_node' ? children.next().text.slice(1) : '';
@@ -55,17 +58,49 @@ export function readNode(context: ReadContext, node: SyntaxNode, readWrapped?: W
 
 export function readAttachment(context: ReadContext, node: SyntaxNode): Attachment {
   const children = new Children(node);
-  return { name: children.next().text.slice(1), value: readMetadata(context, children) };
+  const name = children.next();
+  if (/^!\d/.test(name.text))
+    context.fail(name, 'syntax', 'expected the kind of the metadata first, such as `!dbg`');
+  if (children.kind === 'metadata_string')
+    context.fail(children.next(), 'syntax', 'only a node can be attached, not a string');
+  return { name: name.text.slice(1), value: readMetadata(context, children) };
 }
 
-/** Finds undefined names in a node without building it, for most of a module's metadata is never read. */
-export function checkMetadataNames(context: ReadContext, node: SyntaxNode): void {
-  const tagIndex = node.kind === 'specialized_node' ? Number(at(node.children, 0).kind === 'distinct') : -1;
+/** What is wrong with a definition by itself, and the names in it. */
+export interface MetadataOutline {
+  readonly findings: readonly Finding[];
+  readonly names: readonly SyntaxNode[];
+}
+
+function collect(context: ReadContext, node: SyntaxNode, names: SyntaxNode[]): void {
+  const isSpecialized = node.kind === 'specialized_node';
+  if (isSpecialized) checkDebugNode(context, node);
+  const tagIndex = isSpecialized ? Number(at(node.children, 0).kind === 'distinct') : -1;
   node.children.forEach((child, index) => {
-    if (child.kind === 'metadata_name') {
-      if (index !== tagIndex) readReference(context, child);
-    } else if (child.kind === 'global_name' && context.scope.spaceOfGlobal(nameOf(child)) === undefined) {
-      context.reportUndefined(child.text, context.span(child));
-    } else if (child.children.length > 0) checkMetadataNames(context, child);
+    if (child.kind === 'global_name' || (child.kind === 'metadata_name' && index !== tagIndex))
+      names.push(child);
+    else if (child.kind === 'local_name') context.report(child, 'syntax', 'only a constant can stand here');
+    else if (child.children.length > 0) collect(context, child, names);
+    else if (child.kind.endsWith('_type') && !child.text.startsWith('%')) {
+      const value = node.children[index + 1];
+      if (value?.kind === 'number' || value?.kind === 'simple_constant')
+        readConstant(context, value, readValueType(context, child));
+    }
   });
+}
+
+/** Checks a definition without building it, for most of a module's metadata is never read. */
+export function outlineMetadata(context: ReadContext, definition: Statement): MetadataOutline {
+  const names: SyntaxNode[] = [];
+  context.attempt(definition, ({ children }) => {
+    const [name, node] = [at(children, 0), at(children, 1)];
+    const stray =
+      node.kind === 'metadata_tuple'
+        ? node.children.find(({ kind }) => kind !== 'metadata_name' && kind !== 'specialized_node')
+        : node;
+    if (stray && !/^!\d+$/.test(name.text))
+      context.fail(stray, 'syntax', 'named metadata is a list of nodes, such as `!{!0, !1}`');
+    collect(context, node, names);
+  });
+  return { findings: context.findings, names };
 }

@@ -1,16 +1,17 @@
 import { at, getOrCreate } from '../../base/collections';
 import { errorAt, type Finding } from '../../base/diagnostic';
-import { isBroken } from '../../syntax/nodes';
+import { isBroken, type SyntaxNode } from '../../syntax/nodes';
 import type { Section } from '../../syntax/section';
-import { DataLayout } from '../layout';
+import { DataLayout, describeLayoutProblem } from '../layout';
 import type { Metadata } from '../metadata';
 import type { Global, Module } from '../module';
 import { unquoteString } from '../names';
 import type { StructType } from '../types';
-import { ReadContext } from './context';
+import { nameOf, ReadContext } from './context';
 import { outline, spanOf, type Entity, type Outline } from './entities';
 import { readGlobal } from './globals';
-import { checkMetadataNames, readNode } from './metadata';
+import { outlineMetadata, readNode, type MetadataOutline } from './metadata';
+import { checkModuleFlags } from './module-flags';
 import { RecordedScope } from './recorded-scope';
 import { duplicateOf, Symbols } from './symbols';
 
@@ -39,6 +40,7 @@ interface TopLevel {
 export class ModuleReader {
   private readonly outlines = new WeakMap<Section, Outline>();
   private readonly readings = new WeakMap<Entity, Reading>();
+  private readonly metadata = new WeakMap<Entity, MetadataOutline>();
   private previous: { entities: readonly Entity[]; topLevel: TopLevel } | undefined;
 
   read(sections: readonly Section[]): ReadModule {
@@ -83,12 +85,31 @@ export class ModuleReader {
 
   private readTopLevel(entities: readonly Entity[]): TopLevel {
     const symbols = new Symbols(entities);
-    const findings = [...symbols.findings];
+    const findings = symbols.findings.concat(checkModuleFlags(entities, symbols));
+    const isDefined = (name: SyntaxNode): boolean =>
+      symbols.definition(name.kind === 'global_name' ? `@${nameOf(name)}` : name.text) !== undefined;
     for (const entity of entities) {
       if (entity.node.kind !== 'metadata_definition') continue;
-      const context = new ReadContext(symbols, entity.section);
-      context.attempt(entity, (node) => checkMetadataNames(context, at(node.children, 1)));
-      for (const finding of context.findings) findings.push(finding);
+      const own = getOrCreate(this.metadata, entity, () =>
+        outlineMetadata(new ReadContext(symbols, entity.section), entity),
+      );
+      for (const finding of own.findings) findings.push(finding);
+      const missing = own.names.find((name) => !isDefined(name));
+      if (missing)
+        findings.push(
+          errorAt(
+            spanOf(entity.section, entity, missing),
+            'undefined-symbol',
+            `\`${missing.text}\` is not defined`,
+          ),
+        );
+    }
+    for (const entity of entities) {
+      const [setting, value] = entity.node.kind === 'module_property' ? entity.node.children : [];
+      const problem =
+        setting?.text === 'datalayout' && value && describeLayoutProblem(unquoteString(value.text));
+      if (problem)
+        findings.push(errorAt(spanOf(entity.section, entity, value), problem.code, problem.message));
     }
     return { symbols, findings, properties: readProperties(entities, symbols) };
   }

@@ -37,6 +37,8 @@ export class Symbols implements Scope {
       if (entity.node.kind === 'type_definition') this.type(entity.symbol.slice(1), 0);
     }
     for (const entity of entities) if (entity.node.kind === 'attribute_group') this.readGroup(entity);
+    for (const entity of entities)
+      if (entity.node.kind === 'comdat_definition') this.read(entity, checkComdat);
     const listed = entities
       .filter(({ symbol }) => symbol === '!nvvm.annotations')
       .flatMap(({ node }) => node.children[1]?.children ?? []);
@@ -105,7 +107,10 @@ export class Symbols implements Scope {
   }
 
   private readGroup(entity: Entity): void {
-    const attributes = this.read(entity, (context, node) => readAttributes(context, node.children.slice(1)));
+    const attributes = this.read(entity, (context, node) => {
+      if (node.children.length === 1) context.fail(node, 'syntax', 'an attribute group cannot be empty');
+      return readAttributes(context, node.children.slice(1));
+    });
     this.groups.set(
       entity.symbol,
       new Map([...(this.groups.get(entity.symbol) ?? []), ...(attributes ?? [])]),
@@ -118,6 +123,14 @@ export class Symbols implements Scope {
     for (const finding of context.findings) this.findings.push(finding);
     return result;
   }
+}
+
+const comdatKinds = ['any', 'exactmatch', 'largest', 'nodeduplicate', 'noduplicates', 'samesize'];
+
+function checkComdat(context: ReadContext, { children }: SyntaxNode): void {
+  const kind = at(children, 1);
+  if (!comdatKinds.includes(kind.text))
+    context.fail(kind, 'syntax', 'expected a kind of comdat, such as `any`');
 }
 
 function readDefinedType(context: ReadContext, name: string, body: SyntaxNode, depth: number): Type {

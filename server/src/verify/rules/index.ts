@@ -1,11 +1,14 @@
 import type { Rule } from '../rule';
 import { addressSpaceCasts, castsOfLlvm } from './address-space-casts';
 import { addressSpaceUses } from './address-space-uses';
+import { asmConstraints } from './asm-constraints';
+import { attributes } from './attributes';
 import { barrierOperands } from './barrier-operands';
 import { divergenceMetadata } from './divergence-metadata';
 import { divergentBarrier } from './divergent-barrier';
 import { intrinsicSignatures, nvvmIntrinsicCalls } from './intrinsic-calls';
 import { kernels } from './kernels';
+import { linkage } from './linkage';
 import { memoryLimits } from './memory-limits';
 import { misalignedAccess } from './misaligned-access';
 import { missingConvergent } from './missing-convergent';
@@ -26,6 +29,9 @@ import { wmmaLeadingDimension } from './wmma-ldm';
 export const rules: readonly Rule[] = [
   // Well-formed IR
   ssaForm,
+  linkage,
+  attributes,
+  asmConstraints,
   castsOfLlvm,
   orderingsOfLlvm,
   intrinsicSignatures,

@@ -22,6 +22,10 @@ function isZero(leaf: Constant): boolean {
     : leaf.kind === 'zero' || isUndefined(leaf);
 }
 
+export function holdsOnlyZeros(constant: Constant): boolean {
+  return holdsOnly(constant, isZero);
+}
+
 /** It follows `global` and the type. */
 function initializerOf({ children }: SyntaxNode): SyntaxNode | undefined {
   return children[children.findIndex(({ kind }) => kind === 'opcode') + 2];
@@ -31,7 +35,7 @@ function checkInitializer({ variable, program, report }: VariableContext, initia
   if (holdsOnly(initializer, isUndefined) || program.module.layout.sizeOf(variable.valueType) === 0) return;
   const name = nameOf(variable);
   const fix = fixOf('Change to `undef`', replacePart(variable.span, initializerOf, 'undef'));
-  if (holdsOnly(initializer, isZero)) {
+  if (holdsOnlyZeros(initializer)) {
     const message = `${name} is not cleared: shared memory starts with leftovers; write \`undef\`, and clear it in the kernel`;
     report({ code: 'shared-initializer', severity: 'warning', span: variable.span, message, fix });
   } else {

@@ -1,0 +1,62 @@
+import { errorAt } from '../../base/diagnostic';
+import { isCall } from '../../ir/instructions';
+import type { Global } from '../../ir/module';
+import type { FunctionContext, GlobalContext, Rule } from '../rule';
+import { quoteGlobal } from '../wording';
+import { holdsOnlyZeros } from './shared-variables';
+
+function describeProblem(global: Global): string | undefined {
+  const { linkage, qualifiers } = global;
+  const isDefined =
+    global.kind === 'function'
+      ? global.blocks.length > 0
+      : global.kind !== 'variable' || global.initializer !== undefined;
+  if (!isDefined && linkage !== 'external' && linkage !== 'extern_weak')
+    return `is only declared, so it cannot be \`${linkage}\``;
+  if (isDefined && linkage === 'extern_weak') return 'is defined here, so it cannot be `extern_weak`';
+  if (!isDefined && 'attributes' in global && global.attributes.has('comdat'))
+    return 'is only declared, so it cannot be in a comdat';
+  const visibility = qualifiers.find((word) => word === 'hidden' || word === 'protected');
+  if (visibility && (linkage === 'internal' || linkage === 'private'))
+    return `is \`${linkage}\`, so it cannot also be \`${visibility}\``;
+  if (global.kind === 'function' && isDefined && global.name.startsWith('llvm.'))
+    return "cannot be defined: names that start with `llvm.` are intrinsics'";
+  if (linkage !== 'common' && linkage !== 'appending') return undefined;
+  if (global.kind !== 'variable') return `is no variable, so it cannot be \`${linkage}\``;
+  if (linkage === 'appending')
+    return global.valueType.kind === 'array' ? undefined : 'is `appending`, so it must be an array';
+  const isZero =
+    global.initializer !== undefined &&
+    global.initializer.kind !== 'undef' &&
+    holdsOnlyZeros(global.initializer);
+  return isZero && !global.isConstant ? undefined : 'is `common`, so it must be writable and start as zero';
+}
+
+export const linkage: Rule = {
+  isGeneral: true,
+  checkGlobal({ global, report }: GlobalContext): void {
+    const problem = describeProblem(global);
+    if (problem) report(errorAt(global.span, 'invalid-ir', `${quoteGlobal(global.name)} ${problem}`));
+  },
+
+  checkFunction({ instructions, program, report }: FunctionContext): void {
+    for (const instruction of instructions) {
+      instruction.operands.forEach((operand, index) => {
+        if (
+          operand.kind !== 'global' ||
+          (index === 0 && isCall(instruction)) ||
+          !operand.name.startsWith('llvm.')
+        )
+          return;
+        if (!program.functionNamed(operand.name)) return;
+        report(
+          errorAt(
+            instruction.span,
+            'invalid-ir',
+            `${quoteGlobal(operand.name)} is an intrinsic, which has no address`,
+          ),
+        );
+      });
+    }
+  },
+};
