@@ -50,11 +50,10 @@ export function spanOfPath(text: string, path: JsonPath): Span {
     _line: number,
     _column: number,
     pathHere: () => JsonPath,
-  ): boolean => {
+  ): void => {
     const here = pathHere();
-    const isOnPath = here.every((step, index) => step === path[index]);
-    if (isOnPath) span = { ...span, start, end: start + length };
-    return isOnPath;
+    if (here.length > deepestNesting) throw new RangeError('nested too deeply');
+    if (here.every((step, index) => step === path[index])) span = { ...span, start, end: start + length };
   };
   try {
     visit(
@@ -67,7 +66,7 @@ export function spanOfPath(text: string, path: JsonPath): Span {
       options,
     );
   } catch (error) {
-    // Nesting that overflows the stack leaves the nearest place found so far.
+    // Endless nesting leaves the nearest place found so far.
     if (!(error instanceof RangeError)) throw error;
   }
   return span;
