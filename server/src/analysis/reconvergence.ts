@@ -1,4 +1,4 @@
-import { at, getOrCreate, reachableFrom } from '../base/collections';
+import { getOrCreate, reachableFrom } from '../base/collections';
 import { successorsOf, terminatorOf, type Block, type IrFunction } from '../ir/module';
 import { intrinsicCalledBy } from './calls';
 import { controlFlowOf, type ControlFlow } from './control-flow';
@@ -27,6 +27,7 @@ const calls = (block: Block, effects: 'trap' | 'exit'): boolean =>
 export class Reconvergence {
   private readonly doomed: ReadonlySet<Block>;
   private readonly postDominators: DominatorTree<Node>;
+  private frontiers: ReadonlyMap<Block, ReadonlySet<Block>> | undefined;
   private readonly splits = new Map<Block, Split>();
 
   constructor(private readonly flow: ControlFlow) {
@@ -95,20 +96,25 @@ export class Reconvergence {
     return ends;
   }
 
-  /** Marks each block with the side of the branch that leads to it, until one side is left. */
+  /**
+   * Marks each block with the side of the branch that leads to it, until one side is left. All that a block
+   * dominates is on its side, so the walk leaps to its dominance frontier.
+   */
   private followSides(branch: Block): Split {
-    const { order, positions, loops, dominators } = this.flow;
+    const { positions, loops, dominators } = this.flow;
+    const frontiers = (this.frontiers ??= dominators.frontiers());
     const sides = new Map<Block, Block>();
     const backSides = new Map<Block, Block>();
     const joins = new Set<Block>();
     const repeated = new Set<Loop>();
-    let [pending, isIrreducible] = [0, false];
+    const pending: Block[] = [];
+    let isIrreducible = false;
     const positionOf = (block: Block): number => positions.get(block) ?? 0;
 
     const arrive = (from: Block, target: Block, side: Block): void => {
       if (positionOf(target) > positionOf(from)) {
         const earlier = sides.get(target);
-        if (!earlier) pending++;
+        if (!earlier) pending.push(target);
         else if (earlier !== side) joins.add(target);
         sides.set(target, joins.has(target) ? target : side);
         return;
@@ -123,13 +129,12 @@ export class Reconvergence {
     };
 
     for (const target of this.successors(branch)) arrive(branch, target, target);
-    for (let position = positionOf(branch) + 1; pending > 0 && position < order.length; position++) {
-      const block = at(order, position);
-      const side = sides.get(block);
-      if (!side) continue;
-      const mayMeetAtHeader = [...repeated].some((loop) => loops.contains(loop, block));
-      if (--pending === 0 && !mayMeetAtHeader) break;
-      for (const target of this.successors(block)) arrive(block, target, side);
+    for (let block; (block = pending.sort((left, right) => positionOf(right) - positionOf(left)).pop());) {
+      const from = block;
+      const mayMeetAtHeader = [...repeated].some((loop) => loops.contains(loop, from));
+      if (pending.length === 0 && !mayMeetAtHeader) break;
+      for (const target of frontiers.get(from) ?? [])
+        if (!this.doomed.has(target)) arrive(from, target, sides.get(from) ?? from);
     }
     const earlyExits = [...repeated].flatMap((loop) =>
       [...loop.exits].filter((exit) => joins.has(exit)).map((exit) => ({ loop, exit })),

@@ -99,7 +99,14 @@ export function definedFunctions(module: Module): IrFunction[] {
 }
 
 export function instructionsOf(fn: IrFunction): Instruction[] {
-  return fn.blocks.flatMap((block) => block.instructions);
+  return instructionsOfBlocks(fn.blocks);
+}
+
+export function instructionsOfBlocks(blocks: Iterable<Block>): Instruction[] {
+  // `flatMap` is several times slower, and this runs on every keystroke.
+  const all = [];
+  for (const block of blocks) for (const instruction of block.instructions) all.push(instruction);
+  return all;
 }
 
 /** Absent only in a function that is not complete. */

@@ -1,3 +1,4 @@
+import { closestTo } from '../base/suggestions';
 import { formAdvice, instructionForms } from './forms';
 import { BracketCounter, namePattern } from './lexical';
 import type { SyntaxProblem } from './nodes';
@@ -45,7 +46,12 @@ export function describeFailure(text: string, { offset, expected }: ParseFailure
   const [opening = '', opcode = ''] = firstWord.exec(text) ?? [];
   const isKnown = instructionForms.has(opcode) || /^(define|declare|attributes|target|type)$/.test(opcode);
   if (opcode && !isKnown && offset < opening.length) {
-    return problem(opening.length, opcode, `${shorten(opcode)} is not an instruction`);
+    const meant = closestTo(opcode, [...instructionForms.keys(), 'define', 'declare'], 1);
+    return problem(
+      opening.length,
+      opcode,
+      `${shorten(opcode)} is not an instruction${meant ? `; did you mean \`${meant}\`?` : ''}`,
+    );
   }
 
   tokenAfterBlanks.lastIndex = offset;
@@ -58,6 +64,9 @@ export function describeFailure(text: string, { offset, expected }: ParseFailure
   const after = previous && ` after ${shorten(previous)}`;
   const wanted = describeExpected(expected);
   const advice = formAdvice(opcode);
+  if (next === undefined && /[\w"]$/.test(previous) && new BracketCounter().feed(text).depth > 0) {
+    return problem(offset, previous, `a bracket is still open${after}`);
+  }
   if (next === undefined) return problem(offset, previous, `expected ${wanted ?? 'more'}${after}${advice}`);
   const cause = wanted
     ? `expected ${wanted}${after}, not ${shorten(next)}`

@@ -2,7 +2,7 @@
 import { reconvergenceOf } from '../analysis/reconvergence';
 import { blocksBeforeEffects } from '../analysis/threads/effects';
 import { findPartings, type Parting } from '../analysis/threads/partings';
-import { isExact } from '../analysis/threads/value';
+import { constantOf, isExact } from '../analysis/threads/value';
 import { intrinsicCalledBy } from '../analysis/calls';
 import { at, reachableFrom } from '../base/collections';
 import type { Note } from '../base/diagnostic';
@@ -47,7 +47,7 @@ export function testsThreadIndex({ branch, choice }: Parting, { invocation }: In
   if (!intrinsicCalledBy(source)?.specialRegister?.startsWith('tid.')) return false;
   const index = invocation.valueAt(source, source);
   const values = condition.operands.map((operand) => invocation.valueAt(operand, condition));
-  return values.includes(index) && values.some(isExact);
+  return values.includes(index) && values.some((value) => constantOf(value) !== undefined);
 }
 
 export function conditionOf({ branch }: Parting): string {

@@ -42,7 +42,7 @@ function isInside({ pointer, bytes, objectSize = Infinity }: Touch, thread: numb
 }
 
 /** Where the block's size is open: as many threads as the arrays are made for, or else one warp. */
-function likelyThreads(touches: readonly Touch[], { shape, threads }: Launch): number {
+export function likelyThreads(touches: readonly Touch[], { shape, threads }: Launch): number {
   if (shape) return threads;
   let count = threads;
   for (const touch of touches) {
@@ -121,18 +121,17 @@ function collide(
   return undefined;
 }
 
-/** The first race among accesses to one variable in one phase. `all` are those of the whole function. */
+/** The first race among accesses to one variable in one phase. */
 export function findCollision(
   group: readonly Touch[],
-  all: readonly Touch[],
+  threads: number,
   launch: Launch,
   dominators: DominatorTree<Block>,
 ): Collision | undefined {
   const touches = group.slice(0, mostTouches).filter(({ bytes }) => bytes > 0 && bytes <= 64);
   const known = new Map<Touch, Map<number, [number, number]>>();
-  let threads: number | undefined;
   const starts = (touch: Touch): Map<number, [number, number]> =>
-    getOrCreate(known, touch, () => threadsByOffset(touch, (threads ??= likelyThreads(all, launch))));
+    getOrCreate(known, touch, () => threadsByOffset(touch, threads));
   for (const [index, later] of touches.entries()) {
     for (const earlier of touches.slice(0, index + 1)) {
       const collision =

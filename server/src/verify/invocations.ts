@@ -13,7 +13,7 @@ import { getOrCreate } from '../base/collections';
 import { compareSeverities, type Finding } from '../base/diagnostic';
 import type { Span } from '../base/span';
 import { isCall, type Call } from '../ir/instructions';
-import type { Block } from '../ir/module';
+import { instructionsOfBlocks, type Block } from '../ir/module';
 import type { Rule, Target, TracedFinding } from './rule';
 import { notesFor, quoteGlobal } from './wording';
 
@@ -61,7 +61,7 @@ function check(invocation: Invocation, entering: ActiveThreads, walk: Walk): Tra
     if (!isNobody(threads)) active.set(block, threads);
   }
   const activeIn = (block: Block): ActiveThreads => active.get(block) ?? someThreads;
-  const instructions = [...active.keys()].flatMap((block) => block.instructions);
+  const instructions = instructionsOfBlocks(active.keys());
   const calls = instructions.filter(isCall);
   const context = { invocation, instructions, calls, program, target, activeIn, report };
   for (const rule of rules) rule.checkInvocation?.(context);

@@ -105,6 +105,22 @@ function partingAt(
   return { ...parting, bypasses: [...new Set(missing.map(targetOf))], sides: { arriving, missing } };
 }
 
+/** Outside loops, a branch decides only on blocks between it and its meeting point. This spares most walks of a region. */
+function mayDecideAny(
+  branch: Block,
+  goals: ReadonlySet<Block>,
+  { positions, loops }: ControlFlow,
+  reconvergence: Reconvergence,
+): boolean {
+  const [meeting, loop] = [reconvergence.meetingPoint(branch), loops.loopsAround(branch).at(-1)];
+  const [start, end] = [positions.get(branch) ?? 0, (meeting && positions.get(meeting)) ?? Infinity];
+  for (const goal of goals) {
+    const position = positions.get(goal) ?? 0;
+    if ((position > start && position < end) || (loop && loops.contains(loop, goal))) return true;
+  }
+  return false;
+}
+
 /** For each of these blocks, the varying branches that decide who executes it, outermost first. */
 export function findPartings(
   invocation: Invocation,
@@ -117,15 +133,18 @@ export function findPartings(
     program.get(reconvergenceOf, invocation.fn),
   ];
   const partings = new Map<Block, Parting[]>();
+  const undecided = new Set(goals);
   for (const branch of invocation.blocks()) {
     const choice = invocation.choiceAt(branch);
     if (!choice || choice.variance < Variance.Warp || reconvergence.successors(branch).length < 2) continue;
+    if (!mayDecideAny(branch, undecided, flow, reconvergence)) continue;
     const region = reconvergence.region(branch);
     for (const goal of region) {
-      if (!goals.has(goal) || (partings.get(goal)?.length ?? 0) >= mostPartings) continue;
+      if (!undecided.has(goal)) continue;
       if (!isExact(choice) && isRetested(invocation, branch, region, goal, flow)) continue;
       const parting = partingAt(branch, choice, activeIn(branch), region, goal, reconvergence);
-      if (parting) getOrCreate(partings, goal, () => []).push(parting);
+      if (parting && getOrCreate(partings, goal, () => []).push(parting) >= mostPartings)
+        undecided.delete(goal);
     }
   }
   return partings;

@@ -54,14 +54,16 @@ function check(
   const { shape, threads } = context.invocation.launch;
   const isOutside = (thread: number): boolean =>
     valueInThread(pointer, thread) < 0 || valueInThread(pointer, thread) + reach.bytes > size;
-  const candidates = Array.from({ length: threads }, (_, thread) => thread).filter((thread) =>
-    isActive(active, thread),
+  const first = active.mask?.indexOf(1) ?? 0;
+  const last = active.mask?.lastIndexOf(1) ?? threads - 1;
+  // With nothing to bound the block, the array's own size tells how it is meant to be launched.
+  const isUnbounded = !shape && threads === largestBlock && last >= largestBlock / 2;
+  if ((isUnbounded || !active.isCertain) && !isOutside(first)) return false;
+  const candidates = Array.from({ length: last + 1 }, (_, index) => index).filter((index) =>
+    isActive(active, index),
   );
   const thread = candidates.find(isOutside);
   if (thread === undefined || !(active.isCertain || candidates.every(isOutside))) return false;
-  // With nothing to bound the block, the array's own size tells how it is meant to be launched.
-  const isUnbounded = !shape && threads === largestBlock && at(candidates, -1) >= largestBlock / 2;
-  if (isUnbounded && thread !== candidates[0]) return false;
 
   const isSure = active.isCertain && !active.guard && (shape !== undefined || thread === 0);
   const start = valueInThread(pointer, thread);

@@ -9,7 +9,7 @@ import { isExact } from '../../analysis/threads/value';
 import { at, getOrCreate } from '../../base/collections';
 import type { Instruction } from '../../ir/instructions';
 import { AddressSpace } from '../../target/address-spaces';
-import { findCollision, type Collision, type Touch } from '../collisions';
+import { findCollision, likelyThreads, type Collision, type Touch } from '../collisions';
 import { knownSizeOf, solePointee } from '../pointers';
 import type { InvocationContext, Rule } from '../rule';
 import { nameOf } from '../wording';
@@ -117,6 +117,8 @@ export const sharedRace: Rule = {
       touchOf(instruction, first, phase, allThreads, context),
     );
 
+    const threads = likelyThreads(touches, invocation.launch);
+
     // One missing barrier makes many races, so each variable gets one report.
     const reported = new Set<Touch['object']>();
     const search = (list: readonly Touch[], isNextTrip: boolean): void => {
@@ -131,7 +133,7 @@ export const sharedRace: Rule = {
         for (const group of byPhase.values()) {
           const collision = reported.has(object)
             ? undefined
-            : findCollision(group, touches, invocation.launch, dominators);
+            : findCollision(group, threads, invocation.launch, dominators);
           if (!collision) continue;
           reported.add(object);
           reportRace(collision, isNextTrip, context);

@@ -1,0 +1,144 @@
+@ordered.tile = internal addrspace(3) global [64 x i32] undef
+
+define ptx_kernel void @ordered(ptr %out, i32 %n) "nvvm.reqntid"="64" {
+entry:
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %partner = xor i32 %tid, 32
+  %own = getelementptr i32, ptr addrspace(3) @ordered.tile, i32 %tid
+  %other = getelementptr i32, ptr addrspace(3) @ordered.tile, i32 %partner
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  store i32 %i, ptr addrspace(3) %own
+  call void @llvm.nvvm.barrier0()
+  %seen = load i32, ptr addrspace(3) %other
+  call void @llvm.nvvm.barrier0()
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %end
+end:
+  ret void
+}
+
+@own_slot.tile = internal addrspace(3) global [64 x i32] undef
+
+define ptx_kernel void @own_slot(ptr %out, i32 %n) "nvvm.reqntid"="64" {
+entry:
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %partner = xor i32 %tid, 0
+  %own = getelementptr i32, ptr addrspace(3) @own_slot.tile, i32 %tid
+  %other = getelementptr i32, ptr addrspace(3) @own_slot.tile, i32 %partner
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  store i32 %i, ptr addrspace(3) %own
+  %seen = load i32, ptr addrspace(3) %other
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %end
+end:
+  ret void
+}
+
+@read_too_early.tile = internal addrspace(3) global [64 x i32] undef
+
+define ptx_kernel void @read_too_early(ptr %out, i32 %n) "nvvm.reqntid"="64" {
+entry:
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %partner = xor i32 %tid, 32
+  %own = getelementptr i32, ptr addrspace(3) @read_too_early.tile, i32 %tid
+  %other = getelementptr i32, ptr addrspace(3) @read_too_early.tile, i32 %partner
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  store i32 %i, ptr addrspace(3) %own
+  %seen = load i32, ptr addrspace(3) %other
+; ^ warning shared-race: thread 0 reads byte 128 of `@read_too_early.tile`, which thread 32 writes with no barrier between
+; ^   at "store i32 %i, ptr addrspace(3) %own": thread 32 writes it here
+  call void @llvm.nvvm.barrier0()
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %end
+end:
+  ret void
+}
+
+@overwritten_too_early.tile = internal addrspace(3) global [64 x i32] undef
+
+define ptx_kernel void @overwritten_too_early(ptr %out, i32 %n) "nvvm.reqntid"="64" {
+entry:
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %partner = xor i32 %tid, 32
+  %own = getelementptr i32, ptr addrspace(3) @overwritten_too_early.tile, i32 %tid
+  %other = getelementptr i32, ptr addrspace(3) @overwritten_too_early.tile, i32 %partner
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  store i32 %i, ptr addrspace(3) %own
+; ^ warning shared-race: thread 0 writes byte 0 of `@overwritten_too_early.tile`, which thread 32 reads on the trip before, with no barrier between
+; ^   at "%seen = load i32, ptr addrspace(3) %other": thread 32 reads it here
+  call void @llvm.nvvm.barrier0()
+  %seen = load i32, ptr addrspace(3) %other
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %end
+end:
+  ret void
+}
+
+@within_warps.tile = internal addrspace(3) global [64 x i32] undef
+
+define ptx_kernel void @within_warps(ptr %out, i32 %n) "nvvm.reqntid"="64" {
+entry:
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %partner = xor i32 %tid, 1
+  %own = getelementptr i32, ptr addrspace(3) @within_warps.tile, i32 %tid
+  %other = getelementptr i32, ptr addrspace(3) @within_warps.tile, i32 %partner
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  store i32 %i, ptr addrspace(3) %own
+  call void @llvm.nvvm.bar.warp.sync(i32 -1)
+  %seen = load i32, ptr addrspace(3) %other
+  call void @llvm.nvvm.bar.warp.sync(i32 -1)
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %end
+end:
+  ret void
+}
+
+@across_warps.tile = internal addrspace(3) global [64 x i32] undef
+
+define ptx_kernel void @across_warps(ptr %out, i32 %n) "nvvm.reqntid"="64" {
+entry:
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %partner = xor i32 %tid, 32
+  %own = getelementptr i32, ptr addrspace(3) @across_warps.tile, i32 %tid
+  %other = getelementptr i32, ptr addrspace(3) @across_warps.tile, i32 %partner
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  store i32 %i, ptr addrspace(3) %own
+  call void @llvm.nvvm.bar.warp.sync(i32 -1)
+  %seen = load i32, ptr addrspace(3) %other
+; ^ warning shared-race: thread 0 reads byte 128 of `@across_warps.tile`, which thread 32 writes with no barrier between
+; ^   at "store i32 %i, ptr addrspace(3) %own": thread 32 writes it here
+  call void @llvm.nvvm.bar.warp.sync(i32 -1)
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %end
+end:
+  ret void
+}
+
+@flag = internal addrspace(3) global i32 undef
+@winner = internal addrspace(3) global i32 undef
+
+define ptx_kernel void @one_address(i32 %n) {
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  store i32 %n, ptr addrspace(3) @flag
+  store i32 %tid, ptr addrspace(3) @winner
+; ^ warning shared-race: thread 31 writes byte 0 of `@winner`, which thread 0 writes too
+  ret void
+}
