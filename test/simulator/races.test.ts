@@ -42,6 +42,7 @@ describe('races in shared memory', () => {
     assertRaces(swap('', 32), twoWarps, 'shared-race');
     assertRaces(swap('bar.warp.sync -1;', 32), twoWarps, 'shared-race');
     assertRaces(swap(halves, 16), twoWarps, 'shared-race');
+    assertRaces(swap('membar.cta;', 1), twoWarps, 'shared-race');
     assertRaces(swap('shfl.sync.idx.b32 %r3, %t, 0, 31, -1;', 1), twoWarps, 'shared-race');
   });
 
@@ -125,6 +126,18 @@ describe('races in global memory', () => {
   it('lets lanes, warps and blocks take a spin lock in turn', () => {
     assertComputes(locked('membar.gl;'), threeBlocks, [192]);
     assertRaces(locked(''), threeBlocks, 'global-race');
+  });
+
+  it('lets the block that draws the last ticket read all results, and reset the counter with a plain store', () => {
+    const body = `st.global.u32 [%own], 1; membar.gl; atom.global.inc.u32 %r1, [%in], 3; setp.eq.u32 %p0, %r1, 2;
+      @%p0 ld.global.v4.u32 {%r1, %r2, %r3, %r4}, [%out]; @%p0 st.global.u32 [%in], 0;`;
+    assertComputes(body, { blocks: 3, threads: 1 }, [1, 1, 1]);
+  });
+
+  it('lets the thread that saw a flag lower it with a plain store', () => {
+    const body = `setp.eq.u32 %p0, %b, 1; @%p0 st.volatile.global.u32 [%out], 1; @%p0 ret;
+      again: ld.volatile.global.u32 %r1, [%out]; setp.eq.u32 %p1, %r1, 0; @%p1 bra again; st.global.u32 [%out], 2;`;
+    assertComputes(body, { blocks: 2, threads: 1 }, [2]);
   });
 
   it('allows the plain read that starts a compare-and-swap loop', () => {

@@ -3,18 +3,27 @@ import { at } from '../../base/collections';
 import { numberFormats } from '../../base/number-formats';
 import { maximumNumber, minimumNumber, sumToOdd } from '../floats/arithmetic';
 import { floatReader, floatWriter, isDouble } from '../floats/encoding';
-import type { Frame } from '../machine/frame';
-import { wordsInSlot, type Slot } from '../machine/registers';
+import { fixedSlots, type Frame } from '../machine/frame';
+import type { Slot } from '../machine/registers';
 import { deedOf } from '../memory/faults';
 import type { Region } from '../memory/region';
 import { accessOf } from '../memory/request';
 import type { Decoder } from '../program/decoder';
 import type { Execute } from '../program/routine';
+import type { Clock } from '../races/clock';
 import { checkRead, checkWrite } from '../races/detector';
-import { acquire, publish } from '../races/ordering';
+import { acquire, publish, viewOfLanes } from '../races/ordering';
 import { halfTypes } from './float';
 import { bitTypes, eachLaneInTurn, readLong, type InstructionTable } from './lanewise';
-import { cacheHints, loadPiece, noteStores, scopeNames, storePiece } from './load-store';
+import {
+  bytesInPiece,
+  cacheHints,
+  loadPiece,
+  noteStores,
+  piecesOf,
+  scopeNames,
+  storePiece,
+} from './load-store';
 import { spaceNames } from './move';
 
 /** Puts in `result` what the memory that holds `old` should become. */
@@ -61,67 +70,118 @@ function updateOf(decoder: Decoder, type: PtxType): Update {
     (region.block ? inShared : inGlobal)(frame, lane, result, old, operand, region);
 }
 
+/** What became of the memory. Only a compare-and-swap can fail. */
+type Effect = 'failed' | 'unchanged' | 'changed';
+
+/** Does one lane's read, write and result. */
+type Apply = (frame: Frame, lane: number, region: Region, offset: number) => Effect;
+
+interface Operands {
+  readonly targets: readonly Slot[];
+  readonly operands: readonly Slot[];
+  /** Those of a compare-and-swap, whose `operands` are what it expects. */
+  readonly replacements: readonly Slot[] | undefined;
+}
+
+const wordUpdates: Readonly<Record<string, (old: number, operand: number) => number>> = {
+  add: (old, operand) => (old + operand) | 0,
+  exch: (_, operand) => operand,
+  cas: (_, operand) => operand,
+};
+
+/** Counters and locks, which are too common to go through big integers. */
+function applyToWord(
+  combine: (old: number, operand: number) => number,
+  { targets, operands, replacements }: Operands,
+): Apply {
+  const [target = fixedSlots.sink] = targets;
+  const [operand, written] = [at(operands, 0), at(replacements ?? operands, 0)];
+  return (frame, lane, region, offset) => {
+    const old = region.read(offset, 4);
+    const fails = replacements !== undefined && old !== frame.int(operand, lane);
+    const changes = !fails && region.write(offset, 4, combine(old, frame.int(written, lane)));
+    frame.setInt(target, lane, old);
+    return fails ? 'failed' : changes ? 'changed' : 'unchanged';
+  };
+}
+
+function applyToAny(
+  { storage }: Decoder,
+  bytes: number,
+  update: Update | undefined,
+  { targets, operands, replacements }: Operands,
+): Apply {
+  const olds = operands.map((_, index) => storage.scratch(1 + index));
+  const result = storage.scratch(0);
+  return (frame, lane, region, offset) => {
+    olds.forEach((old, index) => loadPiece(frame, old, lane, region, offset + index * bytes, bytes, false));
+    const differs = (old: Slot, index: number): boolean =>
+      BigInt.asUintN(8 * bytes, frame.long(old, lane) ^ frame.long(at(operands, index), lane)) !== 0n;
+    let effect: Effect = replacements && olds.some(differs) ? 'failed' : 'unchanged';
+    for (let index = 0; effect !== 'failed' && index < olds.length; index++) {
+      const operand = at(replacements ?? operands, index);
+      update?.(frame, lane, result, at(olds, index), operand, region);
+      if (storePiece(frame, update ? result : operand, lane, region, offset + index * bytes, bytes))
+        effect = 'changed';
+    }
+    targets.forEach((target, index) =>
+      frame.setPair(target, lane, frame.int(at(olds, index), lane), frame.high(at(olds, index), lane)),
+    );
+    return effect;
+  };
+}
+
 function atomic(decoder: Decoder): Execute {
-  const { operation, storage } = decoder;
+  const { operation } = decoder;
   const returns = decoder.opcode === 'atom';
   const order = decoder.oneOf(['relaxed', 'acquire', 'release', 'acq_rel']);
-  const publication = { releases: order === 'release' || order === 'acq_rel', modifies: true };
   operation.scope = decoder.lookUp(scopeNames) ?? 'device';
   const space = decoder.lookUp(spaceNames);
   const count = decoder.lookUp({ v2: 2, v4: 4, v8: 8 }) ?? 1;
   const swap = returns ? decoder.oneOf(['exch', 'cas']) : undefined;
   operation.isCompareAndSwap = swap === 'cas';
   const type = decoder.type(swap ? `${bitTypes} b128` : `b32 b64 u32 u64 s32 s64 f32 f64 ${halfTypes}`);
-  const update = swap ? undefined : updateOf(decoder, type);
   const first = Number(returns);
   decoder.expectOperands(first + 2 + Number(swap === 'cas') + Number(decoder.has('L2::cache_hint')));
   decoder.ignore(cacheHints);
-
   const size = (count * type.bits) / 8;
   if (size > 16) decoder.unknown();
-  const bytes = Math.min(type.bits, 64) / 8;
-  const split = (slots: Slot[]): Slot[] =>
-    slots.flatMap((slot) => (type.bits > 64 ? [slot, slot + wordsInSlot] : slot));
-  const [address, access] = [decoder.address(first, space), accessOf(space, size, true)];
-  const targets = returns ? split(decoder.targets(0, type, count)) : [];
-  const operands = split(decoder.sources(first + 1, type, count));
-  const replacements = swap === 'cas' ? split(decoder.sources(first + 2, type, count)) : operands;
-  const olds = operands.map((_, index) => storage.scratch(1 + index));
-  const result = storage.scratch(0);
 
+  const [address, access] = [decoder.address(first, space), accessOf(space, size, true)];
+  const operands: Operands = {
+    targets: returns ? piecesOf(decoder.targets(0, type, count), type) : [],
+    operands: piecesOf(decoder.sources(first + 1, type, count), type),
+    replacements: swap === 'cas' ? piecesOf(decoder.sources(first + 2, type, count), type) : undefined,
+  };
+  const isWord = type.bits === 32 && count === 1 && type.kind !== 'float';
+  const onWord = isWord ? wordUpdates[swap ?? decoder.oneOf(['add']) ?? ''] : undefined;
+  const apply = onWord
+    ? applyToWord(onWord, operands)
+    : applyToAny(decoder, bytesInPiece(type), swap ? undefined : updateOf(decoder, type), operands);
+
+  let released: Clock | undefined;
   const run = eachLaneInTurn((frame, lane) => {
     const { warp } = frame;
     const { machine } = warp;
-    const [region, offset] = [machine.request.region(lane), machine.request.offset(lane)];
+    const region = machine.request.region(lane);
+    const offset = machine.request.offset(lane);
     if (!region.shadow)
       machine.fault(
         'invalid-atomic',
         `${deedOf(warp, lane, access)} atomically in ${region.name}, which has no atomics`,
       );
     if (returns) acquire(warp, lane, region, offset);
-    checkRead(warp, lane, region, offset, size);
-    olds.forEach((old, index) => loadPiece(frame, old, lane, region, offset + index * bytes, bytes, false));
-    const matches = (old: Slot, index: number): boolean =>
-      BigInt.asUintN(8 * bytes, frame.long(old, lane) ^ frame.long(at(operands, index), lane)) === 0n;
-    let changes = false;
-    if (swap !== 'cas' || olds.every(matches)) {
-      for (const [index, operand] of replacements.entries()) {
-        update?.(frame, lane, result, at(olds, index), operand, region);
-        changes =
-          storePiece(frame, update ? result : operand, lane, region, offset + index * bytes, bytes) ||
-          changes;
-      }
-      checkWrite(warp, lane, region, offset, size, changes);
-      publish(warp, lane, region, offset, publication);
-    }
-    if (returns && !changes) warp.polling.notePoll(lane, { operation, region, offset });
-    targets.forEach((target, index) =>
-      frame.setPair(target, lane, frame.int(at(olds, index), lane), frame.high(at(olds, index), lane)),
-    );
+    const effect = apply(frame, lane, region, offset);
+    checkRead(warp, lane, region, offset, size, !returns || effect === 'failed');
+    if (returns && effect !== 'changed') warp.polling.notePoll(lane, operation, region, offset);
+    if (effect === 'failed') return;
+    checkWrite(warp, lane, region, offset, size, effect === 'changed');
+    publish(warp, lane, region, offset, true, released);
   });
   return (frame, mask) => {
     frame.warp.machine.request.resolve(frame, mask, address, access);
     noteStores(frame, mask);
+    if (order === 'release' || order === 'acq_rel') released = viewOfLanes(frame.warp, mask).known;
     run(frame, mask);
   };
 }

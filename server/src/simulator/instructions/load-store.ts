@@ -8,7 +8,7 @@ import { accessOf } from '../memory/request';
 import type { Decoder } from '../program/decoder';
 import type { Execute, Scope } from '../program/routine';
 import { checkReads, checkWrite } from '../races/detector';
-import { acquire, publish } from '../races/ordering';
+import { acquire, publish, viewOfLanes } from '../races/ordering';
 import { bitTypes, extend, integerTypes, type InstructionTable } from './lanewise';
 import { spaceNames } from './move';
 
@@ -58,8 +58,12 @@ function formOf(decoder: Decoder): Form {
 }
 
 /** 128 bits move as two registers of 64. */
-function piecesOf(slots: readonly Slot[], { bits }: PtxType): [pieces: Slot[], bytes: number] {
-  return [slots.flatMap((slot) => (bits > 64 ? [slot, slot + wordsInSlot] : slot)), Math.min(bits, 64) / 8];
+export function piecesOf(slots: readonly Slot[], { bits }: PtxType): Slot[] {
+  return slots.flatMap((slot) => (bits > 64 ? [slot, slot + wordsInSlot] : slot));
+}
+
+export function bytesInPiece({ bits }: PtxType): number {
+  return Math.min(bits, 64) / 8;
 }
 
 /** The value is extended to 64 bits, because its register may be wider than its type. */
@@ -118,13 +122,13 @@ function observe(warp: Warp, mask: LaneMask): void {
     const [region, offset] = [request.region(lane), request.offset(lane)];
     if (!region.shadow) continue;
     acquire(warp, lane, region, offset);
-    warp.polling.notePoll(lane, { operation, region, offset });
+    warp.polling.notePoll(lane, operation, region, offset);
   }
 }
 
 function load(decoder: Decoder): Execute {
   const { space, type, count, size, isStrong } = formOf(decoder);
-  const [pieces, bytes] = piecesOf(decoder.targets(0, type, count), type);
+  const [pieces, bytes] = [piecesOf(decoder.targets(0, type, count), type), bytesInPiece(type)];
   const [address, access] = [decoder.address(1, space), accessOf(space, size, false)];
   const isSigned = type.kind === 'signed';
   return (frame, mask) => {
@@ -142,13 +146,14 @@ function load(decoder: Decoder): Execute {
 function store(decoder: Decoder): Execute {
   const { space, type, count, size, isStrong, releases } = formOf(decoder);
   const [address, access] = [decoder.address(0, space), accessOf(space, size, true)];
-  const [pieces, bytes] = piecesOf(decoder.sources(1, type, count), type);
-  const publication = { releases, modifies: false };
+  const [pieces, bytes] = [piecesOf(decoder.sources(1, type, count), type), bytesInPiece(type)];
+
   return (frame, mask) => {
     const { warp } = frame;
     const { request } = warp.machine;
     request.resolve(frame, mask, address, access);
     noteStores(frame, mask);
+    const released = releases ? viewOfLanes(warp, mask).known : undefined;
     for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
       const region = request.region(lane);
       const offset = request.offset(lane);
@@ -159,7 +164,7 @@ function store(decoder: Decoder): Execute {
       }
       if (!region.shadow) continue;
       checkWrite(warp, lane, region, offset, size, changes);
-      if (isStrong) publish(warp, lane, region, offset, publication);
+      if (isStrong) publish(warp, lane, region, offset, false, released);
     }
   };
 }

@@ -141,7 +141,7 @@ function test(decoder: Decoder, space: 'shared' | undefined): Execute {
       if (!isOver()) barrier.finishDeferred();
       frame.setPredicate(target, 1 << lane, -isOver());
       if (isOver()) acquireView(warp, 1 << lane, barrier.completedView);
-      else warp.polling.notePoll(lane, { operation, region, offset });
+      else warp.polling.notePoll(lane, operation, region, offset);
     }
   };
 }

@@ -8,6 +8,8 @@ import type { Strand } from './warp';
 const tripsBetweenDozes = 256;
 /** Waits on an mbarrier often read the clock to back off, so their state never repeats. */
 const mostTripsAtMemoryBarrier = 4096;
+/** After this many quiet trips, giving way is hardly helping, and it is done only once in as many. */
+const patientTrips = 32;
 
 /** A volatile or atomic read, with which a loop may be waiting for another thread. */
 export interface Poll {
@@ -56,22 +58,24 @@ export class Polling {
   private polled: LaneMask = 0;
   /** For each lane, a hash of the addresses that it polled during this trip. */
   private readonly addresses: number[] = [];
-  private readonly polls: Poll[] = [];
+  private readonly polls: (Poll | undefined)[] = [];
   /** By the first lane of the strand. */
   private readonly watches: (Watch | undefined)[] = [];
 
-  notePoll(lane: number, poll: Poll): void {
+  notePoll(lane: number, operation: Operation, region: Region, offset: number): void {
     const earlier = (this.polled >> lane) & 1 ? (this.addresses[lane] as number) : 0;
-    this.addresses[lane] = (Math.imul(earlier, 31) + poll.offset) | 0;
+    this.addresses[lane] = (Math.imul(earlier, 31) + offset) | 0;
     this.polled |= 1 << lane;
-    this.polls[lane] = poll;
+    const last = this.polls[lane];
+    if (last?.operation !== operation || last.region !== region || last.offset !== offset)
+      this.polls[lane] = { operation, region, offset };
   }
 
-  /** The last poll of the first of these lanes that has made one, and that lane. */
-  lastPoll(mask: LaneMask): (Poll & { readonly lane: number }) | undefined {
+  /** The last poll of the first of these lanes that has made one. */
+  lastPoll(mask: LaneMask): Poll | undefined {
     for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
       const poll = this.polls[lane];
-      if (poll) return { ...poll, lane };
+      if (poll) return poll;
     }
     return undefined;
   }
@@ -97,14 +101,13 @@ export class Polling {
     });
     const isQuiet = watch.changes === changes && watch.mask === mask;
     const repeats = isQuiet && watch.addresses === addresses;
-    Object.assign(watch, {
-      mask,
-      addresses,
-      changes,
-      trips: watch.trips + 1,
-      quietTrips: isQuiet ? watch.quietTrips + 1 : 0,
-    });
+    watch.mask = mask;
+    watch.addresses = addresses;
+    watch.changes = changes;
+    watch.trips++;
+    watch.quietTrips = isQuiet ? watch.quietTrips + 1 : 0;
     if (!isQuiet) watch.snapshot = undefined;
+    if (watch.quietTrips > patientTrips && watch.quietTrips % patientTrips !== 0) return;
     if (repeats) strand.wait = { kind: this.isStuck(strand, watch) ? 'parked' : 'doze', changes };
     else if (watch.trips % tripsBetweenDozes === 0) strand.wait = { kind: 'doze', changes };
   }

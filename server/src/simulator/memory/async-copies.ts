@@ -48,29 +48,28 @@ export class Copy {
 
 /** The copies of one thread that complete by groups. */
 export class CopyGroups {
-  private readonly committed: Copy[][] = [];
-  private open: Copy[] = [];
+  /** Oldest first. */
+  private copies: { readonly copy: Copy; readonly group: number }[] = [];
+  private openGroup = 0;
 
   add(copy: Copy): void {
-    this.open.push(copy);
+    this.copies.push({ copy, group: this.openGroup });
   }
 
   commit(): void {
-    this.committed.push(this.open);
-    this.open = [];
+    this.openGroup++;
   }
 
   /** Lands all but the latest `pending` groups. */
   wait(pending: number): void {
-    for (const group of this.committed.splice(0, this.committed.length - pending)) {
-      for (const copy of group) copy.land();
-    }
+    const kept = this.copies.findIndex(({ group }) => group >= this.openGroup - pending);
+    for (const { copy } of this.copies.splice(0, kept < 0 ? Infinity : kept)) copy.land();
   }
 
-  /** Hands over every copy so far, to be landed by an mbarrier. They still count in their groups. */
+  /** Every copy so far, for an mbarrier to land. They still count in their groups. */
   outstanding(): Copy[] {
-    this.open = this.open.filter((copy) => copy.isPending);
-    return [...this.committed.flat(), ...this.open];
+    this.copies = this.copies.filter(({ copy }) => copy.isPending);
+    return this.copies.map(({ copy }) => copy);
   }
 }
 

@@ -1,6 +1,8 @@
 import type { Machine } from '../machine/machine';
 import { emptyView, joinViews, type View } from '../races/views';
 
+const mostDeferred = 16_384;
+
 /** An `mbarrier` object. */
 export class MemoryBarrier {
   phase = 0;
@@ -44,7 +46,12 @@ export class MemoryBarrier {
   }
 
   defer(work: () => void): void {
-    this.deferred.push(work);
+    if (this.deferred.push(work) > mostDeferred) {
+      this.machine.fault(
+        'input-limit',
+        `more than ${mostDeferred} copies signal an mbarrier that nobody waits at`,
+      );
+    }
     this.machine.changes++;
   }
 

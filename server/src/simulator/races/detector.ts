@@ -12,12 +12,14 @@ import { emptyView } from './views';
 const { write: writeRecord, read: readRecord, otherRead: otherReadRecord, pendingCopy } = cellFields;
 const { time: timeField, operation: operationField } = recordFields;
 
+/** The time of a write that an atomic or volatile read has seen. The reader may then reset the flag with a plain store. */
+const observed = -1;
 const threadsInBlock = 1 << groupBits.block;
 const noCells: Int32Array = new Int32Array(0);
 
 function isRecordOrdered(cells: Int32Array, record: number, warp: Warp, lane: number): boolean {
   const time = cells[record + timeField] as number;
-  return time === 0 || isOrdered(cells[record] as number, time, warp, lane);
+  return time <= 0 || isOrdered(cells[record] as number, time, warp, lane);
 }
 
 function keep(cells: Int32Array, record: number, warp: Warp, lane: number, operation: Operation): void {
@@ -63,8 +65,18 @@ function keepRead(cells: Int32Array, cell: number, warp: Warp, lane: number, ope
   }
 }
 
-/** Here and below, an access is aligned to its size, which is a power of two. */
-export function checkRead(warp: Warp, lane: number, region: Region, offset: number, size: number): void {
+/**
+ * Here and below, an access is aligned to its size, which is a power of two. An `atom` that writes is not kept
+ * as a read: whoever observes its result, or a later one, comes after it.
+ */
+export function checkRead(
+  warp: Warp,
+  lane: number,
+  region: Region,
+  offset: number,
+  size: number,
+  isKept = true,
+): void {
   const { machine } = warp;
   if (!region.shadow) return;
   const { operation } = machine;
@@ -78,11 +90,12 @@ export function checkRead(warp: Warp, lane: number, region: Region, offset: numb
     const time = cells[cell + writeRecord + timeField] as number;
     if (time !== 0) {
       isWritten = true;
-      if (!isOrdered(cells[cell + writeRecord] as number, time, warp, lane)) {
+      if (!isRecordOrdered(cells, cell + writeRecord, warp, lane)) {
         conflict(cells, cell + writeRecord, true, { warp, lane, operation, region, offset, writes: false });
+        if (operation.scope !== 'none') cells[cell + writeRecord + timeField] = observed;
       }
     }
-    keepRead(cells, cell, warp, lane, operation);
+    if (isKept) keepRead(cells, cell, warp, lane, operation);
   }
   // A read that is partly written is most often a struct with padding.
   if (!isWritten && region.block) reportUnwritten({ warp, lane, operation, region, offset, writes: false });

@@ -10,8 +10,10 @@ import { emptyView, joinViews, type View } from './views';
 /** What the writes to one address have published. */
 export interface Release {
   toDevice: Clock;
+  /** The last clock that was joined to it. The lanes of a warp mostly bring the same one. */
+  lastToDevice: Clock;
   /** By the serial of the block that alone may rely on it. */
-  readonly toBlock: Map<number, Clock>;
+  toBlock: Map<number, Clock> | undefined;
 }
 
 /** Whether what `thread` did at `time` happened before what this lane does now. */
@@ -43,7 +45,8 @@ export function viewOfLanes(warp: Warp, mask: LaneMask): View {
   const now = warp.machine.tick();
   let known = advance(view.known, firstThread, groupBits.block, warp.block.barrierTime);
   known = advance(known, firstThread, groupBits.warp, mask === warp.launched ? now : warp.syncTime);
-  for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+  const singled = mask === warp.launched ? 0 : mask;
+  for (let lane = firstLane(singled); lane < warpSize; lane = nextLane(singled, lane)) {
     known = advance(known, firstThread + lane, groupBits.thread, now);
   }
   return { ...view, known };
@@ -89,25 +92,23 @@ export function orderBlock(block: Block): void {
   block.barrierTime = block.machine.tick();
 }
 
-function fenced(warp: Warp, lane: number, scope: Scope): View {
-  const view = warp.views[lane] as View;
-  const { known } = viewOfLanes(warp, 1 << lane);
-  return { known, fencedForBlock: known, fencedForDevice: scope === 'device' ? known : view.fencedForDevice };
-}
-
+/** As on a GPU, a fence covers the accesses of all the lanes that execute it together. */
 export function fence(warp: Warp, mask: LaneMask, scope: Scope): void {
-  for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
-    warp.views[lane] = fenced(warp, lane, scope);
-  }
+  const { known } = viewOfLanes(warp, mask);
+  acquireView(warp, mask, {
+    ...emptyView,
+    fencedForBlock: known,
+    fencedForDevice: scope === 'device' ? known : emptyClock,
+  });
 }
 
-/** A rough size of a `Release`, with the nodes of its clocks that it does not share. */
-const releaseBytes = 1500;
+/** A rough size of a `Release`, with its share of its clocks. */
+const releaseBytes = 500;
 
 const wordOf = (offset: number): number => offset >> 2;
 
 /**
- * An atomic or volatile write publishes what an earlier fence readied, or with `.release` all that came before.
+ * An atomic or volatile write publishes what an earlier fence readied, or with `.release` the clock `released`.
  * A read-modify-write also passes on what the address had; a store replaces it.
  */
 export function publish(
@@ -115,21 +116,26 @@ export function publish(
   lane: number,
   region: Region,
   offset: number,
-  { releases, modifies }: { readonly releases: boolean; readonly modifies: boolean },
+  modifies: boolean,
+  released: Clock | undefined,
 ): void {
-  const { scope } = warp.machine.operation;
-  const view = releases ? fenced(warp, lane, scope) : (warp.views[lane] as View);
+  const view = warp.views[lane] as View;
+  const forBlock = released ?? view.fencedForBlock;
   let release = region.releases?.get(wordOf(offset));
-  if (!release && view.fencedForBlock === emptyClock) return;
+  if (!release && forBlock === emptyClock) return;
   if (!release) (region.block ?? warp.machine).reserveMemory(releaseBytes);
   if (!release || !modifies) {
-    release = { toDevice: emptyClock, toBlock: new Map() };
+    release = { toDevice: emptyClock, lastToDevice: emptyClock, toBlock: undefined };
     (region.releases ??= new Map()).set(wordOf(offset), release);
   }
-  if (scope === 'device') release.toDevice = joinClocks(release.toDevice, view.fencedForDevice);
-  if (scope === 'device' && view.fencedForBlock === view.fencedForDevice) return;
+  const forDevice =
+    warp.machine.operation.scope === 'device' ? (released ?? view.fencedForDevice) : emptyClock;
+  if (forDevice !== release.lastToDevice) release.toDevice = joinClocks(release.toDevice, forDevice);
+  release.lastToDevice = forDevice;
+  if (forBlock === forDevice) return;
   const { serial } = warp.block;
-  release.toBlock.set(serial, joinClocks(release.toBlock.get(serial) ?? emptyClock, view.fencedForBlock));
+  const toBlock = (release.toBlock ??= new Map<number, Clock>());
+  toBlock.set(serial, joinClocks(toBlock.get(serial) ?? emptyClock, forBlock));
 }
 
 /**
@@ -140,7 +146,7 @@ export function acquire(warp: Warp, lane: number, region: Region, offset: number
   const release = region.releases?.get(wordOf(offset));
   if (!release) return;
   const view = warp.views[lane] as View;
-  const published = joinClocks(release.toDevice, release.toBlock.get(warp.block.serial) ?? emptyClock);
+  const published = joinClocks(release.toDevice, release.toBlock?.get(warp.block.serial) ?? emptyClock);
   const known = joinClocks(view.known, published);
   if (known !== view.known) warp.views[lane] = { ...view, known };
 }
