@@ -67,6 +67,15 @@ describe('races in shared memory', () => {
     assertRaces('st.shared.u32 [%slot], %t; ld.shared.u8 %r1, [tile+7];', twoWarps, 'shared-race');
   });
 
+  it('warns of volatile accesses that rely on lockstep, but not of a flag that a thread waits on', () => {
+    assertFaults(
+      'st.volatile.shared.u32 [%slot], %t;\nld.volatile.shared.u32 %r1, [tile+4]; // warning shared-race: with no barrier',
+    );
+    const body = `st.shared.u32 [%slot], 0; bar.sync 0; setp.eq.u32 %p0, %t, 63; @%p0 st.volatile.shared.u32 [tile], 4;
+      again: ld.volatile.shared.u32 %r1, [tile]; setp.eq.u32 %p1, %r1, 0; @%p1 bra again; ${save}`;
+    assertComputes(body, twoWarps, [4]);
+  });
+
   it('allows a write after reads that a shuffle has waited for', () => {
     const body = `st.shared.u32 [%slot], %t; bar.sync 0; ld.shared.u32 %r1, [tile+4]; redux.sync.add.u32 %r1, %r1, -1;
       setp.eq.u32 %p0, %t, 0; @%p0 st.shared.u32 [tile+4], %r1; ${save}`;

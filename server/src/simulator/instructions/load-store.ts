@@ -47,6 +47,7 @@ function formOf(decoder: Decoder): Form {
   const order = decoder.oneOf(['weak', 'volatile', 'relaxed', 'acquire', 'release']) ?? 'weak';
   const isStrong = order !== 'weak';
   if (isStrong) decoder.operation.scope = order === 'volatile' ? 'device' : decoder.choose(scopeNames);
+  decoder.operation.isVolatile = order === 'volatile';
   decoder.has('mmio');
   decoder.expectOperands(decoder.has('L2::cache_hint') ? 3 : 2);
   decoder.ignore(cacheHints);

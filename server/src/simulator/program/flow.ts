@@ -52,3 +52,14 @@ export function indexBranchesAwayFrom(routine: Routine, goal: number): readonly 
     );
   });
 }
+
+/** Whether a volatile or atomic read may run in a loop, and so may be how one thread waits for another. */
+export function mayPoll({ operations, source }: Routine): boolean {
+  let loopStart = source.isKernel ? Infinity : 0;
+  return operations.toReversed().some(({ pc, successors, scope, instruction }) => {
+    for (const next of successors) if (next <= pc) loopStart = Math.min(loopStart, next);
+    return (
+      pc >= loopStart && scope !== 'none' && (instruction.opcode === 'ld' || instruction.opcode === 'atom')
+    );
+  });
+}

@@ -13,6 +13,7 @@ import {
 } from '../memory/region';
 import { Segment } from '../memory/segment';
 import { decodeRoutine } from './decode';
+import { mayPoll } from './flow';
 import { initialBytes } from './initializers';
 import { refuseAt } from './refusal';
 import { Routine, type Operation } from './routine';
@@ -33,6 +34,7 @@ export class Program {
   readonly parameterMemory: Region;
   /** The launch's buffers, by the index of their argument. */
   readonly buffers = new Map<number, Region>();
+  readonly mayPoll: boolean;
 
   private readonly globals: Region[] = [];
   private readonly routines = new Map<PtxFunction, Routine>();
@@ -58,6 +60,7 @@ export class Program {
     const parameterData = this.placeArguments(kernel, launch);
     this.kernel = this.routineOf(kernel);
     for (const load of this.unloaded) load();
+    this.mayPoll = [...this.routines.values()].some(mayPoll);
     this.shared.seal();
     this.constantMemory = filled('const', this.constants, this.constantData);
     this.parameterMemory = filled('param', this.parameters, parameterData);

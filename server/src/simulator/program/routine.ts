@@ -22,6 +22,7 @@ export class Operation {
   /** All 32 lanes must execute it together. */
   needsWholeWarp = false;
   scope: Scope = 'none';
+  isVolatile = false;
   isCompareAndSwap = false;
   /** The places in its routine that can run next. */
   successors: readonly number[];

@@ -33,7 +33,10 @@ function conflict(cells: Int32Array, record: number, earlierWrites: boolean, lat
   const { warp, operation } = later;
   const thread = cells[record] as number;
   const earlier = warp.machine.program.operationAt(cells[record + operationField] as number);
-  if (earlier.scope !== 'none' && operation.scope !== 'none') {
+  // The memory model takes volatile accesses as atomic. But where no thread waits on one, they only hide a missing barrier.
+  const lacksBarrier =
+    earlier.isVolatile && operation.isVolatile && later.region.block && !warp.machine.program.mayPoll;
+  if (earlier.scope !== 'none' && operation.scope !== 'none' && !lacksBarrier) {
     if (thread >> groupBits.block === warp.block.serial) return;
     if (earlier.scope === 'device' && operation.scope === 'device') return;
   }

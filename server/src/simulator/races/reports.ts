@@ -51,13 +51,17 @@ export function reportRace(later: Touch, earlier: EarlierTouch): void {
   )
     return;
   const between = earlier.thread >> 10 === block.serial ? 'no barrier' : 'no fence and atomic';
-  const isAtomic = later.operation.scope !== 'none' && earlier.operation.scope !== 'none';
+  const isVolatile = later.operation.isVolatile && earlier.operation.isVolatile;
+  const isAtomic = !isVolatile && later.operation.scope !== 'none' && earlier.operation.scope !== 'none';
   const cause = isAtomic ? "and an atomic's scope is only its own block" : `with ${between} between them`;
   const other = machine.threadName(earlier.thread);
   const message = `${deed(later)}, which ${other} ${earlier.writes ? 'wrote' : 'read'}, ${cause}`;
   const related = [noteAt(earlier.operation, `the earlier ${earlier.writes ? 'write' : 'read'}`)];
   const code = later.region.block ? 'shared-race' : 'global-race';
-  machine.report(`race ${later.operation.id}`, findingAt(later.operation, code, message, related));
+  machine.report(
+    `race ${later.operation.id}`,
+    findingAt(later.operation, code, message, related, isVolatile ? 'warning' : 'error'),
+  );
 }
 
 export function reportHazard(touch: Touch, copyId: number): void {
