@@ -80,6 +80,9 @@ describe('races in shared memory', () => {
     const body = `st.shared.u32 [%slot], %t; bar.sync 0; ld.shared.u32 %r1, [tile+4]; redux.sync.add.u32 %r1, %r1, -1;
       setp.eq.u32 %p0, %t, 0; @%p0 st.shared.u32 [tile+4], %r1; ${save}`;
     assertComputes(body, {}, [32]);
+    const inFourLanes = `st.shared.u32 [%slot], %t; bar.sync 0; setp.ge.u32 %p0, %t, 4; @%p0 bra done;
+      ld.shared.u32 %r1, [%slot]; redux.sync.add.u32 %r1, %r1, 15; st.shared.u32 [tile], %r1; ${save} done: bar.sync 0;`;
+    assertComputes(inFourLanes, {}, [6]);
   });
 });
 
@@ -153,6 +156,13 @@ describe('races in global memory', () => {
     const body = `ld.global.u32 %r1, [%out];
       again: mov.u32 %r2, %r1; add.u32 %r3, %r2, 2; atom.global.cas.b32 %r1, [%out], %r2, %r3; setp.ne.u32 %p0, %r1, %r2; @%p0 bra again;`;
     assertComputes(body, threeBlocks, [384]);
+  });
+
+  it('only warns where all threads load a value, and a guard lets one write it back', () => {
+    const start =
+      'ld.global.u32 %r1, [%out]; add.u32 %r1, %r1, 1; setp.eq.u32 %p0, %t, 0;\n@%p0 st.global.u32 [%out], %r1;';
+    assertFaults(`${start} // warning global-race: with no barrier`);
+    assertFaults(`${start} // error global-race: with no barrier\nst.shared.u32 [%slot], %r1;`);
   });
 
   it('finds atomics whose scope is too narrow, and a plain read of what atomics write', () => {

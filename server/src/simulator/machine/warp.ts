@@ -62,6 +62,8 @@ export class Warp {
   /** When all its lanes last ordered their accesses, and when they last exchanged values. */
   syncTime = 0;
   exchangeTime = 0;
+  /** For each lane, its last exchange with only a part of the warp. */
+  readonly partialExchanges: { readonly members: LaneMask; readonly time: number }[] = [];
 
   /** What each lane brought to the warp operation that it waits at: 64 bits, and a member mask. */
   readonly offers = Array<number>(2 * warpSize).fill(0);

@@ -63,3 +63,36 @@ export function mayPoll({ operations, source }: Routine): boolean {
     );
   });
 }
+
+function namesIn(operand: Operand | undefined): string[] {
+  if (operand?.kind === 'name') return [operand.name];
+  if (operand?.kind === 'address') return operand.base === undefined ? [] : [operand.base];
+  return operand && 'elements' in operand ? operand.elements.flatMap(namesIn) : [];
+}
+
+// prettier-ignore
+const opcodesWithEffects = new Set([
+  'st', 'atom', 'red', 'cp', 'call', 'bra', 'brx', 'ret', 'exit', 'trap', 'bar', 'barrier', 'shfl', 'vote', 'match',
+  'redux', 'mma', 'wmma', 'stmatrix', 'movmatrix', 'mbarrier',
+]);
+
+/**
+ * Whether a load's value leaves its thread only through stores with a guard. Triton has several threads load one
+ * element, and guards the store so that just one of them writes it back.
+ */
+export function feedsOnlyGuardedStores({ operations }: Routine, load: Operation): boolean {
+  if (operations[load.pc] !== load || load.instruction.opcode !== 'ld') return false;
+  const readers = new Map<string, Operation[]>();
+  for (const operation of operations) {
+    const { opcode, guard, operands } = operation.instruction;
+    const read = [guard, ...operands.slice(opcodesWithEffects.has(opcode) ? 0 : 1)].flatMap(namesIn);
+    for (const name of read) getOrCreate(readers, name, () => []).push(operation);
+  }
+  const users = reachableFrom([load], ({ instruction: { opcode, operands } }) =>
+    opcodesWithEffects.has(opcode) ? [] : namesIn(operands[0]).flatMap((name) => readers.get(name) ?? []),
+  );
+  const effects = [...users]
+    .map(({ instruction }) => instruction)
+    .filter(({ opcode }) => opcodesWithEffects.has(opcode));
+  return effects.length > 0 && effects.every(({ opcode, guard }) => opcode === 'st' && guard !== undefined);
+}

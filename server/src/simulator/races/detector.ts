@@ -1,5 +1,5 @@
 // Checks each access to shared or global memory against the earlier ones in its shadow cells.
-import { firstLane, nextLane, warpSize, type LaneMask } from '../machine/lanes';
+import { firstLane, hasLane, nextLane, warpSize, type LaneMask } from '../machine/lanes';
 import type { Warp } from '../machine/warp';
 import type { Region } from '../memory/region';
 import type { Operation } from '../program/routine';
@@ -178,11 +178,17 @@ export function checkReads(warp: Warp, mask: LaneMask, size: number): void {
   }
 }
 
-/** A read is over once its lane has taken part in a shuffle or vote with the whole warp. */
+/** A read is over once its lane has taken part in a shuffle or vote with the lane that now writes. */
 function isReadOver(cells: Int32Array, record: number, warp: Warp, lane: number): boolean {
   if (isRecordOrdered(cells, record, warp, lane)) return true;
-  const isSameWarp = ((cells[record] as number) ^ warp.firstThread) < warpSize;
-  return isSameWarp && (cells[record + timeField] as number) <= warp.exchangeTime;
+  const reader = (cells[record] as number) ^ warp.firstThread;
+  if (reader >= warpSize) return false;
+  const time = cells[record + timeField] as number;
+  const partial = warp.partialExchanges[lane];
+  return (
+    time <= warp.exchangeTime ||
+    (partial !== undefined && time <= partial.time && hasLane(partial.members, reader))
+  );
 }
 
 /** An asynchronous copy is checked twice: when it starts, and when its data lands. */

@@ -1,6 +1,6 @@
 // Happens-before, after the PTX memory model: what barriers, fences and atomics make known to whom.
 import type { Block } from '../machine/block';
-import { firstLane, nextLane, warpSize, type LaneMask } from '../machine/lanes';
+import { firstLane, lanesOf, nextLane, warpSize, type LaneMask } from '../machine/lanes';
 import type { Strand, Warp } from '../machine/warp';
 import type { Region } from '../memory/region';
 import type { Scope } from '../program/routine';
@@ -76,7 +76,9 @@ export function orderLanes(warp: Warp, members: LaneMask): void {
 export function orderExchange(warp: Warp, members: LaneMask): void {
   const view = joinedViews(warp, members, emptyView);
   if (view !== emptyView) acquireView(warp, members, view);
-  if (members === warp.live) warp.exchangeTime = warp.machine.tick();
+  const exchange = { members, time: warp.machine.tick() };
+  if (members === warp.live) warp.exchangeTime = exchange.time;
+  else for (const lane of lanesOf(members)) warp.partialExchanges[lane] = exchange;
 }
 
 /** A barrier with a thread count. */

@@ -3,7 +3,9 @@ import type { Warp } from '../machine/warp';
 import { describeAddress } from '../memory/faults';
 import type { Region } from '../memory/region';
 import { reservedArea } from '../memory/segment';
+import { feedsOnlyGuardedStores } from '../program/flow';
 import type { Operation } from '../program/routine';
+import { groupBits } from './clock';
 
 /** One lane's access. */
 export interface Touch {
@@ -50,7 +52,11 @@ export function reportRace(later: Touch, earlier: EarlierTouch): void {
     )
   )
     return;
-  const between = earlier.thread >> 10 === block.serial ? 'no barrier' : 'no fence and atomic';
+  const isSameBlock = earlier.thread >> groupBits.block === block.serial;
+  const read = [later, earlier].find(({ writes }) => !writes)?.operation;
+  const mayBeUnused =
+    isSameBlock && !later.region.block && read && feedsOnlyGuardedStores(machine.program.kernel, read);
+  const between = isSameBlock ? 'no barrier' : 'no fence and atomic';
   const isVolatile = later.operation.isVolatile && earlier.operation.isVolatile;
   const isAtomic = !isVolatile && later.operation.scope !== 'none' && earlier.operation.scope !== 'none';
   const cause = isAtomic ? "and an atomic's scope is only its own block" : `with ${between} between them`;
@@ -59,8 +65,8 @@ export function reportRace(later: Touch, earlier: EarlierTouch): void {
   const related = [noteAt(earlier.operation, `the earlier ${earlier.writes ? 'write' : 'read'}`)];
   const code = later.region.block ? 'shared-race' : 'global-race';
   machine.report(
-    `race ${later.operation.id}`,
-    findingAt(later.operation, code, message, related, isVolatile ? 'warning' : 'error'),
+    `race ${later.operation.id} ${Boolean(mayBeUnused)}`,
+    findingAt(later.operation, code, message, related, isVolatile || mayBeUnused ? 'warning' : 'error'),
   );
 }
 
