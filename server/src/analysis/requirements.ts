@@ -1,8 +1,10 @@
-import { isCall, type Instruction } from '../ir/instructions';
+import { argumentsOf, isCall, type Call, type Instruction } from '../ir/instructions';
 import { instructionsOf, type IrFunction } from '../ir/module';
 import { spaceOf } from '../ir/types';
 import { AddressSpace } from '../target/address-spaces';
 import { gpus, satisfies, type Gpu, type Requirement } from '../target/gpus';
+import type { Intrinsic } from '../target/intrinsics/intrinsic';
+import { requirementOfOption } from '../target/intrinsics/ranges';
 import { requirementOfOpcode } from '../target/opcode-requirements';
 import { asmCalledBy, instructionsIn, intrinsicCalledBy } from './calls';
 import { accessOf } from './memory-accesses';
@@ -16,10 +18,21 @@ export interface Need {
   readonly requirement: Requirement;
 }
 
+/** An option is only on GPUs that have its intrinsic, so one need says all. */
+function needOfCall(call: Call, intrinsic: Intrinsic, requirement: Requirement): Omit<Need, 'instruction'> {
+  const option = requirementOfOption(intrinsic, (operand) => {
+    const value = argumentsOf(call)[operand];
+    return value?.kind === 'integer' ? value.value : undefined;
+  });
+  return option
+    ? { feature: `this value of the last operand of \`${intrinsic.name}\``, requirement: option }
+    : { feature: `\`${intrinsic.name}\``, requirement };
+}
+
 function needsAt(instruction: Instruction): Omit<Need, 'instruction'>[] {
   if (isCall(instruction)) {
     const [intrinsic, asm] = [intrinsicCalledBy(instruction), asmCalledBy(instruction)];
-    if (intrinsic?.requires) return [{ feature: `\`${intrinsic.name}\``, requirement: intrinsic.requires }];
+    if (intrinsic?.requires) return [needOfCall(instruction, intrinsic, intrinsic.requires)];
     return (asm ? instructionsIn(asm) : []).flatMap(({ opcode }) => {
       const requirement = requirementOfOpcode(opcode);
       return requirement ? [{ feature: `\`${opcode}\``, requirement }] : [];

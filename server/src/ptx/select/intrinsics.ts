@@ -154,7 +154,9 @@ export function selectIntrinsic(code: Selection, call: Call, calledName: string)
   if (requires) code.require(requires, name);
   const lower = lowerings.get(name.slice('llvm.'.length));
   if (!lower) return { parts: selectFromTable(code, call, intrinsic) };
-  if (signature) checkedArguments(code, call, name, signature);
+  // LLVM's own intrinsics and the cached loads take types of any size, which their lowerings check.
+  if (signature && name.startsWith('llvm.nvvm.') && lower !== loadInvariant)
+    checkedArguments(code, call, name, signature);
   const selected = lower(code, call);
   const widths = (registers: readonly { width: number }[]): string =>
     registers.map(({ width }) => width).join();

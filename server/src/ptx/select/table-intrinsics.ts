@@ -3,6 +3,8 @@ import { argumentsOf, type Call } from '../../ir/instructions';
 import { i32, spaceOf, type Type } from '../../ir/types';
 import { integerConstant, type Value } from '../../ir/values';
 import type { Intrinsic, Signature } from '../../target/intrinsics/intrinsic';
+import { describeRange, isInRange, requirementOfOption } from '../../target/intrinsics/ranges';
+import { requirementOfOpcode } from '../../target/opcode-requirements';
 import { immediate, listOf, named, type Operand, type Register, type Scalar, type Width } from '../machine';
 import { addressOperand, locationOf, spaceModifier } from './addresses';
 import { formatOf } from './float-formats';
@@ -26,8 +28,10 @@ function allowsSpace(typeName: string, space: number | undefined): boolean {
 
 function fits(code: Selection, typeNames: readonly string[], type: Type): boolean {
   const [first = ''] = typeNames;
+  if (first === 'metadata') return type.kind === 'metadata';
   const shapes = code.shapesOf(type);
-  if (first === 'any') return shapes.length === 1 && at(shapes, 0).bits === at(shapes, 0).width;
+  if (/^(int|float|=\d)$/.test(first))
+    return shapes.length === 1 && at(shapes, 0).bits === at(shapes, 0).width;
   if (first.startsWith('p')) return type.kind === 'pointer' && allowsSpace(first, type.space);
   return shapes.map(({ bits }) => bits).join() === typeNames.flatMap(registerBits).join();
 }
@@ -37,7 +41,7 @@ export function checkedArguments(
   code: Selection,
   call: Call,
   name: string,
-  { parameters, results }: Signature,
+  { parameters, ranges, results }: Signature,
 ): Value[] {
   const values = argumentsOf(call);
   if (values.length === parameters.length - 1 && parameters.at(-1)?.endsWith('?'))
@@ -48,8 +52,11 @@ export function checkedArguments(
     const wanted = at(parameters, index);
     if (!fits(code, [wanted], value.type))
       code.refuse(`operand ${index + 1} of ${name} cannot be of type ${value.type.text}`);
-    if (wanted.endsWith('!') && value.kind !== 'integer')
+    if (wanted.includes('!') && value.kind !== 'integer')
       code.refuse(`operand ${index + 1} of ${name} must be a constant`);
+    const range = ranges[index];
+    if (range && value.kind === 'integer' && !isInRange(value.value, range))
+      code.refuse(`operand ${index + 1} of ${name} must be ${describeRange(range)}`);
   });
   if (!fits(code, results, call.type)) code.refuse(`${name} cannot give a result of type ${call.type.text}`);
   return values;
@@ -57,7 +64,7 @@ export function checkedArguments(
 
 /** The constants that ptxas would refuse. */
 function checkConstants(code: Selection, intrinsic: Intrinsic, values: readonly Value[]): void {
-  const { name, barrier, signature, optionRequires } = intrinsic;
+  const { name, barrier } = intrinsic;
   const constantAt = (index: number | undefined): bigint | undefined => {
     const value = index === undefined ? undefined : values[index];
     const scalar = value && code.scalarOf(value);
@@ -69,9 +76,8 @@ function checkConstants(code: Selection, intrinsic: Intrinsic, values: readonly 
   if (count !== undefined && (count % 32n !== 0n || (count === 0n && name.includes('arrive')))) {
     code.refuse('the thread count of a barrier must be a positive multiple of 32');
   }
-  if (optionRequires && signature?.parameters.at(-1)?.endsWith('?') && constantAt(values.length - 1)) {
-    code.require(optionRequires, `the last operand of ${name}, unless it is 0,`);
-  }
+  const option = requirementOfOption(intrinsic, constantAt);
+  if (option) code.require(option, `this value of the last operand of ${name}`);
 }
 
 /** Emits the form that the table of intrinsics gives. */
@@ -100,6 +106,9 @@ class Expansion {
         ? intrinsic.effects
         : 'write';
     for (const { opcode, operands } of readForm(/[ ;]/.test(filled) ? filled : filled + implied)) {
+      // A constant may have picked a modifier that needs more than the intrinsic does.
+      const requirement = /<\d/.test(form) && requirementOfOpcode(opcode);
+      if (requirement) code.require(requirement, opcode);
       const resultCount = operands[0] && this.defines(operands[0]) ? 1 : 0;
       const [results, inputs] = [operands.slice(0, resultCount), operands.slice(resultCount)];
       const sources = inputs.flatMap((operand) => this.operandsFor(operand, false));

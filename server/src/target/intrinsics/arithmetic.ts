@@ -1,5 +1,5 @@
-import { from } from './requirements';
-import { pure, type Group } from './table';
+import { from } from '../requirements';
+import { pure, writing, type Group } from './table';
 
 const rounding = '{rn,rz,rm,rp}';
 const flush = '{,.ftz}';
@@ -23,6 +23,8 @@ export const arithmetic: readonly Group[] = [
       [`fma.rn${flush}{,.sat}.${halves}`, '#3*3 -> #3', 'fma.rn@1@2.@3', from(53)],
       [`fma.rn${flush}.relu.${halves}`, '#2*3 -> #2', 'fma.rn@1.relu.@2', from(80)],
       [`fma.rn{,.relu}.${bfloats}`, '#2*3 -> #2', 'fma.rn@1.@2', from(80)],
+      // LLVM has these names, but PTX has no such instructions.
+      [`fma.rn.{ftz,ftz.relu,ftz.sat,sat}.${bfloats}`, '#2*3 -> #2'],
       [`{rcp,sqrt}.${rounding}${flush}.f`, 'f32 -> f32', '@1.@2@3.f32'],
       [`{rcp,sqrt}.${rounding}.d`, 'f64 -> f64', '@1.@2.f64'],
       ['sqrt.f', 'f32 -> f32', 'sqrt.rn.f32'],
@@ -38,6 +40,8 @@ export const arithmetic: readonly Group[] = [
       [`ex2.approx${flush}.f32`, 'f32 -> f32', 'ex2.approx@1.f32'],
       ['ex2.approx.{f16,f16x2=f16x2=v2f16,v2f16=f16x2=v2f16}', '#1 -> #1', 'ex2.approx.@1', from(75)],
       ['ex2.approx.ftz.{bf16,v2bf16=bf16x2=v2bf16}', '#1 -> #1', 'ex2.approx.ftz.@1', from(90)],
+      [`ex2.approx${flush}*`, 'float -> =0'],
+      ['{ex2,lg2}.approx.d', 'f64 -> f64'],
       [`div.approx${flush}.f`, 'f32 f32 -> f32', 'div.approx@1.f32'],
       [`div.full${flush}`, 'f32 f32 -> f32', 'div.full@1.f32'],
     ],
@@ -58,6 +62,7 @@ export const arithmetic: readonly Group[] = [
         from(86, 72),
       ],
       [`f{min,max}${nan}.xorsign.abs.${bfloats}`, '#3 #3 -> #3', '@1@2.xorsign.abs.@3', from(86, 72)],
+      [`f{min,max}.ftz${nan}{,.xorsign.abs}.${bfloats}`, '#4 #4 -> #4'],
     ],
   },
   {
@@ -65,6 +70,7 @@ export const arithmetic: readonly Group[] = [
     summary: 'Changes the sign of a float.',
     rows: [
       [`fabs${flush}.{f=f32,f32}`, 'f32 -> f32', 'abs@1.f32'],
+      [`fabs${flush}*`, 'float -> =0'],
       ['fabs.{d,f64}', 'f64 -> f64', 'abs.f64'],
       [`fabs${flush}.{f16,v2f16=f16x2=v2f16}`, '#2 -> #2', 'abs@1.@2', from(53)],
       ['fabs.{bf16,v2bf16=bf16x2=v2bf16}', '#1 -> #1', 'abs.@1', from(80)],
@@ -93,7 +99,7 @@ export const arithmetic: readonly Group[] = [
       ['idp4a.{s=s32,u=u32}.{s=s32,u=u32}', 'i32*3 -> i32', 'dp4a.@1.@2', from(61)],
       [
         'idp2a.{s=s32,u=u32}.{s=s32,u=u32}',
-        'i32 i32 i1 i32 -> i32',
+        'i32 i32 i1! i32 -> i32',
         'dp2a.<2:lo/hi>.@1.@2 $d, $0, $1, $3',
         from(61),
       ],
@@ -107,8 +113,10 @@ export const arithmetic: readonly Group[] = [
       ['brev{32,64}', 'i@1 -> i@1', 'brev.b@1'],
       ['prmt{,.f4e,.b4e}', 'i32*3 -> i32', 'prmt.b32@1'],
       ['prmt.{rc8,ecl,ecr,rc16}', 'i32 i32 -> i32', 'prmt.b32.@1 $d, $0, 0, $1'],
+      ['fsh{l,r}.clamp*', 'int =0 =0 -> =0'],
       ['fsh{l,r}.clamp.i32', 'i32*3 -> i32', 'shf.@1.clamp.b32 $d, $1, $0, $2'],
-      ['flo.{s,u}.i{32,64}', 'i@2 i1 -> i32', 'bfind<1:/.shiftamt>.@1@2 $d, $0'],
+      ['flo.{s,u}*', 'int i1! -> i32'],
+      ['flo.{s,u}.i{32,64}', 'i@2 i1! -> i32', 'bfind<1:/.shiftamt>.@1@2 $d, $0'],
       ['fns', 'i32*3 -> i32', 'fns.b32'],
       ['bmsk.{clamp,wrap}', 'i32 i32 -> i32', 'bmsk.@1.b32', from(70, 76)],
       ['{sext=s32,zext=u32}.{clamp,wrap}', 'i32 i32 -> i32', 'szext.@2.@1', from(70, 76)],
@@ -122,5 +130,10 @@ export const arithmetic: readonly Group[] = [
     variance: 'block',
     summary: 'Asks the compiler for a setting, such as `__CUDA_ARCH`.',
     rows: [['reflect*', 'p -> i32']],
+  },
+  {
+    ...writing,
+    summary: 'Holds a message for the compiler to report.',
+    rows: [['compiler.{error,warn}*', 'p ->']],
   },
 ];

@@ -1,4 +1,5 @@
-import { blackwell, from, tensorMemory } from './requirements';
+import { blackwell, from } from '../requirements';
+import { cacheHint, completion } from './tensor-maps';
 import { reading, synchronizing, writing, type Group, type Row } from './table';
 
 const shared = '{==p0,.shared=.shared=p3}';
@@ -21,11 +22,18 @@ function scopedBarrierRows(relaxed: boolean): Row[] {
     ],
     [
       `mbarrier.${arrival}${name}.${scope}.space.cluster`,
-      'p7|p3 i32 ->',
+      'p7 i32 ->',
       `mbarrier.@1@2.${release}.@3.shared::cluster.b64 _, [$0], $1`,
       requires,
     ],
-    [`mbarrier.{test,try}.wait${token}${name}.${scope}.space.cta`, 'p3 #2 -> i1', wait, requires],
+    [`mbarrier.{try}.wait${token}${name}.${scope}.space.cta`, 'p3 #2 -> i1', wait, requires],
+    [`mbarrier.{test}.wait${token}${name}.scope.{cluster}.space.cta`, 'p3 #2 -> i1', wait, requires],
+    [
+      `mbarrier.{test}.wait${token}${name}.scope.{cta}.space.cta`,
+      'p3 #2 -> i1',
+      wait,
+      relaxed ? requires : from(80, 80),
+    ],
     [`mbarrier.{try}.wait${token}.tl${name}.${scope}.space.cta`, 'p3 #2 i32 -> i1', `${wait}, $2`, requires],
   ];
 }
@@ -64,52 +72,6 @@ const memoryBarriers: readonly Group[] = [
   },
 ];
 
-/** A flag operand switches on a modifier and the operand that goes with it. */
-const option = (flag: number, text: string): string => `<${flag}:/${text}>`;
-const cacheHint = (flag: number): string => option(flag, '.L2::cache_hint');
-const completion = '.mbarrier::complete_tx::bytes';
-
-function tensorRows(rank: number, mode: 'tile' | 'im2col'): Row[] {
-  const offsets = mode === 'tile' ? 0 : rank - 2;
-  const coordinates = `i32*${rank} i16*${offsets}`;
-  const tensor = (map: number): string => `[$${map}, {$${map + 1}..${map + rank}}]`;
-  const offsetList = (first: number): string => (offsets ? `, {$${first}..${first + offsets - 1}}` : '');
-  const opcode = `cp.async.bulk.tensor.${rank}d`;
-  const toCluster = (mask: number, group: string): string =>
-    `${opcode}.shared::cluster.global.${mode}${completion}${option(mask + 2, '.multicast::cluster')}` +
-    `${cacheHint(mask + 3)}${group} [$0], ${tensor(2)}, [$1]${offsetList(3 + rank)}` +
-    `${option(mask + 2, `, $${mask}`)}${option(mask + 3, `, $${mask + 1}`)}`;
-  const hinted = (hint: number, operands: string): string =>
-    `${cacheHint(hint + 1)} ${operands}${option(hint + 1, `, $${hint}`)}`;
-  const stored = `${mode === 'tile' ? 'tile' : 'im2col_no_offs'}.bulk_group${hinted(2 + rank, `${tensor(1)}, [$0]`)}`;
-  const after = 3 + rank + offsets;
-  const name = (direction: string): string => `cp.async.bulk.tensor.${direction}.${mode}.${rank}d`;
-  return [
-    [
-      name('g2s'),
-      `p7|p3 p3 p0 ${coordinates} i16 i64 i1 i1 i32? ->`,
-      toCluster(after, option(after + 4, '.cta_group::1/.cta_group::2')),
-    ],
-    [
-      name('g2s.cta'),
-      `p3 p3 p0 ${coordinates} i64 i1 ->`,
-      `${opcode}.shared::cta.global.${mode}${completion}${hinted(after, `[$0], ${tensor(2)}, [$1]${offsetList(3 + rank)}`)}`,
-      from(90, 86),
-    ],
-    [name('s2g'), `p3 p0 i32*${rank} i64 i1 ->`, `${opcode}.global.shared::cta.${stored}`],
-    [
-      name('reduce.{add,min,max,inc,dec,and,or,xor}'),
-      `p3 p0 i32*${rank} i64 i1 ->`,
-      `cp.reduce.async.bulk.tensor.${rank}d.global.shared::cta.@1.${stored}`,
-    ],
-    [
-      name('prefetch'),
-      `p0 ${coordinates} i64 i1 ->`,
-      `cp.async.bulk.prefetch.tensor.${rank}d.L2.global.${mode}${hinted(after - 2, tensor(0) + offsetList(1 + rank))}`,
-    ],
-  ];
-}
-
 const copies: readonly Group[] = [
   {
     ...writing,
@@ -145,12 +107,12 @@ const copies: readonly Group[] = [
     rows: [
       [
         'cp.async.bulk.global.to.shared.cluster',
-        'p7|p3 p3 p1 i32 i16 i64 i1 i1 ->',
+        'p7|p3 p3 p1 i32 i16 i64 i1!*2 ->',
         `cp.async.bulk.shared::cluster.global${completion}<6:/.multicast::cluster>${cacheHint(7)} [$0], [$2], $3, [$1]<6:/, $4><7:/, $5>`,
       ],
       [
         'cp.async.bulk.global.to.shared.cta',
-        'p3 p3 p1 i32 i64 i1 ->',
+        'p3 p3 p1 i32 i64 i1! ->',
         `cp.async.bulk.shared::cta.global${completion}${cacheHint(5)} [$0], [$2], $3, [$1]<5:/, $4>`,
         from(90, 86),
       ],
@@ -161,8 +123,14 @@ const copies: readonly Group[] = [
       ],
       [
         'cp.async.bulk.shared.cta.to.global',
-        'p1 p3 i32 i64 i1 ->',
+        'p1 p3 i32 i64 i1! ->',
         `cp.async.bulk.global.shared::cta.bulk_group${cacheHint(4)} [$0], [$1], $2<4:/, $3>`,
+      ],
+      [
+        'cp.async.bulk.shared.cta.to.global.bytemask',
+        'p1 p3 i32 i64 i1! i16 ->',
+        `cp.async.bulk.global.shared::cta.bulk_group${cacheHint(4)}.cp_mask [$0], [$1], $2<4:/, $3>, $5`,
+        from(100),
       ],
     ],
   },
@@ -172,20 +140,10 @@ const copies: readonly Group[] = [
     rows: [
       [
         'cp.async.bulk.prefetch.L2',
-        'p1 i32 i64 i1 ->',
+        'p1 i32 i64 i1! ->',
         `cp.async.bulk.prefetch.L2.global${cacheHint(3)} [$0], $1<3:/, $2>`,
         hopper,
       ],
-    ],
-  },
-  {
-    ...synchronizing,
-    requires: hopper,
-    optionRequires: tensorMemory,
-    summary: 'Starts a copy of a tile that a tensor map describes.',
-    rows: [
-      ...[1, 2, 3, 4, 5].flatMap((rank) => tensorRows(rank, 'tile')),
-      ...[3, 4, 5].flatMap((rank) => tensorRows(rank, 'im2col')),
     ],
   },
 ];

@@ -1,4 +1,4 @@
-import { blackwell, from, stochasticRounding } from './requirements';
+import { blackwell, from, stochasticRounding } from '../requirements';
 import { pure, type Group } from './table';
 
 const rounding = '{rn,rz,rm,rp}';
@@ -22,9 +22,14 @@ export const conversions: readonly Group[] = [
     rows: [
       [`d2f.${rounding}{,.ftz}`, 'f64 -> f32', 'cvt.@1@2.f32.f64'],
       ['f2h.rn{,.ftz}', 'f32 -> i16', 'cvt.rn@1.f16.f32'],
-      ['h2f', 'f16 -> f32', 'cvt.f32.f16'],
-      [`f2{f16,bf16}.{rn,rz}${relu}`, 'f32 -> #1', 'cvt.@2@3.@1.f32', from(80)],
-      [`f2{f16,bf16}.{rn,rz}${relu}.satfinite`, 'f32 -> #1', 'cvt.@2@3.satfinite.@1.f32', from(80, 81)],
+      ['bf2h.rn{,.ftz}', 'bf16 -> i16'],
+      ['h2f', 'i16 -> f32', 'cvt.f32.f16'],
+      ['f2f16.{rn,rz}', 'f32 -> f16', 'cvt.@1.f16.f32'],
+      ['f2f16.{rn,rz}.satfinite', 'f32 -> f16', 'cvt.@1.satfinite.f16.f32', from(70, 81)],
+      ['f2f16.{rn,rz}.relu', 'f32 -> f16', 'cvt.@1.relu.f16.f32', from(80)],
+      ['f2f16.{rn,rz}.relu.satfinite', 'f32 -> f16', 'cvt.@1.relu.satfinite.f16.f32', from(80, 81)],
+      [`f2bf16.{rn,rz}${relu}`, 'f32 -> bf16', 'cvt.@1@2.bf16.f32', from(80)],
+      [`f2bf16.{rn,rz}${relu}.satfinite`, 'f32 -> bf16', 'cvt.@1@2.satfinite.bf16.f32', from(80, 81)],
       [`ff2${pairs}.{rn,rz}${relu}`, 'f32 f32 -> #1', 'cvt.@2@3.@1.f32', from(80)],
       [`ff2${pairs}.{rn,rz}${relu}.satfinite`, 'f32 f32 -> #1', 'cvt.@2@3.satfinite.@1.f32', from(80, 81)],
       [`ff2${pairs}.rs${relu}{,.satfinite}`, 'f32 f32 b32 -> #1', 'cvt.rs@2@3.@1.f32', stochasticRounding],
@@ -64,6 +69,19 @@ export const conversions: readonly Group[] = [
   },
   {
     ...pure,
+    summary: 'Converts four floats to a narrow format, and rounds them by the given random bits.',
+    requires: stochasticRounding,
+    rows: [
+      [`f32x4.to.{e4m3x4,e5m2x4,e2m3x4,e3m2x4}.rs${relu}.satfinite`, 'v4f32 b32 -> v4i8'],
+      [
+        `f32x4.to.e2m1x4.rs${relu}.satfinite`,
+        'v4f32 b32 -> i16',
+        'cvt.rs@1.satfinite.e2m1x4.f32 $d, {$0}, $1',
+      ],
+    ],
+  },
+  {
+    ...pure,
     summary: 'Gives the same bits as another type.',
     rows: [
       ['bitcast.f2i', 'f32 -> i32', 'mov.b32'],
@@ -74,6 +92,7 @@ export const conversions: readonly Group[] = [
       ['d2i.hi', 'f64 -> i32', 'mov.b64 {_, $d}, $0'],
       ['lohi.i2d', 'i32 i32 -> f64', 'mov.b64 $d, {$0, $1}'],
       ['move.{i16=16=i16,i32=32=i32,i64=64=i64,float=32=f32,double=64=f64}', '#1 -> #1', 'mov.b@1'],
+      ['move.ptr*', 'p -> p'],
     ],
   },
 ];

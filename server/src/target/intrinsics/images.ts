@@ -27,18 +27,23 @@ function vector(first: number, count: number): string {
   return `{$${first}..${last}${count === 3 ? `, $${last}` : ''}}`;
 }
 
-function fetches({ name, ptx, axes, layered }: Geometry): Row[] {
+/** An independent fetch has a sampler after its texture. Its PTX needs another mode for the whole module. */
+function fetches({ name, ptx, axes, layered }: Geometry, isUnified: boolean): Row[] {
   const count = axes + Number(layered);
   const row = (mode: string, coordinate: string, more: string, operands: string): Row => [
-    `tex.unified.${name}${mode}.${texel}.${coordinate}`,
-    `i64 i32*${Number(layered)} ${coordinate === 's32' ? 'i32' : 'f32'}*${axes} ${more} -> #1*4`,
-    `tex${mode}.${ptx}.v4.@1.${coordinate} {$d}, [$0, ${vector(1, count)}]${operands}`,
+    `tex${isUnified ? '.unified' : ''}.${name}${mode}.${texel}.${coordinate}`,
+    `i64*${isUnified ? 1 : 2} i32*${Number(layered)} ${coordinate === 's32' ? 'i32' : 'f32'}*${axes} ${more} -> #1*4`,
+    isUnified
+      ? `tex${mode}.${ptx}.v4.@1.${coordinate} {$d}, [$0, ${vector(1, count)}]${operands}`
+      : undefined,
   ];
+  const isCube = name.startsWith('cube');
+  const gradients = `, ${vector(count + 1, axes)}, ${vector(count + 1 + axes, axes)}`;
   return [
-    ...(name.startsWith('cube') ? [] : [row('', 's32', '', '')]),
+    ...(isCube ? [] : [row('', 's32', '', '')]),
     row('', 'f32', '', ''),
     row('.level', 'f32', 'f32', `, $${count + 1}`),
-    row('.grad', 'f32', `f32*${2 * axes}`, `, ${vector(count + 1, axes)}, ${vector(count + 1 + axes, axes)}`),
+    ...(isCube && !isUnified ? [] : [row('.grad', 'f32', `f32*${2 * axes}`, gradients)]),
   ];
 }
 
@@ -63,6 +68,13 @@ function surfaceAccesses({ name, ptx, axes, layered }: Geometry, stores: boolean
   });
 }
 
+function formattedStores({ name, axes, layered }: Geometry): Row[] {
+  return [1, 2, 4].map((length) => [
+    `sust.p.${name}.${length > 1 ? `v${length}` : ''}{i8=i16,i16,i32}.trap`,
+    `i64 i32*${axes + Number(layered)} @1*${length} ->`,
+  ]);
+}
+
 export function imageIntrinsics(): Group[] {
   const sizes =
     'width,height,depth,array.size=array_size,channel.order=channel_order,channel.data.type=channel_data_type';
@@ -71,7 +83,8 @@ export function imageIntrinsics(): Group[] {
       ...reading,
       summary: 'Reads from a texture.',
       rows: [
-        ...[...geometries, ...cubes].flatMap(fetches),
+        ...[...geometries, ...cubes].flatMap((shape) => [...fetches(shape, true), ...fetches(shape, false)]),
+        [`tld4.{r,g,b,a}.2d.${texel}.f32`, 'i64 i64 f32 f32 -> #2*4'],
         [
           `tld4.unified.{r,g,b,a}.2d.${texel}.f32`,
           'i64 f32 f32 -> #2*4',
@@ -87,7 +100,10 @@ export function imageIntrinsics(): Group[] {
     {
       ...writing,
       summary: 'Writes to a surface.',
-      rows: geometries.flatMap((geometry) => surfaceAccesses(geometry, true)),
+      rows: geometries.flatMap((geometry) => [
+        ...surfaceAccesses(geometry, true),
+        ...formattedStores(geometry),
+      ]),
     },
     {
       ...pure,
@@ -99,7 +115,9 @@ export function imageIntrinsics(): Group[] {
           'txq.@1.b32 $d, [$0]',
         ],
         [`suq.{${sizes}}`, 'i64 -> i32', 'suq.@1.b32 $d, [$0]'],
-        ['texsurf.handle{,.internal}*'],
+        ['texsurf.handle*', 'metadata p -> i64'],
+        ['texsurf.handle.internal*', 'p -> i64'],
+        ['istypep.{sampler=samplerref,surface=surfref,texture=texref}', 'i64 -> i1', 'istypep.@1'],
       ],
     },
   ];

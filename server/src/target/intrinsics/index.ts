@@ -5,12 +5,16 @@ import { conversions } from './conversions';
 import { genericIntrinsics } from './generic';
 import { imageIntrinsics } from './images';
 import type { Intrinsic } from './intrinsic';
+import { libnvvmIntrinsics } from './libnvvm';
 import { memoryIntrinsics } from './memory';
 import { mmaIntrinsics } from './mma';
+import { mmaVariants } from './mma-variants';
 import { specialRegisters } from './special-registers';
 import { synchronization } from './synchronization';
 import { expand, type Group } from './table';
+import { tensorMapIntrinsics } from './tensor-maps';
 import { tensorMemoryIntrinsics } from './tensor-memory';
+import { tensorMemoryMultiplies } from './tensor-memory-multiplies';
 import { wmmaIntrinsics } from './wmma';
 
 /** A family is expanded when a name that it claims is first looked up. */
@@ -27,15 +31,18 @@ const nvvm = (claims: RegExp, groups: Family['groups']): Family => ({ prefix: 'l
 const families: readonly Family[] = [
   nvvm(/^read\./, () => specialRegisters),
   nvvm(/^[whib]mma\./, wmmaIntrinsics),
+  nvvm(/^mma\.(sp|block)\./, mmaVariants),
   nvvm(/^(mma|ldmatrix|stmatrix)\./, mmaIntrinsics),
+  nvvm(/^tcgen05\.mma\./, tensorMemoryMultiplies),
   nvvm(/^tcgen05\./, tensorMemoryIntrinsics),
-  nvvm(/^(tex|tld4|txq|suld|sust|suq)/, imageIntrinsics),
+  nvvm(/^(tex|tld4|txq|suld|sust|suq|istypep)/, imageIntrinsics),
+  nvvm(/^(cp\.async\.bulk\.tensor|tensormap)\./, tensorMapIntrinsics),
   nvvm(/^(cp|mbarrier|clusterlaunchcontrol)\./, () => asynchronous),
   nvvm(
-    /^(bar|shfl|vote|match|redux|activemask|elect|membar|fence|wgmma|setmaxnreg|griddep|nanosleep|pm\.|exit)/,
+    /^(bar|cluster\.|shfl|vote|match|redux|activemask|elect|membar|fence|wgmma|setmaxnreg|griddep|nanosleep|pm\.|exit)/,
     () => synchronization,
   ),
-  nvvm(/^/, () => [...arithmetic, ...conversions, ...memoryIntrinsics]),
+  nvvm(/^/, () => [...arithmetic, ...conversions, ...memoryIntrinsics, ...libnvvmIntrinsics]),
   { prefix: 'llvm.', claims: /^/, groups: () => genericIntrinsics },
 ];
 

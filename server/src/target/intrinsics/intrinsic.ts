@@ -51,11 +51,13 @@ export interface Intrinsic {
   readonly matrixAccess?: MatrixAccessFacts;
   /** Calls add the names of types to `name`. */
   readonly overloaded?: boolean;
-  /** Absent where the types are too free to list, as for `llvm.smax`. */
+  /** Absent where the types are not known for certain. */
   readonly signature?: Signature;
+  /** Those that earlier compilers had under this name. */
+  readonly olderSignatures?: readonly Signature[];
   readonly requires?: Requirement;
-  /** What it needs besides, if its optional last operand is not 0. */
-  readonly optionRequires?: Requirement;
+  /** What it needs besides, if its last operand has a range and is at least `from`. */
+  readonly option?: { readonly from: number; readonly requires: Requirement };
   /**
    * Its PTX, where that is a fixed list of instructions, separated by `;`. Otherwise the back end
    * lowers it with code, or refuses it. An opcode alone takes the result, then every operand.
@@ -69,13 +71,26 @@ export interface Intrinsic {
   readonly ptx?: string;
 }
 
+/** The values that an operand may have, if it is a constant. */
+export interface ConstantRange {
+  readonly least: number;
+  readonly most: number;
+  readonly step: number;
+}
+
 /**
- * Types are named as in overload suffixes: `i32`, `v2f16`, `p3`. `p0|p3` is either, `p` any pointer and
- * `any` any scalar. `!` marks a constant, and `b32` is an `i32` that PTX wants in a register.
- * A last parameter with `?` is missing in older IR, and then is 0.
+ * Types are named as in overload suffixes: `i32`, `v2f16`, `p3`.
+ *
+ * - `p0|p3` is either, and `b32` is an `i32` that PTX wants in a register.
+ * - `p` is any pointer and `any` any value. `int`, `float` and `address` may be vectors; `ints`, `floats`
+ *   and `vector` must be.
+ * - `=0` is the type of operand 0 and `[0]` its element. `i1^0` is an `i1` for each element of operand 0.
+ * - `!` marks a constant. A last parameter with `?` is missing in older IR, and then is 0.
  */
 export interface Signature {
   readonly parameters: readonly string[];
+  /** By parameter. */
+  readonly ranges: readonly (ConstantRange | undefined)[];
   /** Several results are the members of a struct. */
   readonly results: readonly string[];
 }

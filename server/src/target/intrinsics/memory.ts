@@ -1,4 +1,4 @@
-import { from } from './requirements';
+import { from } from '../requirements';
 import { pure, reading, writing, type Group } from './table';
 
 const spaces = '{global,shared,constant,local,param}';
@@ -25,13 +25,17 @@ export const memoryIntrinsics: readonly Group[] = [
     rows: [
       [
         `atomic.{add=add.u,inc=inc.u,dec=dec.u,min=min.s,max=max.s,and=and.b,or=or.b,xor=xor.b,exch=exch.b}.gen.i.${scope}*`,
-        'p0|p1|p3|p7 any -> any',
+        'p0|p1|p3|p7 int -> =1',
         'atom.@2<space:0>.@1<bits:1> $d, [$0], $1',
       ],
-      [`atomic.add.gen.f.${scope}*`, 'p0|p1|p3|p7 any -> any', 'atom.@1<space:0>.add.<float:1> $d, [$0], $1'],
+      [
+        `atomic.add.gen.f.${scope}*`,
+        'p0|p1|p3|p7 float -> =1',
+        'atom.@1<space:0>.add.<float:1> $d, [$0], $1',
+      ],
       [
         `atomic.cas.gen.i.${scope}*`,
-        'p0|p1|p3|p7 any any -> any',
+        'p0|p1|p3|p7 int =1 -> =1',
         'atom.@1<space:0>.cas.b<bits:1> $d, [$0], $1, $2',
       ],
     ],
@@ -40,7 +44,7 @@ export const memoryIntrinsics: readonly Group[] = [
     ...reading,
     variance: 'operands',
     summary: 'Loads from global memory that does not change during the launch.',
-    rows: [['{ldg,ldu}.global.{i,f,p}*']],
+    rows: [['{ldg,ldu}.global.{i=int,f=float,p}*', 'p i32 -> @2']],
   },
   {
     ...pure,
@@ -48,6 +52,7 @@ export const memoryIntrinsics: readonly Group[] = [
     rows: [
       [`ptr.gen.to.${spaces}*`, 'p -> p'],
       [`ptr.${spaces}.to.gen*`, 'p -> p'],
+      ['internal.addrspace.wrap*', 'p -> p'],
     ],
   },
   {
@@ -86,7 +91,7 @@ export const memoryIntrinsics: readonly Group[] = [
       ['prefetch.tensormap*', 'p0|p4|p101 ->', 'prefetch<space:0>.tensormap [$0]', from(90, 80)],
       [
         'applypriority{==p0,.global=.global=p1}.L2.evict.normal',
-        '#1 i64! ->',
+        '#1 i64!(128) ->',
         'applypriority@1.L2::evict_normal [$0], $1',
         from(80, 74),
       ],
@@ -97,8 +102,8 @@ export const memoryIntrinsics: readonly Group[] = [
     writesOperands: [0],
     summary: 'Discards or clears a range of memory.',
     rows: [
-      ['discard{==p0,.global=.global=p1}.L2', '#1 i64! ->', 'discard@1.L2 [$0], $1', from(80, 74)],
-      ['st.bulk{==p0,.shared.cta=.shared::cta=p3}', '#1 i64 i64! ->', 'st.bulk@1 [$0], $1, $2', from(100)],
+      ['discard{==p0,.global=.global=p1}.L2', '#1 i64!(128) ->', 'discard@1.L2 [$0], $1', from(80, 74)],
+      ['st.bulk{==p0,.shared.cta=.shared::cta=p3}', '#1 i64 i64!(0) ->', 'st.bulk@1 [$0], $1, $2', from(100)],
     ],
   },
 ];

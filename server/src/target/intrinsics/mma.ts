@@ -1,11 +1,11 @@
 import type { Requirement } from '../gpus';
-import { blackwell, from, sm120Only } from './requirements';
+import { blackwell, from, sm120Only } from '../requirements';
 import { acrossLanes, type Group, type Row } from './table';
 
 /** How many registers of A, B and C each lane holds. */
 type Counts = readonly [a: number, b: number, c: number];
 
-function multiply(
+export function multiply(
   names: string,
   opcode: string,
   [a, b, c]: Counts,
@@ -21,7 +21,7 @@ function multiply(
   ];
 }
 
-function halves(shape: string, a: number, b: number, requires: Requirement): Row[] {
+export function halves(shape: string, a: number, b: number, requires: Requirement): Row[] {
   const name = `${shape}.row.col`;
   return [
     multiply(`${name}.f16.f16`, `${name}.f16.f16.f16.f16`, [a, b, 2], ['v2f16', 'v2f16'], requires),
@@ -29,7 +29,7 @@ function halves(shape: string, a: number, b: number, requires: Requirement): Row
   ];
 }
 
-function floats(shape: string, element: string, a: number, b: number): Row {
+export function floats(shape: string, element: string, a: number, b: number): Row {
   const name = `${shape}.row.col`;
   return multiply(
     `${name}.${element}`,
@@ -50,7 +50,7 @@ function doubles(shape: string, counts: Counts, requires: Requirement): Row {
   );
 }
 
-function integers(shape: string, bits: number, counts: Counts, requires: Requirement): Row {
+export function integers(shape: string, bits: number, counts: Counts, requires: Requirement): Row {
   const [s, u] = [`s${bits}`, `u${bits}`];
   const types = `{${s}=${s}.${s},${u}=${u}.${u},${s}.${u},${u}.${s}}`;
   const name = `${shape}.row.col`;
@@ -65,23 +65,31 @@ function bits(shape: string, counts: Counts, xorRequires: Requirement): Row[] {
   ];
 }
 
-function narrowFloats(name: string, types: string, a: number, b: number, requires: Requirement): Row[] {
+export function narrowFloats(
+  name: string,
+  [aTypes, bTypes]: readonly [string, string],
+  a: number,
+  b: number,
+  requires: Requirement,
+): Row[] {
   const opcode = name.replace('kind.', 'kind::');
+  const types = `{${aTypes}}.{${bTypes}}`;
   return [
-    multiply(
-      `${name}.f16.${types}.${types}.f16`,
-      `${opcode}.f16.@1.@2.f16`,
-      [a, b, 2],
-      ['i32', 'v2f16'],
-      requires,
-    ),
-    multiply(
-      `${name}.f32.${types}.${types}.f32`,
-      `${opcode}.f32.@1.@2.f32`,
-      [a, b, 4],
-      ['i32', 'f32'],
-      requires,
-    ),
+    multiply(`${name}.f16.${types}.f16`, `${opcode}.f16.@1.@2.f16`, [a, b, 2], ['i32', 'v2f16'], requires),
+    multiply(`${name}.f32.${types}.f32`, `${opcode}.f32.@1.@2.f32`, [a, b, 4], ['i32', 'f32'], requires),
+  ];
+}
+
+export const eightBits = 'e4m3,e5m2';
+export const fewerBits = 'e3m2,e2m3,e2m1';
+
+/** `kind::f8f6f4`. The data-center GPUs have it for 8-bit inputs only. */
+export function mixedFloats(shape: string, b: number): Row[] {
+  const name = `${shape}.row.col.kind.f8f6f4`;
+  return [
+    ...narrowFloats(name, [eightBits, eightBits], 4, b, { ...blackwell, ptx: 87 }),
+    ...narrowFloats(name, [eightBits, fewerBits], 4, b, sm120Only),
+    ...narrowFloats(name, [fewerBits, `${eightBits},${fewerBits}`], 4, b, sm120Only),
   ];
 }
 
@@ -135,6 +143,9 @@ export function mmaIntrinsics(): Group[] {
         multiply(`${volta}.f32.f32`, 'm8n8k4.@1.@2.f32.f16.f16.f32', [2, 2, 8], ['v2f16', 'f32'], from(70)),
         ...halves('m16n8k8', 2, 1, from(75)),
         ...halves('m16n8k16', 4, 2, from(80)),
+        // Until LLVM 21, C and D could differ here. Today's ptxas refuses that.
+        ['mma.m16n8k16.row.col.f16.f32', 'v2f16*6 f32*4 -> v2f16*2', undefined, from(80)],
+        ['mma.m16n8k16.row.col.f32.f16', 'v2f16*8 -> f32*4', undefined, from(80)],
         floats('m16n8k8', 'bf16', 2, 1),
         floats('m16n8k16', 'bf16', 4, 2),
         floats('m16n8k4', 'tf32', 2, 1),
@@ -152,9 +163,9 @@ export function mmaIntrinsics(): Group[] {
         ...bits('m8n8k128', [1, 1, 2], from(75)),
         ...bits('m16n8k128', [2, 1, 4], from(80)),
         ...bits('m16n8k256', [4, 2, 4], from(80)),
-        ...narrowFloats('m16n8k16.row.col', '{e4m3,e5m2}', 2, 1, from(89, 87)),
-        ...narrowFloats('m16n8k32.row.col', '{e4m3,e5m2}', 4, 2, from(89, 87)),
-        ...narrowFloats('m16n8k32.row.col.kind.f8f6f4', '{e4m3,e5m2,e3m2,e2m3,e2m1}', 4, 2, sm120Only),
+        ...narrowFloats('m16n8k16.row.col', [eightBits, eightBits], 2, 1, from(89, 87)),
+        ...narrowFloats('m16n8k32.row.col', [eightBits, eightBits], 4, 2, from(89, 87)),
+        ...mixedFloats('m16n8k32', 2),
       ],
     },
     {

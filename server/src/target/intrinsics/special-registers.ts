@@ -1,5 +1,5 @@
 import type { ResultVariance } from './intrinsic';
-import { from } from './requirements';
+import { from } from '../requirements';
 import { pure, type Group } from './table';
 
 /** The first choice of `names` is the register. */

@@ -1,4 +1,4 @@
-import { from, hopperAndBlackwell, hopperOnly, sm100Only } from './requirements';
+import { from, hopperAndBlackwell, hopperOnly, sm100Only } from '../requirements';
 import { acrossLanes, synchronizing, writing, type Group } from './table';
 
 const reduction = '{popc=popc.u32=i32,and=and.pred=i1,or=or.pred=i1}';
@@ -105,7 +105,11 @@ const warpOperations: readonly Group[] = [
     variance: 'unknown',
     summary: 'Reads a value from another lane of the warp.',
     rows: [
-      ['shfl.sync.i32', 'i32*5 -> i32 i1', 'shfl.sync.<1:idx/up/down/bfly>.b32 $d0|$d1, $2..4, $0'],
+      [
+        'shfl.sync.i32',
+        'i32 i32(0..3) i32*3 -> i32 i1',
+        'shfl.sync.<1:idx/up/down/bfly>.b32 $d0|$d1, $2..4, $0',
+      ],
       [`shfl.{idx,up,down,bfly}.${shuffled}`, '#2 i32 i32 -> #2', 'shfl.@1.b32', beforeVolta],
       [
         `shfl.{idx,up,down,bfly}.${shuffled}p`,
@@ -124,10 +128,15 @@ const warpOperations: readonly Group[] = [
       ['vote.ballot.sync', 'i32 i1 -> i32', 'vote.sync.ballot.b32 $d, $1, $0'],
       [
         'vote.sync',
-        'i32 i32 i1 -> i32 i1',
+        'i32 i32(0..3) i1 -> i32 i1',
         'vote.sync.<1:all.pred $d1/any.pred $d1/uni.pred $d1/ballot.b32 $d0>, $2, $0',
       ],
-      ['match.all.sync.i{32,64}{,p}', 'i32 i@1 -> i32 i1', 'match.all.sync.b@1 $d0|$d1, $1, $0', from(70)],
+      [
+        'match.all.sync.i{32,64}{,p}',
+        'i32 i@1 -> i32 i1 or i32 i@1 -> i@1 i1',
+        'match.all.sync.b@1 $d0|$d1, $1, $0',
+        from(70),
+      ],
     ],
   },
   {
@@ -157,8 +166,22 @@ const warpOperations: readonly Group[] = [
   },
   {
     ...acrossLanes,
+    variance: 'unknown',
+    maskOperand: 2,
+    summary: 'Reduces a value over the lanes in the mask.',
+    rows: [['redux.sync', 'i32*3 -> i32', undefined, from(80)]],
+  },
+  {
+    ...acrossLanes,
     summary: 'Finds the lanes in the mask that hold the same value.',
-    rows: [['match.any.sync.i{32,64}', 'i32 i@1 -> i32', 'match.any.sync.b@1 $d, $1, $0', from(70)]],
+    rows: [
+      [
+        'match.any.sync.i{32,64}',
+        'i32 i@1 -> i32 or i32 i@1 -> i@1',
+        'match.any.sync.b@1 $d, $1, $0',
+        from(70),
+      ],
+    ],
   },
   {
     ...acrossLanes,
@@ -199,7 +222,7 @@ const ordering: readonly Group[] = [
       ],
       [
         `fence.proxy.tensormap_generic.acquire.${scopes}`,
-        'p0 i32! ->',
+        'p0 i32!(128) ->',
         'fence.proxy.tensormap::generic.acquire.@1 [$0], $1',
         from(90, 83),
       ],
@@ -209,6 +232,7 @@ const ordering: readonly Group[] = [
     ...synchronizing,
     summary: 'Arrives at or waits for the barrier of the cluster.',
     rows: [
+      ['cluster.barrier', 'i32 ->', 'barrier.cluster.<0:arrive/wait>;', from(90)],
       ['barrier.cluster.{arrive,wait}{,.aligned}', '->', 'barrier.cluster.@1@2', from(90)],
       ['barrier.cluster.arrive.relaxed{,.aligned}', '->', 'barrier.cluster.arrive.relaxed@1', from(90, 80)],
     ],
@@ -228,7 +252,7 @@ const ordering: readonly Group[] = [
     rows: [
       [
         'setmaxnreg.{inc,dec}.sync.aligned.u32',
-        'i32! ->',
+        'i32!(24..256/8) ->',
         'setmaxnreg.@1.sync.aligned.u32',
         hopperAndBlackwell,
       ],

@@ -1,15 +1,17 @@
+import { getOrCreate } from '../../base/collections';
 import type { Requirement } from '../gpus';
-import type { Intrinsic, Signature } from './intrinsic';
+import type { ConstantRange, Intrinsic, Signature } from './intrinsic';
 
 /**
  * One row stands for every name that its braces spell: `add.{rn,rz}.{f=f32,d=f64}` is four intrinsics.
  * In the other columns `@2` is the PTX spelling of the second choice, which follows its first `=`,
  * and `#2` its type, which follows a second `=`. A name that ends in `*` is overloaded.
- * A signature reads `i32 f32*4 -> i1`.
+ * A signature reads `i32 f32*4 -> i1`, and older ones follow after `or`. A constant that must be from
+ * 24 to 256 in steps of 8 is `i32!(24..256/8)`.
  */
 export type Row = readonly [names: string, signature?: string, ptx?: string, requires?: Requirement];
 
-type Facts = Omit<Intrinsic, 'name' | 'summary' | 'overloaded' | 'signature' | 'ptx'>;
+type Facts = Omit<Intrinsic, 'name' | 'summary' | 'overloaded' | 'signature' | 'olderSignatures' | 'ptx'>;
 
 /** Intrinsics that share their description. */
 export interface Group extends Facts {
@@ -48,6 +50,11 @@ function substitute(text: string, { choices }: Spelling): string {
   });
 }
 
+function rangeOf(parameter: string): ConstantRange | undefined {
+  const [, least, most = least, step = 1] = /\((\d+)(?:\.\.(\d+))?(?:\/(\d+))?\)/.exec(parameter) ?? [];
+  return least ? { least: Number(least), most: Number(most), step: Number(step) } : undefined;
+}
+
 function readSignature(text: string): Signature {
   const [parameters = [], results = []] = text.split('->').map((side) =>
     (side.match(/\S+/g) ?? []).flatMap((word) => {
@@ -55,16 +62,28 @@ function readSignature(text: string): Signature {
       return Array<string>(Number(count)).fill(type);
     }),
   );
-  return { parameters, results };
+  return {
+    parameters: parameters.map((parameter) => parameter.replace(/\(.*\)/, '')),
+    ranges: parameters.map(rangeOf),
+    results,
+  };
+}
+
+/** Thousands of intrinsics share a few hundred signatures. */
+const signaturesByText = new Map<string, readonly Signature[]>();
+
+function readSignatures(text: string): Pick<Intrinsic, 'signature' | 'olderSignatures'> {
+  const signatures = getOrCreate(signaturesByText, text, () => text.split(' or ').map(readSignature));
+  return { signature: signatures[0], olderSignatures: signatures.slice(1) };
 }
 
 export function expand(prefix: string, { rows, ...facts }: Group): Intrinsic[] {
-  return rows.flatMap(([names, signature, ptx, requires = facts.requires]) =>
+  return rows.flatMap(([names, signatures, ptx, requires = facts.requires]) =>
     spellings(names.replace(/\*$/, '')).map((spelling) => ({
       ...facts,
+      ...(signatures && readSignatures(substitute(signatures, spelling))),
       name: prefix + spelling.name,
       overloaded: names.endsWith('*'),
-      signature: signature === undefined ? undefined : readSignature(substitute(signature, spelling)),
       ptx: ptx && substitute(ptx, spelling),
       specialRegister: facts.specialRegister && substitute(facts.specialRegister, spelling),
       requires,

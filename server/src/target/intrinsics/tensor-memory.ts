@@ -1,8 +1,12 @@
-import { tensorMemory } from './requirements';
+import { tensorMemory, tensorMemoryChips } from '../requirements';
 import { synchronizing, type Group, type Row } from './table';
 
 const group = '{cg1=cta_group::1,cg2=cta_group::2}';
 const shared = '{==p0,.shared=.shared::cta=p3}';
+const copyShapes =
+  '{128x256b,4x256b,128x128b,32x128b_warpx4=32x128b.warpx4,' +
+  '64x128b_warpx2_01_23=64x128b.warpx2::01_23,64x128b_warpx2_02_13=64x128b.warpx2::02_13}';
+const packedFormats = '{,.b4x16_p64=.b8x16.b4x16_p64,.b6x16_p32=.b8x16.b6x16_p32}';
 const registersOfShape = { '16x64b': 1, '16x128b': 2, '16x256b': 4, '32x32b': 1, '16x32bx2': 1 };
 
 function transfers(shape: string, repeats: number, registers: number): Row[] {
@@ -13,12 +17,12 @@ function transfers(shape: string, repeats: number, registers: number): Row[] {
   return [
     [
       `tcgen05.ld.${name}`,
-      `p6 ${offset} i1 -> ${values}`,
+      `p6 ${offset} i1! -> ${values}`,
       `tcgen05.ld.sync.aligned.${name}<${next}:/.pack::16b>.b32 {$d}, [$0]${offsetOperand}`,
     ],
     [
       `tcgen05.st.${name}`,
-      `p6 ${offset} ${values} i1 ->`,
+      `p6 ${offset} ${values} i1! ->`,
       `tcgen05.st.sync.aligned.${name}<${next + 1}:/.unpack::16b>.b32 [$0]${offsetOperand}, {$${next}}`,
     ],
   ];
@@ -51,6 +55,15 @@ export function tensorMemoryIntrinsics(): Group[] {
           .filter((repeats) => repeats * registers <= 128)
           .flatMap((repeats) => transfers(shape, repeats, repeats * registers)),
       ),
+    },
+    {
+      ...synchronizing,
+      requires: tensorMemory,
+      summary: 'Starts to copy a matrix into tensor memory, or to shift its rows there.',
+      rows: [
+        [`tcgen05.cp.${copyShapes}${packedFormats}.${group}`, 'p6 i64 ->', 'tcgen05.cp.@3.@1@2 [$0], $1'],
+        [`tcgen05.shift.down.${group}`, 'p6 ->', 'tcgen05.shift.@1.down [$0]', tensorMemoryChips],
+      ],
     },
   ];
 }

@@ -1,10 +1,17 @@
 import type { Requirement } from '../gpus';
 import type { MatrixAccessFacts } from './intrinsic';
-import { from } from './requirements';
+import { from } from '../requirements';
+import {
+  bitsOf,
+  isInput,
+  registerCount,
+  shapeName,
+  tileOf,
+  wmmaFamilies,
+  type Role,
+  type Shape,
+} from '../wmma-shapes';
 import { acrossLanes, type Group, type Row } from './table';
-
-type Role = MatrixAccessFacts['role'];
-type Shape = readonly [m: number, n: number, k: number];
 
 interface Fragment {
   readonly shape: Shape;
@@ -13,41 +20,9 @@ interface Fragment {
   readonly requires: Requirement;
 }
 
-// prettier-ignore
-const elementBits: Readonly<Record<string, number>> = {
-  b1: 1, s4: 4, u4: 4, s8: 8, u8: 8, f16: 16, bf16: 16, tf32: 32, f32: 32, s32: 32, f64: 64,
-};
 const registerTypes: Readonly<Record<string, string>> = { f16: 'v2f16', f32: 'f32', f64: 'f64' };
 
-// prettier-ignore
-const wideShapes: readonly Shape[] = [[16, 16, 16], [32, 8, 16], [8, 32, 16]];
-
-/** The element types of A and B, with their accumulators. */
-const multiplies = [
-  { shapes: wideShapes, inputs: ['f16'], accumulators: ['f16', 'f32'], requires: from(70) },
-  { shapes: wideShapes, inputs: ['s8', 'u8'], accumulators: ['s32'], requires: from(72) },
-  { shapes: [[8, 8, 32]], inputs: ['s4', 'u4'], accumulators: ['s32'], requires: from(75) },
-  { shapes: [[8, 8, 128]], inputs: ['b1'], accumulators: ['s32'], requires: from(75) },
-  { shapes: wideShapes, inputs: ['bf16'], accumulators: [], requires: from(80) },
-  { shapes: [[16, 16, 8]], inputs: ['tf32'], accumulators: ['f32'], requires: from(80) },
-  { shapes: [[8, 8, 4]], inputs: ['f64'], accumulators: ['f64'], requires: from(80) },
-] as const;
-
 const layoutsByNumber = '<0:row.row/row.col/col.row/col.col>';
-
-const shapeName = ([m, n, k]: Shape): string => `m${m}n${n}k${k}`;
-const bitsOf = (element: string): number => elementBits[element] ?? 32;
-const isInput = (role: Role): boolean => role === 'a' || role === 'b';
-
-function tileOf([m, n, k]: Shape, role: Role): { rows: number; columns: number } {
-  return { rows: role === 'b' ? k : m, columns: role === 'a' ? k : n };
-}
-
-function registerCount(shape: Shape, role: Role, element: string): number {
-  if (element === 'f16' && isInput(role)) return 8;
-  const { rows, columns } = tileOf(shape, role);
-  return (rows * columns * bitsOf(element)) / (32 * Math.max(32, bitsOf(element)));
-}
 
 function registers(shape: Shape, role: Role, element: string): string {
   return `${registerTypes[element] ?? 'i32'}*${registerCount(shape, role, element)}`;
@@ -108,7 +83,8 @@ function libnvvmAccess(fragment: Fragment): Group {
   const family = shape[2] === 128 ? 'bmma' : /^[su]/.test(element) ? 'imma' : 'hmma';
   const operation = role === 'd' ? 'st.c' : `ld.${role}`;
   // Where the element type is implied, the suffix of the pointer follows at once.
-  const suffix = isInput(role) && element === 'f16' ? '' : element === 's32' ? '' : `.${element}`;
+  const isImplied = isInput(role) ? element === 'f16' : role === 'c' && element === 's32';
+  const suffix = isImplied ? '' : `.${element.replace('s32', 'i32')}`;
   const values = registers(shape, role, element);
   const layouts = bitsOf(element) >= 8 ? 'row/col' : role === 'a' ? 'row' : '!/col';
   return access(fragment, { layout: { operand: 2 }, strideOperand: 1 }, [
@@ -169,6 +145,7 @@ function multiplyRows(shape: Shape, input: string): Row[] {
     return [
       [`wmma.${size}.mma.{xor}.popc.row.col.b1`, signature, form],
       [`wmma.${size}.mma.{and}.popc.row.col.b1`, signature, form, from(80, 71)],
+      [`wmma.${size}.mma.row.col.b1`, signature, form.replace('@1', 'xor')],
       [`bmma.${size}.mma.{xor,and}.popc.b1`],
     ];
   }
@@ -188,7 +165,7 @@ function multiplyRows(shape: Shape, input: string): Row[] {
 }
 
 export function wmmaIntrinsics(): Group[] {
-  return multiplies.flatMap(({ shapes, inputs, accumulators, requires }) =>
+  return wmmaFamilies.flatMap(({ shapes, inputs, accumulators, requires }) =>
     shapes.flatMap((shape) => {
       const fragments = (elements: readonly string[], roles: readonly Role[]): Fragment[] =>
         elements.flatMap((element) => roles.map((role) => ({ shape, role, element, requires })));

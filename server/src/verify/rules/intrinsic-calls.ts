@@ -59,10 +59,10 @@ export const intrinsicSignatures: Rule = {
       const intrinsic = intrinsicCalledBy(call);
       // To LLVM, a name that it does not know is an ordinary function.
       if (!intrinsic) continue;
-      const problem =
-        (intrinsic.signature && signatureProblem(call, intrinsic, intrinsic.signature)) ??
-        departureFromDeclaration(call, context);
-      const code = /^llvm\.nvvm\.[whib]?mma\./.test(name) ? 'wmma-fragment' : 'intrinsic-signature';
+      const mismatch = signatureProblem(call, intrinsic);
+      const problem = mismatch?.text ?? departureFromDeclaration(call, context);
+      const isOfFragments = /^llvm\.nvvm\.[whib]?mma\./.test(name) && !mismatch?.isOfValue;
+      const code = isOfFragments ? 'wmma-fragment' : 'intrinsic-signature';
       if (problem) context.report(errorAt(call.span, code, `${quoteGlobal(name)} ${problem}`));
     }
   },

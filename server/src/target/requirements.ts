@@ -1,4 +1,4 @@
-import type { Requirement } from '../gpus';
+import type { Requirement } from './gpus';
 
 const sm100Family = ['sm_100a', 'sm_100f', 'sm_103a', 'sm_103f'];
 const sm110Family = ['sm_110a', 'sm_110f'];
@@ -15,4 +15,6 @@ export const blackwell: Requirement = { only: blackwellFamilies };
 export const tensorMemory: Requirement = { only: [...sm100Family, ...sm110Family] };
 export const sm100Only: Requirement = { only: sm100Family };
 export const sm120Only: Requirement = { only: sm120Family };
+export const tensorMemoryChips: Requirement = { only: ['sm_100a', 'sm_103a', 'sm_110a'] };
+export const sm120Chips: Requirement = { only: ['sm_120a', 'sm_121a'] };
 export const stochasticRounding: Requirement = { only: ['sm_100a', 'sm_103a'], ptx: 87 };

@@ -1,0 +1,39 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import type { Gpu } from '../../server/src/target/gpus';
+
+const registers =
+  '.reg .pred p; .reg .b8 c; .reg .b16 h; .reg .b32 r; .reg .f32 f; .reg .b64 l; .reg .f64 d; .reg .b128 q;';
+
+/** What ptxas says against each instruction. They may use the registers `p`, `c`, `h`, `r`, `f`, `l`, `d` and `q`. */
+export function complaintsOf(
+  ptxas: string,
+  gpu: Gpu,
+  instructions: readonly string[],
+  version = 90,
+): string[][] {
+  const head = `.version ${(version / 10).toFixed(1)} .target ${gpu.name} .address_size 64`;
+  const declared = version < 83 || gpu.sm < 70 ? registers.replace('.reg .b128 q;', '') : registers;
+  const text = `${head} .entry test() { ${declared} ${instructions.join(';\n')}; }\n`;
+  const folder = mkdtempSync(path.join(tmpdir(), 'warplens-'));
+  try {
+    writeFileSync(path.join(folder, 'in.ptx'), text);
+    // Today's ptxas makes no code for older GPUs, but it still checks their `.target`.
+    const arch = gpu.sm < 75 ? 'sm_75' : gpu.name;
+    const options = { cwd: folder, encoding: 'utf8', timeout: 60_000, maxBuffer: 1 << 26 } as const;
+    const { stderr, error, signal } = spawnSync(
+      ptxas,
+      ['-O0', '-arch', arch, 'in.ptx', '-o', 'out.o'],
+      options,
+    );
+    if (error || signal || /line \d+; fatal/.test(stderr)) throw error ?? new Error(stderr.slice(-500));
+    const complaints = instructions.map((): string[] => []);
+    for (const [, line, message = ''] of stderr.matchAll(/line (\d+); error +: (.*)/g))
+      complaints[Number(line) - 1]?.push(message);
+    return complaints;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
