@@ -16,6 +16,7 @@ const entryPoints = {
   extension: 'client/src/extension.ts',
 };
 const assets = [
+  path.join(root, 'docs/rules.md'),
   path.join(root, 'grammars/llvm/llvm.wasm'),
   require.resolve('web-tree-sitter/web-tree-sitter.wasm'),
 ];

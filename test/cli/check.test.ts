@@ -104,11 +104,11 @@ describe('warplens check', () => {
     });
   }
 
-  it('refuses a folder and a file far past the size limit', () => {
+  it('refuses a file far past the size limit', () => {
     const cwd = folderWith({ 'huge.ll': '' });
     truncateSync(path.join(cwd, 'huge.ll'), 2 ** 28);
-    const { status, stderr } = warplens(['check', 'huge.ll', '.'], { cwd });
-    assert.match(stderr, /huge\.ll is too large.*\n.*it is a folder/);
+    const { status, stderr } = warplens(['check', 'huge.ll'], { cwd });
+    assert.match(stderr, /huge\.ll is too large/);
     assert.equal(status, 2);
   });
 

@@ -32,7 +32,7 @@ export interface Outcome {
 
 export function warplens(
   args: readonly string[],
-  options: { cwd?: string; input?: string | Buffer } = {},
+  options: { cwd?: string; input?: string | Buffer; env?: NodeJS.ProcessEnv } = {},
 ): Outcome {
   const settings = {
     cwd: scratchRoot,

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { contributes } from '../../package.json';
 import projectSchema from '../../schemas/warplens.schema.json';
+import { ruleLevels } from '../../server/src/base/diagnostic';
+import { ruleSummaries } from '../../server/src/base/rule-codes';
 import { defaultMaxSteps } from '../../server/src/engine/run';
 import { Commands } from '../../server/src/lsp/protocol';
 import { gpus } from '../../server/src/target/gpus';
@@ -12,6 +14,13 @@ describe("the extension's manifest", () => {
     const names = gpus.map(({ name }) => name);
     assert.deepEqual(settings['warplens.arch'].enum, ['', ...names]);
     assert.deepEqual(projectSchema.properties.arch.enum, names);
+  });
+
+  it('offers the rules and levels that the engine knows', () => {
+    const { propertyNames, additionalProperties } = projectSchema.properties.rules;
+    assert.deepEqual(propertyNames.enum, Object.keys(ruleSummaries));
+    assert.deepEqual(additionalProperties.enum, ruleLevels);
+    assert.deepEqual(settings['warplens.rules'].additionalProperties.enum, ruleLevels);
   });
 
   it("has the simulator's budget as its default", () => {

@@ -95,7 +95,7 @@ describe('the target in the editor', () => {
         return (await compile(session)).arch;
       };
       await session.open(twoKernels, 'deep/kernel.ll');
-      assert.equal(await archAfter(() => session.setArch('sm_86')), 'sm_86');
+      assert.equal(await archAfter(() => session.set('warplens.arch', 'sm_86')), 'sm_86');
       assert.equal(await archAfter(() => writeFileSync(file, '{ "version": 1, "arch": "sm_90" }')), 'sm_90');
       assert.equal(await archAfter(() => rmSync(file)), 'sm_86');
     }),
@@ -107,7 +107,7 @@ describe('the target in the editor', () => {
       writeFileSync(path.join(session.folder, 'warplens.json'), '{ "version": 2 }');
       const [message] = await Promise.all([session.nextMessage(), session.open(twoKernels)]);
       assert.match(message, /warplens\.json: version 2 needs a later Warplens/);
-      session.setArch('sm_1');
+      session.set('warplens.arch', 'sm_1');
       assert.match(await session.nextMessage(), /warplens\.arch: "sm_1" is not a known GPU/);
       assert.equal((await compile(session)).arch, 'sm_80');
     }),

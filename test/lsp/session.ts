@@ -21,7 +21,7 @@ export class Session {
   readonly connection = createMessageConnection(this.server.stdout, this.server.stdin);
   uri = '';
   version = 0;
-  private arch = '';
+  private readonly settings = new Map<string | undefined, unknown>();
   private published: PublishDiagnosticsParams | undefined;
   private readonly events = new EventEmitter();
 
@@ -35,7 +35,7 @@ export class Session {
       this.events.emit('message', message);
     });
     connection.onRequest('workspace/configuration', ({ items }: ConfigurationParams) =>
-      items.map(({ section }) => (section === 'warplens.arch' ? this.arch : null)),
+      items.map(({ section }) => this.settings.get(section) ?? null),
     );
     connection.listen();
     const capabilities = { workspace: { configuration: true } };
@@ -69,8 +69,8 @@ export class Session {
     this.edit(Range.create(line, 0, line + 1, 0), `${text}\n`);
   }
 
-  setArch(arch: string): void {
-    this.arch = arch;
+  set(section: string, value: unknown): void {
+    this.settings.set(section, value);
     this.notify('workspace/didChangeConfiguration', { settings: null });
   }
 

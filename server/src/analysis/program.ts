@@ -114,5 +114,7 @@ export class Program {
     for (const [global, results] of previous.results) {
       if (!stale.has(global.name)) this.results.set(global, results);
     }
+    // Results refer to the version that made them, which would keep every older one alive through its own.
+    previous.results.clear();
   }
 }

@@ -48,7 +48,13 @@ export class FindingError extends Error {
   }
 }
 
-export const severities: readonly Severity[] = ['error', 'warning', 'information', 'hint'];
+const severities: readonly Severity[] = ['error', 'warning', 'information', 'hint'];
+
+/** The severity that a rule's findings are given, or `off` to drop them. */
+export type RuleLevel = Severity | 'off';
+export type RuleLevels = Readonly<Partial<Record<RuleCode, RuleLevel>>>;
+
+export const ruleLevels: readonly RuleLevel[] = ['off', ...severities];
 
 export function compareSeverities(left: Severity, right: Severity): number {
   return severities.indexOf(left) - severities.indexOf(right);
@@ -62,14 +68,18 @@ function place({ code, severity, span, message, related = [], fix }: Finding): D
   return { ...placed, fix: { title: fix.title, edits } };
 }
 
-/** Places findings in text order, keeping the gravest one for each code and place. */
 export function toDiagnostics(findings: readonly Finding[]): Diagnostic[] {
+  return mergeDiagnostics(findings.map(place));
+}
+
+/** In text order, keeping the gravest one for each code and place. */
+export function mergeDiagnostics(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const byPlace = (left: Diagnostic, right: Diagnostic): number =>
     comparePositions(left.range.start, right.range.start) ||
     Number(left.code > right.code) - Number(left.code < right.code);
-  const sorted = findings
-    .map(place)
-    .sort((left, right) => byPlace(left, right) || compareSeverities(left.severity, right.severity));
+  const sorted = diagnostics.toSorted(
+    (left, right) => byPlace(left, right) || compareSeverities(left.severity, right.severity),
+  );
   return sorted.filter((diagnostic, index) => {
     const previous = sorted[index - 1];
     return !previous || byPlace(previous, diagnostic) !== 0;

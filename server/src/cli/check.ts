@@ -1,40 +1,58 @@
 import type { Command } from 'commander';
 import { openDocument } from '../engine';
-import { diagnosticToJson, type JsonDiagnostic } from './diagnostics-json';
+import { diagnosticToJson } from './diagnostics-json';
+import { diagnosticsToSarif, type CheckedFile } from './diagnostics-sarif';
 import { diagnosticsToText } from './diagnostics-text';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { reportFailure } from './failure';
-import { readIr, targetFor } from './input';
+import { expandFolder, readIr, targetFor } from './input';
 import { archOption, formatOption, type Format } from './options';
 
-interface CheckOptions {
+interface CheckCommandOptions {
   readonly arch?: string;
-  readonly format: Format;
+  readonly deep?: boolean;
+  readonly format: Format | 'sarif';
 }
 
-async function check(files: readonly string[], { arch, format }: CheckOptions): Promise<void> {
-  const collected: JsonDiagnostic[][] = [];
-  for (const file of files) {
-    try {
-      const input = await readIr(file);
-      const diagnostics = (await openDocument(input.text)).diagnostics(await targetFor(file, arch));
-      if (diagnostics.some(({ severity }) => severity === 'error')) raiseExitStatus(ExitStatus.Errors);
-      if (format === 'text') process.stdout.write(diagnosticsToText(input, diagnostics));
-      else collected.push(diagnostics.map((diagnostic) => diagnosticToJson(input.name, diagnostic)));
-    } catch (error) {
-      reportFailure(error); // One unreadable file does not hide the others.
+async function checkFile(file: string, { arch, deep, format }: CheckCommandOptions): Promise<CheckedFile> {
+  const input = await readIr(file);
+  const diagnostics = (await openDocument(input.text)).diagnostics({
+    ...(await targetFor(file, arch)),
+    deep,
+  });
+  if (diagnostics.some(({ severity }) => severity === 'error')) raiseExitStatus(ExitStatus.Errors);
+  if (format === 'text') process.stdout.write(diagnosticsToText(input, diagnostics, process.stdout));
+  return { name: input.name, diagnostics };
+}
+
+function toJson(files: readonly CheckedFile[]): object {
+  return {
+    diagnostics: files.flatMap(({ name, diagnostics }) =>
+      diagnostics.map((diagnostic) => diagnosticToJson(name, diagnostic)),
+    ),
+  };
+}
+
+async function check(names: readonly string[], options: CheckCommandOptions): Promise<void> {
+  const checked: CheckedFile[] = [];
+  // One unreadable file does not hide the others.
+  for (const name of names) {
+    for (const file of (await expandFolder(name).catch(reportFailure)) ?? []) {
+      await checkFile(file, options).then((result) => checked.push(result), reportFailure);
     }
   }
-  if (format === 'json')
-    process.stdout.write(`${JSON.stringify({ diagnostics: collected.flat() }, null, 2)}\n`);
+  if (options.format === 'text') return;
+  const output = options.format === 'json' ? toJson(checked) : diagnosticsToSarif(checked);
+  process.stdout.write(`${JSON.stringify(output, null, 2)}\n`);
 }
 
 export function addCheckCommand(program: Command): void {
   program
     .command('check')
     .description('report errors and warnings in LLVM IR')
-    .argument('<files...>', '.ll or .llir files, or - for standard input')
+    .argument('<files...>', '.ll or .llir files, folders of them, or - for standard input')
+    .option('--deep', 'also compile, and report what cannot be translated')
     .addOption(archOption())
-    .addOption(formatOption())
+    .addOption(formatOption('sarif'))
     .action(check);
 }

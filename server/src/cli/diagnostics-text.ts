@@ -1,13 +1,16 @@
+import picocolors from 'picocolors';
 import type { Diagnostic } from '../base/diagnostic';
 import type { Range } from '../base/span';
 import type { Input } from './input';
-import { printable } from './terminal';
+import { printable, wantsColor } from './terminal';
+
+type Paint = (text: string) => string;
 
 const excerptWidth = 160;
 const leadingContext = 40;
 
 /** The range's first line, cut down if it is long, with the range marked under it. */
-function excerpt(lines: readonly string[], { start, end }: Range): string {
+function excerpt(lines: readonly string[], { start, end }: Range, paintMarker: Paint): string {
   const line = (lines[start.line] ?? '').trimEnd();
   if (line === '') return '';
   const from = line.length > excerptWidth ? Math.max(0, start.character - leadingContext) : 0;
@@ -17,18 +20,33 @@ function excerpt(lines: readonly string[], { start, end }: Range): string {
   const markedEnd = end.line === start.line ? Math.min(end.character, to) : to;
   const marker = '^'.padEnd(markedEnd - start.character, '~');
   const number = String(start.line + 1).padStart(5);
-  return `${number} | ${shown}\n${' '.repeat(number.length)} | ${before.replace(/[^\t]/gu, ' ')}${marker}\n`;
+  const gap = before.replace(/[^\t]/gu, ' ');
+  return `${number} | ${printable(shown)}\n${' '.repeat(number.length)} | ${gap}${paintMarker(marker)}\n`;
 }
 
 /** The form that compilers use and that editors and CI logs link: `file:line:column: severity: message`. */
-export function diagnosticsToText(input: Input, diagnostics: readonly Diagnostic[]): string {
+export function diagnosticsToText(
+  input: Input,
+  diagnostics: readonly Diagnostic[],
+  stream: NodeJS.WriteStream = process.stderr,
+): string {
   if (diagnostics.length === 0) return '';
   const lines = input.text.split(/\r\n?|\n/);
-  const entry = (range: Range, text: string): string =>
-    `${input.name}:${range.start.line + 1}:${range.start.character + 1}: ${text}\n${excerpt(lines, range)}`;
+  const colors = picocolors.createColors(wantsColor(stream));
+  const paints = {
+    error: colors.red,
+    warning: colors.yellow,
+    information: colors.blue,
+    hint: colors.green,
+    note: colors.cyan,
+  };
+  const entry = (range: Range, kind: keyof typeof paints, text: string): string => {
+    const place = printable(`${input.name}:${range.start.line + 1}:${range.start.character + 1}:`);
+    return `${colors.bold(place)} ${paints[kind](`${kind}:`)} ${printable(text)}\n${excerpt(lines, range, paints[kind])}`;
+  };
   const entries = diagnostics.flatMap(({ range, severity, message, code, related }) => [
-    entry(range, `${severity}: ${message} [${code}]`),
-    ...related.map((note) => entry(note.range, `note: ${note.message}`)),
+    entry(range, severity, `${message} [${code}]`),
+    ...related.map((note) => entry(note.range, 'note', note.message)),
   ]);
-  return printable(entries.join(''));
+  return entries.join('');
 }

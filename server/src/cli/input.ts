@@ -1,8 +1,9 @@
+import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { UsageError } from '../base/errors';
-import { inputLimits, type TargetOptions } from '../engine';
+import { inputLimits, type CheckOptions } from '../engine';
 import { projectSettings } from '../toolchain/project-settings';
-import { readTextFile, readTextStream } from '../toolchain/text-files';
+import { readTextFile, readTextStream, reasonOf } from '../toolchain/text-files';
 
 export interface Input {
   /** As diagnostics name it. */
@@ -36,8 +37,31 @@ export async function readIr(file: string): Promise<Input> {
   return readInput(file);
 }
 
-/** The user's pick if there is one, or else the default of the nearest `warplens.json`. */
-export async function targetFor(file: string, arch: string | undefined): Promise<TargetOptions> {
-  if (arch !== undefined) return { arch };
-  return { defaultArch: (await projectSettings(file === standardInput ? '.' : path.dirname(file))).arch };
+/** The user's pick of a GPU, with the settings of the nearest `warplens.json`. */
+export async function targetFor(file: string, arch: string | undefined): Promise<CheckOptions> {
+  const { arch: defaultArch, rules } = await projectSettings(
+    file === standardInput ? '.' : path.dirname(file),
+  );
+  return { arch, defaultArch, rules };
+}
+
+/** A folder stands for the IR files in it and below it, in order of their names. Hidden folders and links to folders are passed over. */
+export async function expandFolder(name: string): Promise<string[]> {
+  if (name === standardInput || !(await stat(name).catch(() => undefined))?.isDirectory()) return [name];
+  const files = await irFilesIn(name);
+  if (files.length === 0) throw new UsageError(`${name}: this folder holds no .ll or .llir file`);
+  return files;
+}
+
+async function irFilesIn(folder: string): Promise<string[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch((error: unknown) => {
+    throw new UsageError(`${folder}: ${reasonOf(error)}`);
+  });
+  const found: string[][] = [];
+  for (const entry of entries.sort((left, right) => (left.name < right.name ? -1 : 1))) {
+    const name = path.join(folder, entry.name);
+    if (!entry.isDirectory()) found.push(/\.(ll|llir)$/i.test(entry.name) ? [name] : []);
+    else if (!entry.name.startsWith('.') && entry.name !== 'node_modules') found.push(await irFilesIn(name));
+  }
+  return found.flat();
 }

@@ -5,6 +5,7 @@ import { UsageError } from '../base/errors';
 import { reasonOf } from '../toolchain/text-files';
 import { addCheckCommand } from './check';
 import { ExitStatus, raiseExitStatus } from './exit-status';
+import { addExplainCommand } from './explain';
 import { reportFailure } from './failure';
 import { addLspCommand } from './lsp';
 import { addPtxCommand } from './ptx';
@@ -20,6 +21,7 @@ const program = new Command('warplens').description(description).version(version
 addCheckCommand(program);
 addPtxCommand(program);
 addRunCommand(program);
+addExplainCommand(program);
 addLspCommand(program);
 
 // Left to guess, commander misreads the arguments inside VS Code's Electron.

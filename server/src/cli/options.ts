@@ -17,9 +17,9 @@ export function archOption(): Option {
   });
 }
 
-/** Gives `format: Format`. */
-export function formatOption(): Option {
-  return new Option('--format <format>', 'how to print').choices(['text', 'json']).default('text');
+/** Gives `format`: a `Format`, or one of the others. */
+export function formatOption(...others: string[]): Option {
+  return new Option('--format <format>', 'how to print').choices(['text', 'json', ...others]).default('text');
 }
 
 /** Gives `O: OptimizationLevel`. */

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import type { Diagnostic } from '../base/diagnostic';
-import { comparePositions } from '../base/span';
+import { mergeDiagnostics } from '../base/diagnostic';
 import { openDocument, type OptimizationLevel } from '../engine';
 import { diagnosticsToText } from './diagnostics-text';
 import { ExitStatus, raiseExitStatus } from './exit-status';
@@ -15,21 +14,15 @@ interface PtxCommandOptions {
   readonly output?: string;
 }
 
-/** In text order, one for each code and place. */
-function merge(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  const keyOf = ({ code, range: { start } }: Diagnostic): string =>
-    `${code} ${start.line} ${start.character}`;
-  const distinct = new Map(diagnostics.map((diagnostic) => [keyOf(diagnostic), diagnostic]));
-  return [...distinct.values()].sort((left, right) => comparePositions(left.range.start, right.range.start));
-}
-
 async function compile(file: string, { arch, kernel, O: level, output }: PtxCommandOptions): Promise<void> {
   await refuseOverwritingInput(file, output);
   const input = await readIr(file);
   const target = await targetFor(file, arch);
   const document = await openDocument(input.text);
   const { ptx, diagnostics } = document.ptx({ ...target, kernel, level });
-  process.stderr.write(diagnosticsToText(input, merge([...document.diagnostics(target), ...diagnostics])));
+  process.stderr.write(
+    diagnosticsToText(input, mergeDiagnostics([...document.diagnostics(target), ...diagnostics])),
+  );
   if (ptx === undefined) raiseExitStatus(ExitStatus.Errors);
   else await writeOutput(ptx, output);
 }

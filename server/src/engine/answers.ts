@@ -1,5 +1,4 @@
-import type { Diagnostic, Severity } from '../base/diagnostic';
-import type { RuleCode } from '../base/rule-codes';
+import type { Diagnostic, RuleLevels } from '../base/diagnostic';
 import type { Range } from '../base/span';
 
 export interface TargetOptions {
@@ -9,12 +8,11 @@ export interface TargetOptions {
   readonly defaultArch?: string;
 }
 
-/** The severity that a rule's findings are given, or `off` to drop them. */
-export type RuleLevel = Severity | 'off';
-
 export interface CheckOptions extends TargetOptions {
   /** By rule code. A `; warplens: CODE=LEVEL` comment overrides these for one line. */
-  readonly rules?: Readonly<Partial<Record<RuleCode, RuleLevel>>>;
+  readonly rules?: RuleLevels;
+  /** Also compiles the module, and adds what stops that. */
+  readonly deep?: boolean;
 }
 
 export type OptimizationLevel = 0 | 1 | 2 | 3;

@@ -5,8 +5,9 @@ import type { RuleCode } from '../base/rule-codes';
 import type { Span, SpanAnchor } from '../base/span';
 import { isKernel, type IrFunction } from '../ir/module';
 import { compileModule } from '../ptx/compile';
+import type { Target } from '../verify/rule';
 import { checkTranslatable, isForNvidia } from '../verify/verifier';
-import type { PtxAnswer, PtxOptions } from './answers';
+import type { PtxAnswer, PtxOptions, TargetOptions } from './answers';
 import type { Snapshot } from './snapshot';
 
 /** Errors that leave no meaning to translate, or none that ptxas would take. A divergent barrier is not one. */
@@ -56,19 +57,19 @@ function readingErrors({ program, read }: Snapshot, functions: readonly IrFuncti
   return read.findings.filter(({ span }) => functions.length === 0 || !spared.has(span.anchor));
 }
 
-export function compile(snapshot: Snapshot, options: PtxOptions): PtxAnswer {
+function translate(
+  snapshot: Snapshot,
+  functions: readonly IrFunction[],
+  target: Target,
+  options: PtxOptions,
+): ReturnType<typeof compileModule> {
   const { program, sections } = snapshot;
-  const functions = functionsToCompile(snapshot, options.kernel);
-  const target = snapshot.targetFor(functions, options);
-  const arch = target.gpu.name;
-  const refuse = (findings: readonly Finding[]): PtxAnswer => ({
+  const refuse = (findings: Finding[]): ReturnType<typeof compileModule> => ({
     ptx: undefined,
-    arch,
-    sourceLines: [],
-    diagnostics: toDiagnostics(findings),
+    origins: [],
+    findings,
   });
   const top: Span = { anchor: at(sections, 0), start: 0, end: 0 };
-
   if (!isForNvidia(program.module)) {
     return refuse([
       errorAt(top, 'unsupported-construct', `this module is for \`${program.module.triple}\`, not for NVPTX`),
@@ -80,18 +81,30 @@ export function compile(snapshot: Snapshot, options: PtxOptions): PtxAnswer {
     ({ severity, code }) => severity === 'error' && blockingCodes.has(code),
   );
   if (errors.length > 0) return refuse(errors);
-
   try {
-    const { ptx, origins, findings } = compileModule(program.module, {
+    return compileModule(program.module, {
       gpu: target.gpu,
       kernel: options.kernel,
       isCancelled: options.isCancelled,
     });
-    if (ptx === undefined) return refuse(findings);
-    const sourceLines = origins.map((span) => (span ? span.anchor.positionAt(span.start).line : null));
-    return { ptx, arch, sourceLines, diagnostics: [] };
   } catch (error) {
     if (error instanceof Cancelled) throw error;
     return refuse([errorAt(top, 'internal-error', `Warplens failed to compile this: ${String(error)}`)]);
   }
+}
+
+export function compile(snapshot: Snapshot, options: PtxOptions): PtxAnswer {
+  const functions = functionsToCompile(snapshot, options.kernel);
+  const target = snapshot.targetFor(functions, options);
+  const { ptx, origins, findings } = translate(snapshot, functions, target, options);
+  const sourceLines = origins.map((span) => (span ? span.anchor.positionAt(span.start).line : null));
+  return { ptx, arch: target.gpu.name, sourceLines, diagnostics: toDiagnostics(findings) };
+}
+
+/** A module for another target is not meant to be translated, so it gets none. */
+export function refusalsOfBackEnd(snapshot: Snapshot, options: TargetOptions): readonly Finding[] {
+  const { functions, module } = snapshot.program;
+  return isForNvidia(module)
+    ? translate(snapshot, functions, snapshot.targetFor(functions, options), options).findings
+    : [];
 }

@@ -1,12 +1,11 @@
 // Comments such as `; warplens: arch=sm_90` and `; warplens: shared-race=off`.
 import { getOrCreate } from '../base/collections';
-import { severities, type Finding } from '../base/diagnostic';
+import { ruleLevels, type Finding, type RuleLevel } from '../base/diagnostic';
 import { isRuleCode, ruleSummaries, type RuleCode } from '../base/rule-codes';
 import type { Span } from '../base/span';
 import { closestTo } from '../base/suggestions';
 import type { Section } from '../syntax/section';
 import { gpuNamed, type Gpu } from '../target/gpus';
-import type { RuleLevel } from './answers';
 import { unknownGpu } from './targets';
 
 export interface Directives {
@@ -23,8 +22,6 @@ interface Setting {
   /** A comment on a line of its own is about the next line. */
   readonly standsAlone: boolean;
 }
-
-export const ruleLevels: readonly RuleLevel[] = ['off', ...severities];
 
 const known = new WeakMap<Section, readonly Setting[]>();
 const none: readonly Setting[] = [];

@@ -8,7 +8,7 @@ import { ModuleReader, type ReadModule } from '../ir/reader/module-reader';
 import { Section } from '../syntax/section';
 import { SourceText } from '../syntax/source-text';
 import type { CheckOptions, HoverAnswer, KernelInfo, PtxAnswer, PtxOptions } from './answers';
-import { compile } from './compile';
+import { compile, refusalsOfBackEnd } from './compile';
 import { hover } from './hover';
 import { Snapshot } from './snapshot';
 
@@ -43,7 +43,11 @@ export class Document {
   }
 
   diagnostics(options: CheckOptions = {}): Diagnostic[] {
-    return toDiagnostics(this.snapshot().findings(options));
+    const snapshot = this.snapshot();
+    const findings = snapshot
+      .findings(options)
+      .concat(options.deep ? refusalsOfBackEnd(snapshot, options) : []);
+    return toDiagnostics(snapshot.ranked(findings, options));
   }
 
   kernels(): KernelInfo[] {

@@ -4,7 +4,6 @@ import { Document } from './document';
 
 export { inputLimits } from '../base/limits';
 export type * from './answers';
-export { ruleLevels } from './directives';
 export { Document };
 
 let loading: Promise<void> | undefined;

@@ -29,12 +29,16 @@ export class Snapshot {
     return targetChooser(options, this.directives.gpu, this.program)(functions);
   }
 
-  findings(options: CheckOptions): readonly Finding[] {
-    const findings = getOrCreate(this.verified, `${options.arch} ${options.defaultArch}`, () => {
+  findings(options: TargetOptions): readonly Finding[] {
+    return getOrCreate(this.verified, `${options.arch} ${options.defaultArch}`, () => {
       const choose = targetChooser(options, this.directives.gpu, this.program);
       const found = verify(this.program, (fn) => choose([fn]));
       return this.read.findings.concat(found, this.directives.findings);
     });
+  }
+
+  /** At the levels that the user set. */
+  ranked(findings: readonly Finding[], options: CheckOptions): Finding[] {
     return findings.flatMap((finding) => {
       const level = this.directives.levelOf(finding) ?? options.rules?.[finding.code];
       return level === 'off' ? [] : level ? { ...finding, severity: level } : finding;

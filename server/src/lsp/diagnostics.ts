@@ -6,9 +6,9 @@ import {
   type Diagnostic as LspDiagnostic,
 } from 'vscode-languageserver';
 import type { Diagnostic, Severity } from '../base/diagnostic';
-import { Document, type TargetOptions } from '../engine';
+import { Document, type CheckOptions } from '../engine';
 import type { Documents, OpenDocument } from './documents';
-import type { Targets } from './targets';
+import type { Settings } from './settings';
 
 const severities: Readonly<Record<Severity, DiagnosticSeverity>> = {
   error: DiagnosticSeverity.Error,
@@ -38,9 +38,9 @@ export class DiagnosticsPublisher {
   constructor(
     private readonly connection: Connection,
     private readonly documents: Documents,
-    private readonly targets: Targets,
+    private readonly settings: Settings,
   ) {
-    targets.on('change', (document) => this.schedule(document));
+    settings.on('change', (document) => this.schedule(document));
     documents.on('change', (document) => {
       this.runFaults.delete(document);
       this.schedule(document);
@@ -71,10 +71,10 @@ export class DiagnosticsPublisher {
   }
 
   private publish(document: OpenDocument): void {
-    const target = this.targets.known(document);
-    if (!target || !this.documents.isOpen(document)) return;
+    const options = this.settings.known(document);
+    if (!options || !this.documents.isOpen(document)) return;
     const { uri, version } = document;
-    const found = this.check(document, target);
+    const found = this.check(document, options);
     // A run that could not start repeats the errors that stopped it.
     const faults = (this.runFaults.get(document) ?? []).filter(
       (fault) => !found.some((other) => isDeepStrictEqual(fault, other)),
@@ -83,10 +83,10 @@ export class DiagnosticsPublisher {
     void this.connection.sendDiagnostics({ uri, version, diagnostics });
   }
 
-  private check({ content }: OpenDocument, target: TargetOptions): readonly Diagnostic[] {
+  private check({ content }: OpenDocument, options: CheckOptions): readonly Diagnostic[] {
     if (!(content instanceof Document)) return [];
     try {
-      return content.diagnostics(target);
+      return content.diagnostics(options);
     } catch (error) {
       this.connection.console.error(error instanceof Error ? (error.stack ?? error.message) : String(error));
       const message = `Warplens failed while checking this file: ${String(error)}`;

@@ -7,7 +7,7 @@ import { Requests, type PtxParams, type PtxResult } from './protocol';
 import type { Services } from './services';
 
 async function compile(services: Services, params: PtxParams, token: CancellationToken): Promise<PtxResult> {
-  const { documents, targets, compiler } = services;
+  const { documents, settings, compiler } = services;
   const document = documents.require(params.textDocument.uri);
   // Some clients send null for what they leave out.
   const [kernel, arch, level] = [
@@ -19,7 +19,7 @@ async function compile(services: Services, params: PtxParams, token: Cancellatio
 
   // An edit cancels the work and starts it again, so the answer is for the text as last edited.
   while (!token.isCancellationRequested && documents.isOpen(document)) {
-    const input = { ...(await targets.latest(document)), kernel, arch, level };
+    const input = { ...(await settings.latest(document)), kernel, arch, level };
     const result = await untilCancelled({ documents, document, token }, ['change', 'close'], (signal) =>
       compiler.perform({ document, name: 'ptx', input, signal }).then(
         (answer) => (signal.aborted ? undefined : answer),

@@ -9,12 +9,12 @@ function touch(left: Range, right: Range): boolean {
 }
 
 /** Fixes come from the text as it now stands, because the editor's list of diagnostics may be older. */
-export function provideQuickFixes({ connection, documents, targets }: Services): void {
+export function provideQuickFixes({ connection, documents, settings }: Services): void {
   connection.onCodeAction(({ textDocument: { uri }, range, context }): CodeAction[] => {
     const document = documents.find(uri);
     // Editors ask at every move of the cursor.
     if (context.diagnostics.length === 0 || !(document?.content instanceof Document)) return [];
-    return document.content.diagnostics(targets.known(document)).flatMap((diagnostic): CodeAction[] => {
+    return document.content.diagnostics(settings.known(document)).flatMap((diagnostic): CodeAction[] => {
       const { fix } = diagnostic;
       if (!fix || !touch(diagnostic.range, range)) return [];
       const edits = fix.edits.map((edit) => ({ range: edit.range, newText: edit.text }));

@@ -15,7 +15,7 @@ import { providePtx } from './ptx';
 import { provideQuickFixes } from './quick-fixes';
 import { provideRuns } from './run';
 import type { Services } from './services';
-import { Targets } from './targets';
+import { Settings } from './settings';
 import { EngineThread } from './worker/thread';
 
 const features = [
@@ -32,13 +32,13 @@ export async function serve(workerScript: string): Promise<void> {
   await loadEngine();
   const connection = createConnection(process.stdin, process.stdout);
   const documents = new Documents(connection);
-  const targets = new Targets(connection, documents);
-  const diagnostics = new DiagnosticsPublisher(connection, documents, targets);
+  const settings = new Settings(connection, documents);
+  const diagnostics = new DiagnosticsPublisher(connection, documents, settings);
   const newThread = (): EngineThread => new EngineThread(workerScript, documents);
   const services: Services = {
     connection,
     documents,
-    targets,
+    settings,
     diagnostics,
     compiler: newThread(),
     newThread,
@@ -58,6 +58,6 @@ export async function serve(workerScript: string): Promise<void> {
       },
     };
   });
-  connection.onInitialized(() => targets.start(clientCapabilities));
+  connection.onInitialized(() => settings.start(clientCapabilities));
   connection.listen();
 }

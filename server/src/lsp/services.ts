@@ -1,14 +1,14 @@
 import type { Connection } from 'vscode-languageserver';
 import type { DiagnosticsPublisher } from './diagnostics';
 import type { Documents } from './documents';
-import type { Targets } from './targets';
+import type { Settings } from './settings';
 import type { EngineThread } from './worker/thread';
 
 /** What the features of one server share. */
 export interface Services {
   readonly connection: Connection;
   readonly documents: Documents;
-  readonly targets: Targets;
+  readonly settings: Settings;
   readonly diagnostics: DiagnosticsPublisher;
   /** For compiling. Its engine keeps its caches between requests. */
   readonly compiler: EngineThread;

@@ -1,6 +1,8 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
+import { ruleLevels, type RuleLevels } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
+import { isRuleCode } from '../base/rule-codes';
 import { gpuNamed, gpus } from '../target/gpus';
 import { readTextFile } from './text-files';
 
@@ -9,6 +11,7 @@ const mostBytes = 2 ** 20;
 
 export interface ProjectSettings {
   readonly arch?: string;
+  readonly rules?: RuleLevels;
 }
 
 /** Why `arch` names no GPU, or undefined if it does. */
@@ -16,6 +19,18 @@ export function archProblem(arch: unknown): string | undefined {
   if (typeof arch === 'string' && gpuNamed(arch)) return undefined;
   const names = gpus.map((gpu) => gpu.name);
   return `${JSON.stringify(arch)} is not a known GPU; the choices are ${names.join(', ')}`;
+}
+
+/** Why `rules` is no table of rule levels, or undefined if it is one. */
+export function rulesProblem(rules: unknown): string | undefined {
+  if (typeof rules !== 'object' || rules === null || Array.isArray(rules))
+    return 'expected an object, such as { "shared-race": "off" }';
+  for (const [code, level] of Object.entries(rules)) {
+    if (!isRuleCode(code)) return `${JSON.stringify(code)} is not a rule; \`warplens explain\` lists them`;
+    if (!(ruleLevels as readonly unknown[]).includes(level))
+      return `set "${code}" to one of ${ruleLevels.join(', ')}`;
+  }
+  return undefined;
 }
 
 function parse(file: string, text: string): ProjectSettings {
@@ -31,17 +46,16 @@ function parse(file: string, text: string): ProjectSettings {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
     refuse('expected an object, such as { "version": 1, "arch": "sm_90" }');
   }
-  const { version = latestVersion, arch, ...others } = value as Record<string, unknown>;
+  const { version = latestVersion, arch, rules, ...others } = value as Record<string, unknown>;
   if (typeof version === 'number' && version > latestVersion) {
     refuse(`version ${version} needs a later Warplens; this one reads version ${latestVersion}`);
   }
   if (version !== latestVersion) refuse(`"version" must be the number ${latestVersion}`);
   const unknown = Object.keys(others).find((key) => key !== '$schema');
   if (unknown !== undefined)
-    refuse(`${JSON.stringify(unknown)} is not a setting; there are "version" and "arch"`);
-  if (arch === undefined) return {};
-  const problem = archProblem(arch);
-  return problem ? refuse(problem) : { arch: arch as string };
+    refuse(`${JSON.stringify(unknown)} is not a setting; there are "version", "arch" and "rules"`);
+  const problem = (arch !== undefined && archProblem(arch)) || (rules !== undefined && rulesProblem(rules));
+  return problem ? refuse(problem) : ({ arch, rules } as ProjectSettings);
 }
 
 /** Where a `warplens.json` for the files of `folder` may be, nearest first. */

@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import { unwatchFile, watchFile } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { isDeepStrictEqual } from 'node:util';
 import {
   DidChangeConfigurationNotification,
   MessageType,
@@ -9,16 +10,23 @@ import {
   type ClientCapabilities,
   type Connection,
 } from 'vscode-languageserver';
+import type { RuleLevels } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
-import type { TargetOptions } from '../engine';
-import { archProblem, projectFileCandidates, projectSettings } from '../toolchain/project-settings';
+import type { CheckOptions } from '../engine';
+import {
+  archProblem,
+  projectFileCandidates,
+  projectSettings,
+  rulesProblem,
+  type ProjectSettings,
+} from '../toolchain/project-settings';
 import type { Documents, OpenDocument } from './documents';
 
 const pollMilliseconds = 1000;
 
 interface Tracked {
-  latest: Promise<TargetOptions>;
-  known?: TargetOptions;
+  latest: Promise<CheckOptions>;
+  known?: CheckOptions;
   problems: readonly string[];
   stopWatching(): void;
 }
@@ -31,12 +39,12 @@ function folderOf(uri: string): string | undefined {
   }
 }
 
-/** Each document's default target: that of the nearest `warplens.json`, or else the setting `warplens.arch`. */
-export class Targets extends EventEmitter<{ change: [document: OpenDocument] }> {
+/** Each document's default target and rule levels: those of the nearest `warplens.json`, or else the editor's. */
+export class Settings extends EventEmitter<{ change: [document: OpenDocument] }> {
   private readonly tracked = new Map<OpenDocument, Tracked>();
   private capabilities: ClientCapabilities['workspace'];
   /** From an editor that pushes its settings and cannot be asked for them. */
-  private pushedArch: unknown;
+  private pushed: Readonly<Record<string, unknown>> | undefined;
 
   constructor(
     private readonly connection: Connection,
@@ -48,10 +56,12 @@ export class Targets extends EventEmitter<{ change: [document: OpenDocument] }> 
       this.tracked.get(document)?.stopWatching();
       this.tracked.delete(document);
     });
-    connection.onDidChangeConfiguration(({ settings }: { settings?: { warplens?: { arch?: unknown } } }) => {
-      this.pushedArch = settings?.warplens?.arch;
-      for (const document of documents.all()) this.refresh(document);
-    });
+    connection.onDidChangeConfiguration(
+      ({ settings }: { settings?: { warplens?: Record<string, unknown> } }) => {
+        this.pushed = settings?.warplens;
+        for (const document of documents.all()) this.refresh(document);
+      },
+    );
   }
 
   start({ workspace }: ClientCapabilities): void {
@@ -65,11 +75,11 @@ export class Targets extends EventEmitter<{ change: [document: OpenDocument] }> 
   }
 
   /** Undefined for a moment after the document opens. A `change` event follows. */
-  known(document: OpenDocument): TargetOptions | undefined {
+  known(document: OpenDocument): CheckOptions | undefined {
     return this.tracked.get(document)?.known;
   }
 
-  async latest(document: OpenDocument): Promise<TargetOptions> {
+  async latest(document: OpenDocument): Promise<CheckOptions> {
     return (await this.tracked.get(document)?.latest) ?? {};
   }
 
@@ -90,38 +100,46 @@ export class Targets extends EventEmitter<{ change: [document: OpenDocument] }> 
     // Chained, so that an older reading never replaces a newer one.
     tracked.latest = tracked.latest.then(async () => {
       const problems: string[] = [];
+      const project = await this.fromProject(document.uri, problems);
       const defaultArch =
-        (await this.projectArch(document.uri, problems)) ?? (await this.editorArch(document.uri, problems));
+        project.arch ?? (await this.fromEditor<string>('arch', archProblem, document.uri, problems));
+      const rules = {
+        ...(await this.fromEditor<RuleLevels>('rules', rulesProblem, document.uri, problems)),
+        ...project.rules,
+      };
       this.warnOfNew(problems);
       tracked.problems = problems;
-      if (tracked.known && tracked.known.defaultArch === defaultArch) return tracked.known;
-      tracked.known = { defaultArch };
+      if (tracked.known && isDeepStrictEqual(tracked.known, { defaultArch, rules })) return tracked.known;
+      tracked.known = { defaultArch, rules };
       this.emit('change', document);
       return tracked.known;
     });
   }
 
-  private async projectArch(uri: string, problems: string[]): Promise<string | undefined> {
+  private async fromProject(uri: string, problems: string[]): Promise<ProjectSettings> {
     const folder = folderOf(uri);
-    if (folder === undefined) return undefined;
     try {
-      return (await projectSettings(folder)).arch;
+      return folder === undefined ? {} : await projectSettings(folder);
     } catch (error) {
       problems.push(error instanceof UsageError ? error.message : String(error));
-      return undefined;
+      return {};
     }
   }
 
-  private async editorArch(scopeUri: string, problems: string[]): Promise<string | undefined> {
-    const arch: unknown = this.capabilities?.configuration
-      ? await this.connection.workspace
-          .getConfiguration({ scopeUri, section: 'warplens.arch' })
-          .catch(() => null)
-      : this.pushedArch;
-    if (!arch) return undefined;
-    const problem = archProblem(arch);
-    if (!problem) return arch as string;
-    problems.push(`the setting warplens.arch: ${problem}`);
+  private async fromEditor<T>(
+    name: string,
+    problemOf: (value: unknown) => string | undefined,
+    scopeUri: string,
+    problems: string[],
+  ): Promise<T | undefined> {
+    const section = `warplens.${name}`;
+    const value: unknown = this.capabilities?.configuration
+      ? await this.connection.workspace.getConfiguration({ scopeUri, section }).catch(() => null)
+      : this.pushed?.[name];
+    if (!value) return undefined;
+    const problem = problemOf(value);
+    if (!problem) return value as T;
+    problems.push(`the setting ${section}: ${problem}`);
     return undefined;
   }
 

@@ -1,0 +1,60 @@
+// Runs the wrong and the right example of each rule in docs/rules.md.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { ruleSummaries } from '../../server/src/base/rule-codes';
+import { openDocument } from '../../server/src/engine';
+import { runKernel } from '../../server/src/engine/run';
+import { needsTool } from '../tools';
+
+const page = fs.readFileSync(path.join(__dirname, '../../docs/rules.md'), 'utf8');
+const sections = page
+  .split(/^## /m)
+  .slice(1)
+  .flatMap((chapter) =>
+    chapter
+      .split(/^### /m)
+      .slice(1)
+      .map((section) => ({
+        chapter: chapter.split('\n', 1)[0],
+        code: section.split('\n', 1)[0],
+        examples: [...section.matchAll(/```llvm\n([^]*?)```/g)].map(([, text]) => text),
+      })),
+  );
+const launch = JSON.stringify({
+  kernel: 'k',
+  grid: [2, 1, 1],
+  block: [64, 1, 1],
+  args: [{ type: 'i32', length: 256 }],
+});
+
+describe('docs/rules.md', () => {
+  it('explains every code', () => {
+    assert.deepEqual(sections.map(({ code }) => code).sort(), Object.keys(ruleSummaries).sort());
+  });
+
+  const withExamples = sections.filter(({ chapter }) => chapter !== 'From Warplens itself');
+  for (const { chapter, code, examples } of withExamples) {
+    it(`${code} is reported in the wrong example, and nothing in the right one`, async () => {
+      const codesIn = async (text) => {
+        const document = await openDocument(text);
+        const run =
+          chapter === 'Found by a run' ? runKernel(document, launch, { maxSteps: 200_000 }) : undefined;
+        const found = [
+          ...document.diagnostics(),
+          ...(run?.diagnostics ?? []),
+          ...(run?.launchDiagnostics ?? []),
+        ];
+        return [...new Set(found.map((diagnostic) => diagnostic.code))];
+      };
+      assert.deepEqual(await Promise.all(examples.map(codesIn)), [[code], []]);
+    });
+  }
+
+  it('has right examples that LLVM accepts', function () {
+    const opt = needsTool(this, 'opt-22');
+    for (const { examples } of withExamples)
+      execFileSync(opt, ['-passes=verify', '-disable-output'], { input: examples[1] });
+  });
+});
