@@ -34,11 +34,11 @@ function wholeNumber(name: string, value: number | undefined, least: number): nu
 }
 
 async function run(services: Services, params: RunParams, token: CancellationToken): Promise<RunResult> {
-  const { connection, documents, targets, diagnostics } = services;
+  const { connection, documents, settings, diagnostics } = services;
   const { textDocument, launch, workDoneToken } = params;
   const document = documents.require(textDocument.uri);
   const input = {
-    ...(await targets.latest(document)),
+    ...(await settings.latest(document)),
     launchText: launch.text,
     seed: wholeNumber('seed', params.seed, 0),
     maxSteps: wholeNumber('maxSteps', params.maxSteps, 1),
