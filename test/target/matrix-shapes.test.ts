@@ -3,15 +3,7 @@ import { gpuNamed, gpus, satisfies } from '../../server/src/target/gpus';
 import { matrixOperandsOf } from '../../server/src/target/matrix-shapes';
 import { requirementOfOpcode } from '../../server/src/target/opcode-requirements';
 import { needsTool } from '../tools';
-import { complaintsOf } from './ptxas-lines';
-
-/** Every opcode that takes one choice from each part. */
-function product(...parts: string[]): string[] {
-  return parts.reduce(
-    (opcodes, part) => opcodes.flatMap((opcode) => part.split('|').map((choice) => opcode + choice)),
-    [''],
-  );
-}
+import { complaintsOf, product } from './ptxas-lines';
 
 const depths = '4|8|16|32|64|128|256';
 const pairs = '.f16.f16|.bf16.bf16|.tf32.tf32|.f64.f64|.e4m3.e5m2|.s8.u8|.u4.s4|.b1.b1|.f16.bf16|.s8.s4';
@@ -136,8 +128,7 @@ describe('the matrix instructions of inline asm', () => {
     this.timeout(120_000);
     const ptxas = needsTool(this, 'ptxas');
     const opcodes = [...warpOpcodes, ...groupOpcodes].filter(exists);
-    // One wrong line keeps ptxas from making code, which is slow.
-    const instructions = [...opcodes.map((opcode) => instructionOf(opcode)), 'mov.b32 r, l'];
+    const instructions = opcodes.map((opcode) => instructionOf(opcode));
     const wrong = gpus.flatMap((gpu) => {
       const complaints = complaintsOf(ptxas, gpu, instructions);
       return opcodes

@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -6,6 +7,14 @@ import type { Gpu } from '../../server/src/target/gpus';
 
 const registers =
   '.reg .pred p; .reg .b8 c; .reg .b16 h; .reg .b32 r; .reg .f32 f; .reg .b64 l; .reg .f64 d; .reg .b128 q;';
+
+/** Every text that takes one choice from each part. */
+export function product(...parts: string[]): string[] {
+  return parts.reduce(
+    (texts, part) => texts.flatMap((text) => part.split('|').map((choice) => text + choice)),
+    [''],
+  );
+}
 
 /** What ptxas says against each instruction. They may use the registers `p`, `c`, `h`, `r`, `f`, `l`, `d` and `q`. */
 export function complaintsOf(
@@ -16,7 +25,8 @@ export function complaintsOf(
 ): string[][] {
   const head = `.version ${(version / 10).toFixed(1)} .target ${gpu.name} .address_size 64`;
   const declared = version < 83 || gpu.sm < 70 ? registers.replace('.reg .b128 q;', '') : registers;
-  const text = `${head} .entry test() { ${declared} ${instructions.join(';\n')}; }\n`;
+  // A wrong last line keeps ptxas from making code, which is slow.
+  const text = `${head} .entry test() { ${declared} ${instructions.join(';\n')};\nmov.b32 r, l; }\n`;
   const folder = mkdtempSync(path.join(tmpdir(), 'warplens-'));
   try {
     writeFileSync(path.join(folder, 'in.ptx'), text);
@@ -29,6 +39,7 @@ export function complaintsOf(
       options,
     );
     if (error || signal || /line \d+; fatal/.test(stderr)) throw error ?? new Error(stderr.slice(-500));
+    assert.match(stderr, new RegExp(`line ${instructions.length + 1}; error`));
     const complaints = instructions.map((): string[] => []);
     for (const [, line, message = ''] of stderr.matchAll(/line (\d+); error +: (.*)/g))
       complaints[Number(line) - 1]?.push(message);

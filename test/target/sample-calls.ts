@@ -16,7 +16,7 @@ export interface SampleCall {
 // prettier-ignore
 const examples: Readonly<Record<string, string>> = {
   b32: 'i32', f16: 'half', bf16: 'bfloat', f32: 'float', f64: 'double',
-  any: 'i32', int: 'i32', address: 'ptr', p: 'ptr',
+  any: 'i32', int: 'i32', evenBytes: 'i32', address: 'ptr', p: 'ptr',
   ints: '<4 x i32>', floats: '<4 x float>', vector: '<4 x i32>',
 };
 
@@ -79,7 +79,9 @@ export function callerOf({ name, operands, result }: SampleCall, callerName: str
   return `define ${result} @${callerName}(${parameters.join(', ')}) {\n  ${body}\n}\n`;
 }
 
-/** The earliest GPU that has the intrinsic. */
-export function gpuFor({ requires = {} }: Intrinsic): Gpu | undefined {
-  return gpus.find((gpu) => satisfies(gpu, requires));
+/** The earliest GPU that has the intrinsic's PTX form. */
+export function gpuFor({ name, requires = {} }: Intrinsic): Gpu | undefined {
+  // llc has a loop for this one on older GPUs, and Warplens has not.
+  const least = name.endsWith('atomic.load.add.f64') ? 60 : 0;
+  return gpus.find((gpu) => gpu.sm >= least && satisfies(gpu, requires));
 }

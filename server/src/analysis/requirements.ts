@@ -45,15 +45,28 @@ function needsAt(instruction: Instruction): Omit<Need, 'instruction'>[] {
   if (pointers.some((pointer) => pointer && spaceOf(pointer.type) === AddressSpace.ClusterShared)) {
     return [{ feature: 'cluster shared memory', requirement: { sm: 90 } }];
   }
-  if ('atomic' in instruction && instruction.atomic?.scope === 'cluster')
+  // llc compiles most `atomicrmw` without a look at their scope.
+  if (
+    'atomic' in instruction &&
+    instruction.atomic?.scope === 'cluster' &&
+    instruction.opcode !== 'atomicrmw'
+  )
     return [{ feature: 'the cluster scope', requirement: { sm: 90 } }];
   return needsOfAtomic(instruction);
 }
 
+/** No other thread writes these, so an atomic access to them is a plain one. */
+const unshared: readonly (number | undefined)[] = [
+  AddressSpace.Local,
+  AddressSpace.Constant,
+  AddressSpace.Parameter,
+];
+
 /** Other atomics that a GPU lacks become loops. */
 function needsOfAtomic(instruction: Instruction): Omit<Need, 'instruction'>[] {
   if (!('atomic' in instruction) || !instruction.atomic) return [];
-  const type = accessOf(instruction)?.type;
+  const { type, pointer } = accessOf(instruction) ?? {};
+  if (pointer && unshared.includes(spaceOf(pointer.type))) return [];
   if (type?.kind === 'integer' && type.bits === 128)
     return [{ feature: 'a 128-bit atomic', requirement: { sm: 90 } }];
   const { ordering } = instruction.atomic;

@@ -65,6 +65,13 @@ const classes: Readonly<Record<string, TypeClass>> = {
   int: scalarsOrVectors('integer', 'an integer'),
   float: scalarsOrVectors('float', 'a floating-point value'),
   address: scalarsOrVectors('pointer', 'a pointer'),
+  evenBytes: {
+    description: 'an integer of an even number of bytes',
+    has: (type) => {
+      const scalar = scalarOf(type);
+      return scalar.kind === 'integer' && scalar.bits % 16 === 0;
+    },
+  },
   ints: vectors('integer', 'a vector of integers'),
   floats: vectors('float', 'a vector of floating-point values'),
 };

@@ -1,8 +1,10 @@
+import { asmInstructions } from '../../assembly/inline-asm';
 import { at } from '../../base/collections';
 import { argumentsOf, type Call } from '../../ir/instructions';
 import type { Global, Module } from '../../ir/module';
 import type { Type } from '../../ir/types';
 import type { InlineAsm, Value } from '../../ir/values';
+import { versionOfOpcode } from '../../target/opcode-versions';
 import {
   immediate,
   listOf,
@@ -17,8 +19,22 @@ import { piecesOf, regroup } from './bits';
 import type { Selection } from './selection';
 import { integerShapes, resize } from './wide-integers';
 
-/** The text is not read, so it gets a version that has nearly every instruction. */
+/** For text that is not understood: a version that has nearly every instruction. */
 export const inlineAsmVersion = { ptx: 88 };
+
+/** Directives other than `.reg`, wide registers, and special registers that came after their GPUs. */
+const unread =
+  /(?:^|[\s;{}:])\.(?!reg\b|(?:pred|[bsuf]\d\d?|f16x2)\b)|%(?:aggr_smem|reserved_smem|current_graph)/;
+
+/** A driver refuses a version that is newer than itself, so this asks for no more than the text needs. */
+function versionFor({ template }: InlineAsm, sm: number): number {
+  // From sm_100 on, old opcodes have new operands, which the table does not see.
+  if (sm >= 100 || unread.test(template)) return inlineAsmVersion.ptx;
+  return asmInstructions(template).reduce(
+    (version, { opcode }) => Math.max(version, versionOfOpcode(opcode) ?? inlineAsmVersion.ptx),
+    0,
+  );
+}
 
 // prettier-ignore
 const registerWidths: ReadonlyMap<string, Width> = new Map([
@@ -36,7 +52,7 @@ function widthOf(code: Selection, constraint: string): Width {
   const width = [...constraint]
     .map((letter) => registerWidths.get(letter))
     .find((found) => found !== undefined);
-  if (width === 128) code.require({ sm: 70 }, 'a 128-bit operand');
+  if (width === 128) code.require({ sm: 70, ptx: 83 }, 'a 128-bit operand');
   return width ?? code.refuse(`PTX has no inline asm constraint "${constraint}"`);
 }
 
@@ -114,7 +130,7 @@ function substitute(code: Selection, template: string, operands: readonly Operan
 }
 
 export function selectInlineAsm(code: Selection, call: Call, asm: InlineAsm): Scalar[] {
-  code.require(inlineAsmVersion, 'inline asm');
+  code.require({ ptx: versionFor(asm, code.sm) }, 'inline asm');
   const constraints = asm.constraints
     .split(',')
     .filter((constraint) => constraint !== '' && !constraint.startsWith('~'));

@@ -11,7 +11,8 @@ const scopes: ReadonlyMap<string, string> = new Map([
 ]);
 
 function scopeOf(code: Builder, { scope = '' }: Atomicity): string {
-  if (scope === 'cluster') code.require({ sm: 90 }, 'the cluster scope');
+  // Where there are no clusters, the whole GPU includes every thread that could be meant.
+  if (scope === 'cluster' && code.sm < 90) return 'gpu';
   return scopes.get(scope) ?? code.refuse(`PTX has no scope "${scope}"`);
 }
 

@@ -106,8 +106,8 @@ class Expansion {
         ? intrinsic.effects
         : 'write';
     for (const { opcode, operands } of readForm(/[ ;]/.test(filled) ? filled : filled + implied)) {
-      // A constant may have picked a modifier that needs more than the intrinsic does.
-      const requirement = /<\d/.test(form) && requirementOfOpcode(opcode);
+      // The operands may have picked a form that needs more than the intrinsic does.
+      const requirement = filled !== form && requirementOfOpcode(opcode);
       if (requirement) code.require(requirement, opcode);
       const resultCount = operands[0] && this.defines(operands[0]) ? 1 : 0;
       const [results, inputs] = [operands.slice(0, resultCount), operands.slice(resultCount)];

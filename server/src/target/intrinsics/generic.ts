@@ -56,7 +56,8 @@ export const genericIntrinsics: readonly Group[] = [
     ...pure,
     summary: 'Counts, masks or rearranges bits.',
     rows: [
-      ['{ctpop,bswap,bitreverse}*', 'int -> =0'],
+      ['{ctpop,bitreverse}*', 'int -> =0'],
+      ['bswap*', 'evenBytes -> =0'],
       ['{ctlz,cttz}*', 'int i1! -> =0 or int -> =0'],
       ['fsh{l,r}*', 'int =0 =0 -> =0'],
       ['ptrmask*', 'address int^0 -> =0'],
@@ -102,8 +103,8 @@ export const genericIntrinsics: readonly Group[] = [
     summary: 'Copies or fills a range of memory.',
     rows: [
       // Before LLVM 7, the alignment was an operand.
-      ['{memcpy,memcpy.inline,memmove}*', 'p p int i1! -> or p p int i32 i1! ->'],
-      ['memset{,.inline}*', 'p i8 int i1! -> or p i8 int i32 i1! ->'],
+      ['{memcpy,memcpy.inline,memmove}*', 'p p int i1! -> or p p int i32! i1! ->'],
+      ['memset{,.inline}*', 'p i8 int i1! -> or p i8 int i32! i1! ->'],
     ],
   },
   {

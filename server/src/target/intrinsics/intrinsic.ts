@@ -83,7 +83,7 @@ export interface ConstantRange {
  *
  * - `p0|p3` is either, and `b32` is an `i32` that PTX wants in a register.
  * - `p` is any pointer and `any` any value. `int`, `float` and `address` may be vectors; `ints`, `floats`
- *   and `vector` must be.
+ *   and `vector` must be. `evenBytes` is an `int` of an even number of bytes.
  * - `=0` is the type of operand 0 and `[0]` its element. `i1^0` is an `i1` for each element of operand 0.
  * - `!` marks a constant. A last parameter with `?` is missing in older IR, and then is 0.
  */

@@ -12,7 +12,8 @@ export const memoryIntrinsics: readonly Group[] = [
     summary: 'Updates memory atomically, and gives the old value.',
     rows: [
       ['atomic.load.add.f32*', 'p0|p1|p3|p7 f32 -> f32', 'atom<space:0>.add.f32 $d, [$0], $1'],
-      ['atomic.load.add.f64*', 'p0|p1|p3|p7 f64 -> f64', 'atom<space:0>.add.f64 $d, [$0], $1', from(60)],
+      // Before sm_60, llc makes a loop of this one.
+      ['atomic.load.add.f64*', 'p0|p1|p3|p7 f64 -> f64', 'atom<space:0>.add.f64 $d, [$0], $1'],
       ['atomic.load.{inc,dec}.32*', 'p0|p1|p3|p7 i32 -> i32', 'atom<space:0>.@1.u32 $d, [$0], $1'],
     ],
   },
