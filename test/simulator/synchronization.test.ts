@@ -57,6 +57,12 @@ describe('simulated barriers', () => {
     });
   }
 
+  it('does not report the race that follows from a skipped barrier', () => {
+    assertFaults(`setp.ge.u32 %p0, %t, 16; @%p0 bra other; st.shared.u32 [%slot], %t;
+      bar.sync 0; // error divergent-barrier: never reaches
+      other: ld.shared.u32 %r1, [tile]; ${save}`);
+  });
+
   it('warns of a barrier under a constant test that splits a warp', () => {
     assertFaults(
       'setp.ge.u32 %p0, %t, 16; @%p0 bra done;\nbar.sync 0; // warning divergent-barrier: though others in its warp do\ndone:',

@@ -1,5 +1,6 @@
 import type { PtxInstruction, PtxModule } from '../assembly/model';
 import { FindingError } from '../base/diagnostic';
+import type { RuleCode } from '../base/rule-codes';
 import type { Counts } from './counts';
 import { fitLaunch } from './launch/fit';
 import { readElements, type ElementType, type Launch } from './launch/launch';
@@ -23,6 +24,17 @@ export interface Outcome {
   readonly findings: readonly RunFinding[];
   /** The instructions that ran. */
   readonly executed: readonly { readonly instruction: PtxInstruction; readonly counts: Counts }[];
+}
+
+const brokenSynchronization: readonly RuleCode[] = ['divergent-barrier', 'invalid-member-mask'];
+const consequences: readonly RuleCode[] = ['shared-race', 'global-race', 'uninitialized-read'];
+
+/** One cause gets one code: a broken barrier explains the races that it should have prevented. */
+function withoutConsequences(findings: readonly RunFinding[]): readonly RunFinding[] {
+  const isExplained = findings.some(
+    ({ code, severity }) => severity === 'error' && brokenSynchronization.includes(code),
+  );
+  return isExplained ? findings.filter(({ code }) => !consequences.includes(code)) : findings;
 }
 
 /**
@@ -55,7 +67,7 @@ export function simulate(module: PtxModule, launch: Launch, schedule: Schedule):
       };
     }),
     stdout: machine.stdout,
-    findings: [...machine.findings.values(), ...stoppers],
+    findings: withoutConsequences([...machine.findings.values(), ...stoppers]),
     executed: program.operations.filter(({ cost, counts }) => cost > 0 && counts.warpInstructions > 0),
   };
 }

@@ -1,6 +1,6 @@
 import type { PtxType } from '../../assembly/types';
 import { kernelPcOf, type Frame } from '../machine/frame';
-import { firstLane, nextLane, warpSize, type LaneMask } from '../machine/lanes';
+import { allLanes, firstLane, nextLane, warpSize, type LaneMask } from '../machine/lanes';
 import { wordsInSlot, type Slot } from '../machine/registers';
 import type { Warp } from '../machine/warp';
 import type { Region, Space } from '../memory/region';
@@ -106,13 +106,11 @@ function loadLanes(
   isSigned: boolean,
 ): void {
   const { request } = frame.warp.machine;
-  const { offsets } = request;
-  const words = bytes === 4 && !isSigned ? request.soleRegion?.words : undefined;
-  for (let lane = 0; lane < warpSize; lane++) {
-    if (((mask >> lane) & 1) === 0) continue;
-    const offset = (offsets[lane] as number) + start;
-    if (words) frame.setPair(slot, lane, words[offset >> 2] as number, 0);
-    else loadPiece(frame, slot, lane, request.region(lane), offset, bytes, isSigned);
+  if (request.soleRegion && bytes === 4 && !isSigned && mask === allLanes) {
+    return frame.gatherWords(slot, request.soleRegion.words, request.offsets, start);
+  }
+  for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
+    loadPiece(frame, slot, lane, request.region(lane), request.offset(lane) + start, bytes, isSigned);
   }
 }
 

@@ -85,6 +85,15 @@ export class Registers {
     else this.setPair(slot, lane, 0, 0x7ff80000);
   }
 
+  /** Gives each lane the word of `memory` that is `start` bytes after its offset. */
+  gatherWords(target: Slot, memory: Int32Array, offsets: Int32Array, start: number): void {
+    const { words } = this;
+    for (let lane = 0; lane < warpSize; lane++) {
+      words[target + 2 * lane] = memory[((offsets[lane] as number) + start) >> 2] as number;
+      words[target + 2 * lane + 1] = 0;
+    }
+  }
+
   /** For all lanes. */
   copySlot(target: Slot, source: Slot): void {
     this.words.copyWithin(target, source, source + wordsInSlot);

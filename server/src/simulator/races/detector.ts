@@ -127,9 +127,15 @@ function checkSettledReads(
   let pageIndex = -1;
   let cells = noCells;
   let cellBits = 0;
+  let lastOffset = -1;
+  let repeats = 0;
   for (let lane = 0; lane < warpSize; lane++) {
     if (((mask >> lane) & 1) === 0) continue;
     const offset = offsets[lane] as number;
+    repeats = offset === lastOffset ? repeats + 1 : 0;
+    lastOffset = offset;
+    // In a broadcast, the two lanes that a cell can keep stand for the rest.
+    if (repeats > 1 && unsettled === 0) continue;
     if (offset >> pageBits !== pageIndex) {
       pageIndex = offset >> pageBits;
       ({ cells, cellBits } = shadow.pageFor(offset, size, region.block ?? machine));

@@ -40,18 +40,11 @@ function deed({ warp, lane, region, offset, writes }: Touch): string {
 export function reportRace(later: Touch, earlier: EarlierTouch): void {
   const { machine, block } = later.warp;
   if (!isFirst(machine, later.operation.id, earlier.operation.id)) return;
-  // One cause gets one code: the race explains a read that came before the write, and a bad barrier the race.
+  // One cause gets one code: the race explains a read that came before the write.
   for (const { id } of [later.operation, earlier.operation]) {
     isFirst(machine, id, noOperation);
     machine.findings.delete(`unwritten ${id}`);
   }
-  const explains = ['divergent-barrier', 'invalid-member-mask'];
-  if (
-    [...machine.findings.values()].some(
-      ({ code, severity }) => severity === 'error' && explains.includes(code),
-    )
-  )
-    return;
   const isSameBlock = earlier.thread >> groupBits.block === block.serial;
   const read = [later, earlier].find(({ writes }) => !writes)?.operation;
   const mayBeUnused =
