@@ -23,6 +23,12 @@ describe('large and deep input', () => {
     ],
     ['unclosed brackets', () => `define void @f() {\n  %a = add i32 ${'('.repeat(50_000)}`, ['input-limit']],
     ['a file past the size limit', () => ' '.repeat(inputLimits.characters + 1), ['input-limit']],
+    [
+      'a table of many lines',
+      () =>
+        `@t = global [1000 x { i8 }] [\n${repeat(1000, (n) => `{ i8 } {\n i8 1\n}${n < 999 ? ',' : ''}`)}\n]`,
+      [],
+    ],
     ['prose', () => repeat(20_000, () => 'this is no IR at all'), ['syntax']],
     [
       'a long chain of calls',

@@ -16,10 +16,13 @@ export function asmCalledBy(instruction: Instruction): InlineAsm | undefined {
   return callee?.kind === 'asm' ? callee : undefined;
 }
 
-const parsedAsm = new WeakMap<InlineAsm, readonly AsmInstruction[]>();
+/** Generated code repeats a few templates thousands of times. */
+const parsedAsm = new Map<string, readonly AsmInstruction[]>();
+const mostTemplates = 4096;
 
-export function instructionsIn(asm: InlineAsm): readonly AsmInstruction[] {
-  return getOrCreate(parsedAsm, asm, ({ template }) => asmInstructions(template));
+export function instructionsIn({ template }: InlineAsm): readonly AsmInstruction[] {
+  if (parsedAsm.size > mostTemplates) parsedAsm.clear();
+  return getOrCreate(parsedAsm, template, asmInstructions);
 }
 
 /** The value of an operand in inline asm, if it is a number or one of the call's arguments. */
@@ -29,4 +32,13 @@ export function asmOperand(call: Call, text: string | undefined): Value | undefi
   if (digits) return integerConstant(i32, sign ? -BigInt(digits) : BigInt(digits));
   const results = asmCalledBy(call)?.constraints.match(/(^|,)=(?!\*)/g)?.length ?? 0;
   return /^\$\d+$/.test(text) ? argumentsOf(call)[Number(text.slice(1)) - results] : undefined;
+}
+
+/** Whether an instruction ends the launch or the thread, by an intrinsic or by inline asm. */
+export function stopOf(instruction: Instruction): 'trap' | 'exit' | undefined {
+  const asm = asmCalledBy(instruction);
+  const effects = asm
+    ? /^\s*(trap|exit)\s*;\s*$/.exec(asm.template)?.[1]
+    : intrinsicCalledBy(instruction)?.effects;
+  return effects === 'trap' || effects === 'exit' ? effects : undefined;
 }

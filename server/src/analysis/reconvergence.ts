@@ -1,6 +1,6 @@
 import { getOrCreate, reachableFrom } from '../base/collections';
 import { successorsOf, terminatorOf, type Block, type IrFunction } from '../ir/module';
-import { intrinsicCalledBy } from './calls';
+import { stopOf } from './calls';
 import { controlFlowOf, type ControlFlow } from './control-flow';
 import { DominatorTree } from './dominators';
 import { reversePostorder } from './graph';
@@ -20,21 +20,26 @@ export interface Split {
 const functionExit = Symbol('exit');
 type Node = Block | typeof functionExit;
 
-const calls = (block: Block, effects: 'trap' | 'exit'): boolean =>
-  block.instructions.some((instruction) => intrinsicCalledBy(instruction)?.effects === effects);
+const calls = (block: Block, stop: 'trap' | 'exit'): boolean =>
+  block.instructions.some((instruction) => stopOf(instruction) === stop);
 
 /** Where threads part and meet again. Paths that end in a trap are left out: they end the whole launch. */
 export class Reconvergence {
   private readonly doomed: ReadonlySet<Block>;
+  /** Their threads end there, whatever the terminator says. */
+  private readonly exiting: ReadonlySet<Block>;
   private readonly postDominators: DominatorTree<Node>;
   private frontiers: ReadonlyMap<Block, ReadonlySet<Block>> | undefined;
   private readonly splits = new Map<Block, Split>();
 
   constructor(private readonly flow: ControlFlow) {
     this.doomed = findDoomed(flow.order);
+    this.exiting = new Set(flow.order.filter((block) => calls(block, 'exit')));
     const ends = new Set(this.findEnds());
     const backwards = (node: Node): readonly Node[] =>
-      node === functionExit ? [...ends] : node.predecessors.filter((block) => this.isLive(block));
+      node === functionExit
+        ? [...ends]
+        : node.predecessors.filter((block) => this.isLive(block) && !this.exiting.has(block));
     this.postDominators = new DominatorTree<Node>(reversePostorder<Node>(functionExit, backwards), (node) =>
       node === functionExit
         ? []
@@ -44,7 +49,7 @@ export class Reconvergence {
 
   /** Each target once. */
   readonly successors = (block: Block): Block[] => {
-    const targets = this.doomed.has(block) ? [] : successorsOf(block);
+    const targets = this.doomed.has(block) || this.exiting.has(block) ? [] : successorsOf(block);
     return (targets.length > 1 ? [...new Set(targets)] : targets).filter(
       (target) => !this.doomed.has(target),
     );
@@ -70,6 +75,11 @@ export class Reconvergence {
 
   splitAt(branch: Block): Split {
     return getOrCreate(this.splits, branch, () => this.followSides(branch));
+  }
+
+  /** False where a thread exits, or traps, before the terminator. */
+  goesOn(block: Block): boolean {
+    return !this.exiting.has(block) && !(this.doomed.has(block) && calls(block, 'trap'));
   }
 
   /** Whether it is reachable, and not bound to trap. */

@@ -5,7 +5,7 @@ import { diagnosticsToSarif, type CheckedFile } from './diagnostics-sarif';
 import { diagnosticsToText } from './diagnostics-text';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { reportFailure } from './failure';
-import { expandFolder, readIr, targetFor } from './input';
+import { expandFolder, readIr, optionsFor } from './input';
 import { archOption, formatOption, type Format } from './options';
 
 interface CheckCommandOptions {
@@ -17,7 +17,7 @@ interface CheckCommandOptions {
 async function checkFile(file: string, { arch, deep, format }: CheckCommandOptions): Promise<CheckedFile> {
   const input = await readIr(file);
   const diagnostics = (await openDocument(input.text)).diagnostics({
-    ...(await targetFor(file, arch)),
+    ...(await optionsFor(file, arch)),
     deep,
   });
   if (diagnostics.some(({ severity }) => severity === 'error')) raiseExitStatus(ExitStatus.Errors);

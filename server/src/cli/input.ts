@@ -38,7 +38,7 @@ export async function readIr(file: string): Promise<Input> {
 }
 
 /** The user's pick of a GPU, with the settings of the nearest `warplens.json`. */
-export async function targetFor(file: string, arch: string | undefined): Promise<CheckOptions> {
+export async function optionsFor(file: string, arch: string | undefined): Promise<CheckOptions> {
   const { arch: defaultArch, rules } = await projectSettings(
     file === standardInput ? '.' : path.dirname(file),
   );

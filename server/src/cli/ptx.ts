@@ -3,7 +3,7 @@ import { mergeDiagnostics } from '../base/diagnostic';
 import { openDocument, type OptimizationLevel } from '../engine';
 import { diagnosticsToText } from './diagnostics-text';
 import { ExitStatus, raiseExitStatus } from './exit-status';
-import { readIr, targetFor } from './input';
+import { readIr, optionsFor } from './input';
 import { archOption, levelOption } from './options';
 import { refuseOverwritingInput, writeOutput } from './output';
 
@@ -17,7 +17,7 @@ interface PtxCommandOptions {
 async function compile(file: string, { arch, kernel, O: level, output }: PtxCommandOptions): Promise<void> {
   await refuseOverwritingInput(file, output);
   const input = await readIr(file);
-  const target = await targetFor(file, arch);
+  const target = await optionsFor(file, arch);
   const document = await openDocument(input.text);
   const { ptx, diagnostics } = document.ptx({ ...target, kernel, level });
   process.stderr.write(

@@ -13,7 +13,7 @@ import {
 import { diagnosticToJson } from './diagnostics-json';
 import { diagnosticsToText } from './diagnostics-text';
 import { ExitStatus, raiseExitStatus } from './exit-status';
-import { readInput, readIr, targetFor, type Input } from './input';
+import { readInput, readIr, optionsFor, type Input } from './input';
 import { archOption, formatOption, levelOption, type Format } from './options';
 import { resultsToText, withSourceInMessage } from './run-text';
 
@@ -93,7 +93,7 @@ async function run(file: string, options: RunCommandOptions): Promise<void> {
     return;
   }
   const launch = await readInput(launchFile);
-  const target = typeof program === 'string' ? {} : await targetFor(file, arch);
+  const target = typeof program === 'string' ? {} : await optionsFor(file, arch);
   const answer = withProgress((onProgress) =>
     runKernel(program, launch.text, { ...target, level, seed, maxSteps, onProgress }),
   );

@@ -4,7 +4,7 @@ import { rootInvocationOf, type Invocation } from '../analysis/threads/invocatio
 import type { Pointee } from '../analysis/threads/value';
 import { reachableFrom } from '../base/collections';
 import { rangeOf, type Position } from '../base/span';
-import { calleeName, isCall } from '../ir/instructions';
+import { calleeName } from '../ir/instructions';
 import { instructionsOf, type Global, type IrFunction } from '../ir/module';
 import { nameOf } from '../ir/reader/context';
 import { spanOf } from '../ir/reader/entities';
@@ -45,9 +45,9 @@ function invocationsOf(fn: IrFunction, program: Program): Invocation[] {
   const all = reachableFrom(
     roots.map((root) => program.get(rootInvocationOf, root)),
     (invocation) =>
-      [...invocation.blocks()]
-        .flatMap((block) => block.instructions.filter(isCall))
-        .flatMap((call) => (names.has(calleeName(call) ?? '') && invocation.calleeAt(call, program)) || []),
+      invocation.calls.flatMap(
+        (call) => (names.has(calleeName(call) ?? '') && invocation.calleeAt(call, program)) || [],
+      ),
   );
   return [...all].filter((invocation) => invocation.fn === fn);
 }

@@ -10,7 +10,7 @@ export function forEachCodeLine(
   visit: (lineStart: number, codeStart: number, lineEnd: number) => void,
 ): void {
   const line = /([^\S\r\n]*)[^\r\n]*/y;
-  const lastCommentEnd = text.lastIndexOf('*/');
+  const lastCommentEnd = text.includes('/*') ? text.lastIndexOf('*/') : -1;
   for (let lineStart = 0, from = 0; from < text.length;) {
     line.lastIndex = from;
     const codeStart = from + (line.exec(text)?.[1]?.length ?? 0);

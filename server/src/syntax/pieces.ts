@@ -53,7 +53,10 @@ const depthAtEnd = (text: string): number => Number(text.startsWith('define'));
 /** The index of the later piece that closes the brackets or string which this one leaves open. */
 function closingPiece(section: string, pieces: readonly Piece[], first: number): number | undefined {
   const counter = new BracketCounter();
-  const limit = Math.min(pieces.length, first + mostJoinedPieces);
+  // A table may span any number of lines, but an instruction does not.
+  const limit = section.startsWith('define', at(pieces, 0).start)
+    ? Math.min(pieces.length, first + mostJoinedPieces)
+    : pieces.length;
   for (let index = first; index < limit; index++) {
     counter.feed(section.slice(at(pieces, index).start, pieces[index + 1]?.start));
     if (counter.isInsideToken || counter.depth > depthAtEnd(at(pieces, first).text)) continue;

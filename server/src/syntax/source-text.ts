@@ -34,7 +34,9 @@ export class SourceText {
     const from = Math.max(0, first - 1);
     const text = this.textOf(from, first) + edited;
     // A block comment can hide entities anywhere after it.
-    const mayMoveComment = /\/\*|\*\//.test(text) || /\/\*|\*\//.test(this.textOf(first, last + 1));
+    const mayMoveComment = [text, this.textOf(first, last + 1)].some(
+      (part) => part.includes('/*') || part.includes('*/'),
+    );
     if (mayMoveComment) this.setText(this.textOf(0, from) + text + this.textOf(last + 1, Infinity));
     else this.replace(from, last + 1, text);
   }

@@ -6,7 +6,7 @@ import type { Invocation } from '../analysis/threads/invocation';
 import { constantOf, type ThreadValue } from '../analysis/threads/value';
 import { warpOperationsIn } from '../analysis/warp-operations';
 import { at, getOrCreate } from '../base/collections';
-import { isCall, type Instruction } from '../ir/instructions';
+import type { Instruction } from '../ir/instructions';
 
 /** An operation, at its own instruction or at a call that leads to it. */
 export interface Site<T> {
@@ -39,20 +39,17 @@ function siteFinder<T>(
     return [...kept.values()];
   };
   const find: SiteFinder<T> = (invocation, program) =>
-    getOrCreate(known, invocation, () =>
-      [...invocation.blocks()]
-        .flatMap((block) => block.instructions.filter(isCall))
-        .flatMap((call) => {
-          const callee = invocation.calleeAt(call, program);
-          if (callee) return throughCall(call, callee, program);
-          return operationsAt(call, invocation).map((operation) => ({
-            instruction: call,
-            operation,
-            origin: call,
-            isSure: true,
-          }));
-        }),
-    );
+    getOrCreate(known, invocation, () => {
+      const sites: Site<T>[] = [];
+      for (const call of invocation.calls) {
+        const callee = invocation.calleeAt(call, program);
+        if (callee) sites.push(...throughCall(call, callee, program));
+        else
+          for (const operation of operationsAt(call, invocation))
+            sites.push({ instruction: call, operation, origin: call, isSure: true });
+      }
+      return sites;
+    });
   return find;
 }
 

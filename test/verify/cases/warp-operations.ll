@@ -66,3 +66,17 @@ join:
   call void @llvm.nvvm.barrier0()
   ret void
 }
+
+define ptx_kernel void @others_exit_by_asm() {
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %wide = zext i32 %tid to i64
+  %kept = and i64 %wide, 4294967295
+  %high = icmp uge i64 %kept, 16
+  br i1 %high, label %leave, label %stay
+leave:
+  call void asm sideeffect "exit;", ""()
+  br label %stay
+stay:
+  call void @llvm.nvvm.bar.warp.sync(i32 65535)
+  ret void
+}

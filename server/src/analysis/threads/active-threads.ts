@@ -105,7 +105,7 @@ export function findActiveThreads(
     }
     const ways = [...new Set(block.predecessors)].flatMap((from) => {
       const before = active.get(from);
-      return before && paths.canTake(from, block)
+      return before && paths.canTake(from, block) && reconvergence.goesOn(from)
         ? [alongEdge(paths, reconvergence, from, block, before)]
         : [];
     });

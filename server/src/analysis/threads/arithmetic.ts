@@ -40,8 +40,10 @@ function unsigned(value: number, bits: number): number {
   return bits <= 32 ? value + 2 ** bits : NaN;
 }
 
+/** JavaScript's own operators see only 32 bits, so wider numbers go half by half. */
 function bitwise(compute: Compute): Compute {
-  return (left, right) => ((left | 0) === left && (right | 0) === right ? compute(left, right) : NaN);
+  const high = (value: number): number => Math.floor(value / 2 ** 32);
+  return (left, right) => compute(high(left), high(right)) * 2 ** 32 + (compute(left, right) >>> 0);
 }
 
 export type ExactOperation =
@@ -169,11 +171,13 @@ function remainder(value: ThreadValue, divisor: number): ThreadValue {
 
 /** A bitwise operation whose second operand is exact. */
 function masked(opcode: 'and' | 'or' | 'xor', value: ThreadValue, mask: ThreadValue): ThreadValue {
+  // LLVM writes a `zext` of a `trunc` so.
+  if (opcode === 'and' && [2 ** 31 - 1, 2 ** 32 - 1].includes(constantOf(mask) ?? 0)) return value;
   const known = binaryStride(value);
   const [least, most] = [mask.offset + (mask.lanes?.least ?? 0), mask.offset + (mask.lanes?.most ?? 0)];
   const isLow = least >= 0 && most < known;
   if (isLow || (opcode === 'and' && least >= -known && most < 0)) {
-    const result = eachThread(opcode, value, mask, semantics(opcode, 32));
+    const result = eachThread(opcode, value, mask, semantics(opcode, 64));
     const clearsRest = isLow && opcode === 'and';
     if (Number.isNaN(result.offset)) return mixOf([value, mask]);
     return threadValue(

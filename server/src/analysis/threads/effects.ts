@@ -3,7 +3,7 @@ import { accessedPointer, calleeName, isCall, type Instruction } from '../../ir/
 import type { Block } from '../../ir/module';
 import type { Value } from '../../ir/values';
 import { AddressSpace } from '../../target/address-spaces';
-import { asmCalledBy, intrinsicCalledBy } from '../calls';
+import { asmCalledBy, intrinsicCalledBy, stopOf } from '../calls';
 import type { Program } from '../program';
 import { reconvergenceOf } from '../reconvergence';
 import type { Invocation } from './invocation';
@@ -27,7 +27,7 @@ export function isNoticeable(instruction: Instruction, invocation: Invocation, p
     );
   }
   const asm = asmCalledBy(instruction);
-  if (asm) return asm.flags.has('sideeffect') && !/^\s*(exit|trap)?\s*;?\s*$/.test(asm.template);
+  if (asm) return asm.flags.has('sideeffect') && asm.template.trim() !== '' && !stopOf(instruction);
   const callee = invocation.calleeAt(instruction, program);
   return callee
     ? blocksBeforeEffects(callee, program).size > 0
@@ -45,7 +45,9 @@ export function blocksBeforeEffects(invocation: Invocation, program: Program): R
         reconvergence.isLive(block) &&
         block.instructions.some((instruction) => isNoticeable(instruction, invocation, program)),
     );
-    return reachableFrom(withEffects, (block) => block.predecessors);
+    return reachableFrom(withEffects, (block) =>
+      block.predecessors.filter((from) => reconvergence.goesOn(from)),
+    );
   });
 }
 

@@ -1,6 +1,6 @@
 import { at, getOrCreate } from '../../base/collections';
-import { argumentsOf, type Call, type Instruction } from '../../ir/instructions';
-import { isKernel, type Block, type IrFunction } from '../../ir/module';
+import { argumentsOf, isCall, type Call, type Instruction } from '../../ir/instructions';
+import { instructionsOfBlocks, isKernel, type Block, type IrFunction } from '../../ir/module';
 import type { Argument, Value } from '../../ir/values';
 import { AddressSpace } from '../../target/address-spaces';
 import { controlFlowOf } from '../control-flow';
@@ -21,6 +21,8 @@ const mostInvocations = 256;
 /** A function as it runs with one launch and one list of arguments: what each thread holds, and where it goes. */
 export class Invocation {
   readonly result: ThreadValue;
+  /** Those that some thread can execute. */
+  readonly calls: readonly Call[];
   private readonly solver: Solver;
   private readonly active: ReadonlyMap<Block, ActiveThreads>;
 
@@ -40,6 +42,7 @@ export class Invocation {
       canTake: (from: Block, to: Block) => this.solver.edges.get(from)?.has(to) ?? false,
     };
     this.active = findActiveThreads(paths, program.get(controlFlowOf, fn), program.get(reconvergenceOf, fn));
+    this.calls = instructionsOfBlocks(this.active.keys()).filter(isCall);
   }
 
   /** The blocks that some thread can execute, dominators first. */

@@ -125,11 +125,11 @@ export class Solver {
   private visitInstruction(instruction: Instruction): void {
     const promoted = this.slots.loaded.get(instruction);
     const operands = promoted ? [promoted] : instruction.operands;
-    const entry = this.entries.get(instruction);
+    const known = this.entries.get(instruction)?.inputs;
+    if (known && !this.hasNewInput(operands, known, instruction.parent)) return;
     const inputs = operands.map((operand, index) =>
-      entry && !isLocal(operand) ? at(entry.inputs, index) : this.valueAt(operand, instruction.parent),
+      known && !isLocal(operand) ? at(known, index) : this.valueAt(operand, instruction.parent),
     );
-    if (entry && inputs.every((input, index) => input === entry.inputs[index])) return;
 
     let value: ThreadValue;
     if (promoted) value = at(inputs, 0);
@@ -137,6 +137,14 @@ export class Solver {
       value = this.resultOf(instruction, inputs.slice(1, 1 + instruction.argumentAttributes.length));
     else value = transfer(instruction, inputs, this.program);
     this.update(instruction, value, inputs);
+  }
+
+  private hasNewInput(operands: readonly Value[], known: readonly ThreadValue[], block: Block): boolean {
+    for (let index = 0; index < operands.length; index++) {
+      const operand = at(operands, index);
+      if (operand.kind === 'instruction' && this.valueAt(operand, block) !== known[index]) return true;
+    }
+    return false;
   }
 
   private visitPhi(phi: Instruction): void {
