@@ -28,6 +28,8 @@ describe('calls of undeclared intrinsics', () => {
     'call void @llvm.nvvm.setmaxnreg.inc.sync.aligned.u32(i32 100)':
       /^intrinsic-signature: .* a multiple of 8 from 24 to 256$/,
     'call void @llvm.nvvm.discard.L2(ptr %p, i64 64)': /needs operand 2 to be 128$/,
+    'call double @llvm.nvvm.wmma.m8n8k4.load.a.row.f64.p5(ptr addrspace(5) %local)':
+      /^invalid-address-space: [^\n]*$/,
     [elementType(13)]: /^unsupported-on-target: this value of the last operand .* needs one of sm_100a/,
     'call float @llvm.nvvm.fabs.single(float %f)': /^unknown-intrinsic/,
     'call void asm sideeffect "wmma.store.d.sync.aligned.row.m16n16k16.f32 [$0], {$1, $1};", "l,f"(ptr %p, float %f)':

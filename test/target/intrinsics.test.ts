@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { defaultGpu, gpuNamed, gpus } from '../../server/src/target/gpus';
-import { allIntrinsics, earliestGpuFor, intrinsicNamed } from '../../server/src/target/intrinsics';
+import { gpuNamed, gpus } from '../../server/src/target/gpus';
+import { allIntrinsics, intrinsicNamed } from '../../server/src/target/intrinsics';
 
 describe('the table of GPUs', () => {
   it('describes a GPU by its name', () => {
@@ -49,18 +49,5 @@ describe('the table of intrinsics', () => {
     assert.deepEqual(factsOf('wmma.load.a.sync.m16n16k16.f16'), { ...tile, layout: 'row' });
     const stored = { role: 'd', rows: 32, columns: 8, elementBits: 32, layout: 'row', strideOperand: 9 };
     assert.deepEqual(factsOf('wmma.m32n8k16.store.d.row.stride.f32.p1'), stored);
-  });
-
-  it('picks the earliest GPU that has a set of intrinsics', () => {
-    const earliest = (...names: string[]): string =>
-      earliestGpuFor(
-        names.map((name) => `llvm.nvvm.${name}`),
-        defaultGpu,
-      ).name;
-    assert.equal(earliest('barrier0', 'unheard.of'), 'sm_80');
-    assert.equal(earliest('elect.sync'), 'sm_90');
-    assert.equal(earliest('elect.sync', 'wgmma.fence.sync.aligned'), 'sm_90a');
-    assert.equal(earliest('tcgen05.wait.ld'), 'sm_100a');
-    assert.equal(earliest('tcgen05.wait.ld', 'wgmma.fence.sync.aligned'), 'sm_80');
   });
 });

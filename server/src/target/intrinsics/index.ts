@@ -1,4 +1,3 @@
-import { gpus, satisfies, type Gpu } from '../gpus';
 import { arithmetic } from './arithmetic';
 import { asynchronous } from './asynchronous';
 import { conversions } from './conversions';
@@ -85,11 +84,4 @@ export function intrinsicNamed(calledName: string): Intrinsic | undefined {
 
 export function allIntrinsics(): Intrinsic[] {
   return families.flatMap((family) => [...entriesOf(family).values()]);
-}
-
-/** The first GPU from `atLeast` on that has all these intrinsics, or `atLeast` if none has. */
-export function earliestGpuFor(intrinsicNames: Iterable<string>, atLeast: Gpu): Gpu {
-  const requirements = [...intrinsicNames].flatMap((name) => intrinsicNamed(name)?.requires ?? []);
-  const candidates = gpus.slice(gpus.findIndex((gpu) => gpu.name === atLeast.name));
-  return candidates.find((gpu) => requirements.every((needed) => satisfies(gpu, needed))) ?? atLeast;
 }

@@ -2,7 +2,10 @@ import { intrinsicCalledBy } from '../../analysis/calls';
 import { errorAt, type Finding } from '../../base/diagnostic';
 import { argumentsOf, calleeName, isCall, type Call } from '../../ir/instructions';
 import { quoteName } from '../../ir/names';
+import { spaceOf } from '../../ir/types';
+import { AddressSpace } from '../../target/address-spaces';
 import { intrinsicNamed } from '../../target/intrinsics';
+import type { Intrinsic } from '../../target/intrinsics/intrinsic';
 import { realSpellingOf, suggestIntrinsic } from '../../target/intrinsics/suggestions';
 import { child, fixOf, replacePart } from '../fixes';
 import type { FunctionContext, Rule } from '../rule';
@@ -50,6 +53,16 @@ function departureFromDeclaration(call: Call, { program }: FunctionContext): str
   return variable >= 0 ? `takes a constant as operand ${variable + 1}` : undefined;
 }
 
+/** The rules of address spaces word these faults better. */
+function accessesWrongSpace(call: Call, { matrixAccess, writesOperands }: Intrinsic): boolean {
+  const [pointer] = argumentsOf(call);
+  const space = pointer && spaceOf(pointer.type);
+  if (space === AddressSpace.Local) return matrixAccess !== undefined;
+  return (
+    space === AddressSpace.Constant && (matrixAccess !== undefined || writesOperands?.includes(0) === true)
+  );
+}
+
 export const intrinsicSignatures: Rule = {
   isGeneral: true,
   checkFunction(context: FunctionContext): void {
@@ -58,7 +71,7 @@ export const intrinsicSignatures: Rule = {
       if (!isCall(call) || !name?.startsWith('llvm.')) continue;
       const intrinsic = intrinsicCalledBy(call);
       // To LLVM, a name that it does not know is an ordinary function.
-      if (!intrinsic) continue;
+      if (!intrinsic || (name.startsWith('llvm.nvvm.') && accessesWrongSpace(call, intrinsic))) continue;
       const mismatch = signatureProblem(call, intrinsic);
       const problem = mismatch?.text ?? departureFromDeclaration(call, context);
       const isOfFragments = /^llvm\.nvvm\.[whib]?mma\./.test(name) && !mismatch?.isOfValue;
