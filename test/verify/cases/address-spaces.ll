@@ -66,3 +66,14 @@ define ptr @dangling() {
 ; ^ warning shared-pointer-escape: `%stack` points into this function's stack, which ends when it returns
 ; ^   at "%stack = alloca i32": it points into `%stack`
 }
+
+define ptx_kernel void @tests_the_space() {
+  %constant = addrspacecast ptr addrspace(4) @table to ptr
+  %writable = call i1 @llvm.nvvm.isspacep.global(ptr %constant)
+  br i1 %writable, label %write, label %end
+write:
+  store i32 1, ptr %constant
+  br label %end
+end:
+  ret void
+}

@@ -21,3 +21,11 @@ define ptx_kernel void @operands(ptr %p) "nvvm.maxntid"="128" {
 }
 
 !0 = !{}
+
+define ptx_kernel void @barrier_per_warp() "nvvm.reqntid"="544" {
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %warp = lshr i32 %tid, 5
+  call void @llvm.nvvm.barrier.cta.sync.aligned.count(i32 %warp, i32 32)
+; ^ error invalid-barrier: a block has the barriers 0 to 15; there is no barrier 16
+  ret void
+}

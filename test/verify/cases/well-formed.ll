@@ -74,3 +74,10 @@ last:
 ;    ^ error syntax: `!DIFile` needs the field `directory`
 !2 = !{!3}
 ;      ^ error undefined-symbol: `!3` is not defined
+
+define void @stale_call() {
+  call void @numbers(i64 1)
+; ^ warning type-mismatch: `@numbers` is `void (i32)`, but is called as `void (i64)`
+; ^   at "define void @numbers(i32) {": defined here
+  ret void
+}

@@ -189,6 +189,22 @@ export function transfer(
   }
 }
 
+const testedSpaces: Readonly<Record<string, number>> = {
+  'llvm.nvvm.isspacep.global': AddressSpace.Global,
+  'llvm.nvvm.isspacep.shared': AddressSpace.Shared,
+  'llvm.nvvm.isspacep.const': AddressSpace.Constant,
+  'llvm.nvvm.isspacep.local': AddressSpace.Local,
+};
+
+/** Deciding `isspacep` keeps the rules out of the code that it guards. */
+function spaceTestResult({ name }: Intrinsic, pointer: ThreadValue | undefined): ThreadValue | undefined {
+  const tested = testedSpaces[name];
+  const answers = new Set(
+    tested === undefined ? [] : pointer?.pointees?.map(({ space }) => space === tested),
+  );
+  return answers.size === 1 ? constant(answers.has(true) ? -1 : 0) : undefined;
+}
+
 function intrinsicResult(call: Call, intrinsic: Intrinsic, inputs: readonly ThreadValue[]): ThreadValue {
   const cause: Cause = { kind: 'source', at: call };
   const mask = inputs[intrinsic.maskOperand ?? 0];
@@ -233,5 +249,5 @@ export function externalResult(call: Call, inputs: readonly ThreadValue[], launc
   const register = call.type.kind === 'integer' ? intrinsic.specialRegister : undefined;
   const known =
     register === undefined ? undefined : readRegister(launch, register, { kind: 'source', at: call });
-  return known ?? intrinsicResult(call, intrinsic, inputs);
+  return known ?? spaceTestResult(intrinsic, inputs[0]) ?? intrinsicResult(call, intrinsic, inputs);
 }

@@ -1,19 +1,20 @@
 import { barriersIn, type Barrier } from '../../analysis/barriers';
-import { constantOf } from '../../analysis/threads/value';
+import { activeThreadsOf } from '../../analysis/threads/active-threads';
+import { valueInThread } from '../../analysis/threads/lanes';
+import { isExact, type ThreadValue } from '../../analysis/threads/value';
 import { warpSize } from '../../analysis/threads/variance';
 import { errorAt } from '../../base/diagnostic';
 import { roundUp } from '../../ir/layout';
-import type { Value } from '../../ir/values';
 import { barrierCount } from '../../target/limits';
 import type { InvocationContext, Rule } from '../rule';
 
 function describeProblem(
   barrier: Barrier,
-  known: (value: Value | undefined) => number | undefined,
+  id: number | undefined,
+  count: number | undefined,
   threads: number,
 ): string | undefined {
-  const [id = 0, count] = [known(barrier.id), known(barrier.count)];
-  if (id < 0 || id >= barrierCount)
+  if (id !== undefined && (id < 0 || id >= barrierCount))
     return `a block has the barriers 0 to ${barrierCount - 1}; there is no barrier ${id}`;
   if (count === undefined) return undefined;
   if (count % warpSize !== 0)
@@ -25,14 +26,21 @@ function describeProblem(
 }
 
 export const barrierOperands: Rule = {
-  checkInvocation({ invocation, calls, report }: InvocationContext): void {
+  checkInvocation({ invocation, calls, activeIn, report }: InvocationContext): void {
     for (const call of calls) {
       for (const barrier of barriersIn(call)) {
-        const problem = describeProblem(
-          barrier,
-          (value) => value && constantOf(invocation.valueAt(value, call)),
-          invocation.launch.threads,
+        const [id, count] = [barrier.id, barrier.count].map(
+          (value) => value && invocation.valueAt(value, call),
         );
+        const known = (value: ThreadValue | undefined, thread: number): number | undefined =>
+          value && isExact(value) ? valueInThread(value, thread) : undefined;
+        const threads =
+          id?.lanes || count?.lanes ? activeThreadsOf(activeIn(call.parent), invocation.launch) : [0];
+        const problem = threads
+          .map((thread) =>
+            describeProblem(barrier, known(id, thread), known(count, thread), invocation.launch.threads),
+          )
+          .find(Boolean);
         if (problem) report({ ...errorAt(call.span, 'invalid-barrier', problem), dependsOnCaller: true });
       }
     }

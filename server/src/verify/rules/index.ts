@@ -4,6 +4,7 @@ import { addressSpaceUses } from './address-space-uses';
 import { asmConstraints } from './asm-constraints';
 import { attributes } from './attributes';
 import { barrierOperands } from './barrier-operands';
+import { callSignatures } from './call-signatures';
 import { divergenceMetadata } from './divergence-metadata';
 import { divergentBarrier } from './divergent-barrier';
 import { intrinsicSignatures, nvvmIntrinsicCalls } from './intrinsic-calls';
@@ -61,6 +62,7 @@ export const rules: readonly Rule[] = [
   wmmaFragments,
 
   // Target
+  callSignatures,
   nvvmIntrinsicCalls,
   targetFeatures,
   kernels,

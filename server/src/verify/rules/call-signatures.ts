@@ -1,0 +1,29 @@
+import { calleeName, isCall } from '../../ir/instructions';
+import type { FunctionContext, Rule } from '../rule';
+import { quoteGlobal } from '../wording';
+
+/** With opaque pointers LLVM accepts such a call, though what it does is undefined. */
+export const callSignatures: Rule = {
+  checkFunction({ instructions, program, report }: FunctionContext): void {
+    for (const call of instructions) {
+      if (!isCall(call)) continue;
+      const callee = program.functionNamed(calleeName(call));
+      if (
+        !callee ||
+        callee.type === call.functionType ||
+        callee.type.variadic ||
+        callee.name.startsWith('llvm.')
+      )
+        continue;
+      report({
+        code: 'type-mismatch',
+        severity: 'warning',
+        span: call.span,
+        message: `${quoteGlobal(callee.name)} is \`${callee.type.text}\`, but is called as \`${call.functionType.text}\``,
+        related: [
+          { span: callee.span, message: callee.blocks.length > 0 ? 'defined here' : 'declared here' },
+        ],
+      });
+    }
+  },
+};
