@@ -74,6 +74,12 @@ function mayRace(earlier: Touch, later: Touch, dominators: DominatorTree<Block>)
   ];
   const [left, right] = [spanOf(earlier), spanOf(later)];
   if (left[1] <= right[0] || right[1] <= left[0]) return false;
+  // The usual case: each thread stays in a slot of its own.
+  const { lanes } = later.pointer;
+  const slot =
+    Math.max(earlier.pointer.offset + earlier.bytes, later.pointer.offset + later.bytes) -
+    Math.min(earlier.pointer.offset, later.pointer.offset);
+  if (lanes && lanes.spacing >= slot && lanes.equals(earlier.pointer.lanes)) return false;
   // Under two unrelated conditions, they may never both happen.
   const [first, second] = [earlier.guard, later.guard];
   return !first || !second || dominators.dominates(first, second) || dominators.dominates(second, first);

@@ -19,6 +19,7 @@ export class Lanes {
   readonly least: number;
   readonly most: number;
   private commonFactor: number | undefined;
+  private smallestGap: number | undefined;
 
   private constructor(readonly values: Float64Array) {
     let [least, most, withinWarp] = [0, 0, false];
@@ -48,6 +49,16 @@ export class Lanes {
 
   get factor(): number {
     return (this.commonFactor ??= this.values.reduce(greatestCommonDivisor));
+  }
+
+  /** The least distance between the numbers of two threads. */
+  get spacing(): number {
+    return (this.smallestGap ??= this.values
+      .toSorted()
+      .reduce(
+        (least, value, index, sorted) => Math.min(least, value - (sorted[index - 1] ?? -Infinity)),
+        Infinity,
+      ));
   }
 
   /** `key` must tell this computation, and its operands, from every other. */
