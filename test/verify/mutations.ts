@@ -52,6 +52,6 @@ export function mutate(text, random) {
   lines[index] = replacement.join('\n') + kept;
   return {
     text: lines.join('\n'),
-    description: `line ${index + 1} (${token[0]}): ${replacement.join(' ⏎ ').trim() || `without ${line.trim()}`}`,
+    description: `line ${index + 1} (${token[0]}): ${replacement.join(' ⏎ ').trim() || `moved or removed: ${line.trim()}`}`,
   };
 }

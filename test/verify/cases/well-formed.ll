@@ -81,3 +81,12 @@ define void @stale_call() {
 ; ^   at "define void @numbers(i32) {": defined here
   ret void
 }
+
+define void @dangling_record(i32 %x) {
+  ret void
+    #dbg_value(i32 %x, !0, !DIExpression(), !0)
+;   ^ error syntax: a debug record must stand before an instruction of its block
+}
+
+!named = !{!0, !named}
+;              ^ error syntax: named metadata is a list of nodes, such as `!{!0, !1}`

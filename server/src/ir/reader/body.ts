@@ -26,6 +26,7 @@ export class BodyReader {
   /** The block that has not met its terminator yet. */
   private open: Block | undefined;
   private records: DebugRecord[] = [];
+  private lastRecordSpan: Span | undefined;
 
   constructor(private readonly body: BodyContext) {}
 
@@ -46,18 +47,24 @@ export class BodyReader {
       const message = 'a function needs at least one instruction';
       context.findings.push(errorAt(context.span(end.node, end.base), 'syntax', message));
     }
-    if (end) this.reportOpenBlock();
+    if (end) this.closeBlock();
     return this.blocks.concat(locals.resolve(end !== undefined));
   }
 
   private startBlock(label: string | undefined, span: Span): Block {
-    this.reportOpenBlock();
+    if (label !== undefined) this.closeBlock();
     this.open = this.body.locals.defineBlock(label, span);
     this.blocks.push(this.open);
     return this.open;
   }
 
-  private reportOpenBlock(): void {
+  /** Reports what a label or the closing brace leaves unfinished. */
+  private closeBlock(): void {
+    if (this.records.length > 0 && this.lastRecordSpan) {
+      const message = 'a debug record must stand before an instruction of its block';
+      this.body.context.findings.push(errorAt(this.lastRecordSpan, 'syntax', message));
+      this.records = [];
+    }
     if (!this.open) return;
     this.allRead = false;
     const last = this.open.instructions.at(-1);
@@ -73,6 +80,7 @@ export class BodyReader {
     while (children.kind)
       operands.push(readMetadata(this.body.context, children, this.body.locals.wrappedValue));
     this.records.push({ name, operands });
+    this.lastRecordSpan = this.body.context.span(node);
   }
 
   private readStatement(node: SyntaxNode): Instruction {

@@ -96,7 +96,7 @@ export function outlineMetadata(context: ReadContext, definition: Statement): Me
     const [name, node] = [at(children, 0), at(children, 1)];
     const stray =
       node.kind === 'metadata_tuple'
-        ? node.children.find(({ kind }) => kind !== 'metadata_name' && kind !== 'specialized_node')
+        ? node.children.find(({ kind, text }) => !/^!\d+$/.test(text) && kind !== 'specialized_node')
         : node;
     if (stray && !/^!\d+$/.test(name.text))
       context.fail(stray, 'syntax', 'named metadata is a list of nodes, such as `!{!0, !1}`');
