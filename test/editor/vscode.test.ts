@@ -141,6 +141,8 @@ describe('the extension in VS Code', function () {
 
   it('writes a launch file where there is none, and runs with what the user makes of it', async () => {
     await editor.open('two.ll');
+    // VS Code drops a pending request for lenses when the editor loses the focus.
+    await editor.source.locator('.codelens-decoration a').first().waitFor();
     await editor.goTo(twoKernels, '@second');
     await editor.command('Warplens: Run this kernel');
     await editor.beside.locator('.tab.active', { hasText: 'two.second.launch.json' }).waitFor();

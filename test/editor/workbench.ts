@@ -120,15 +120,28 @@ export class Workbench {
     return this.page.locator('.notification-toast', { hasText: text });
   }
 
+  /** The quick input closes when anything else takes the focus, as happens while VS Code starts; it is then opened again. */
+  private async pick(key: string, text: string, choice: Locator): Promise<void> {
+    const timeout = 5000;
+    for (const deadline = Date.now() + patienceMilliseconds; ;) {
+      try {
+        await this.page.keyboard.press(key);
+        await this.page.locator('.quick-input-box input').fill(text, { timeout });
+        return await choice.first().click({ timeout });
+      } catch (error) {
+        if (Date.now() > deadline) throw error;
+        await this.page.keyboard.press('Escape');
+      }
+    }
+  }
+
   /** Runs a command by its title in the palette. */
   async command(title: string): Promise<void> {
-    await this.page.keyboard.press('F1');
-    await this.page.locator('.quick-input-box input').fill(`>${title}`);
-    await this.page
-      .locator('.quick-input-list .label-name')
-      .getByText(title, { exact: true })
-      .first()
-      .click();
+    await this.pick(
+      'F1',
+      `>${title}`,
+      this.page.locator('.quick-input-list .label-name').getByText(title, { exact: true }),
+    );
   }
 
   async open(name: string): Promise<void> {
@@ -145,12 +158,8 @@ export class Workbench {
   async goTo(text: string, part: string): Promise<void> {
     const before = text.slice(0, text.indexOf(part)).split('\n');
     await this.source.locator('.tab.active').click();
-    await this.page.keyboard.press('Control+g');
-    await this.page
-      .locator('.quick-input-box input')
-      .fill(`:${before.length}:${(before.at(-1)?.length ?? 0) + 1}`);
-    await this.page.locator('.quick-input-list', { hasText: `line ${before.length}` }).waitFor();
-    await this.page.keyboard.press('Enter');
+    const entry = this.page.locator('.quick-input-list .label-name', { hasText: `line ${before.length}` });
+    await this.pick('Control+g', `:${before.length}:${(before.at(-1)?.length ?? 0) + 1}`, entry);
     await this.page.locator('.quick-input-widget').waitFor({ state: 'hidden' });
   }
 
