@@ -4,10 +4,10 @@ import { Cancelled, UsageError } from '../base/errors';
 import type { RuleCode } from '../base/rule-codes';
 import type { Span, SpanAnchor } from '../base/span';
 import { isKernel, type IrFunction } from '../ir/module';
-import { compileModule } from '../ptx/compile';
 import type { Target } from '../verify/rule';
 import { checkTranslatable, isForNvidia } from '../verify/verifier';
 import type { PtxAnswer, PtxOptions, TargetOptions } from './answers';
+import { compileIr } from './pipeline';
 import type { Snapshot } from './snapshot';
 
 /** Errors that leave no meaning to translate, or none that ptxas would take. A divergent barrier is not one. */
@@ -62,9 +62,9 @@ function translate(
   functions: readonly IrFunction[],
   target: Target,
   options: PtxOptions,
-): ReturnType<typeof compileModule> {
+): ReturnType<typeof compileIr> {
   const { program, sections } = snapshot;
-  const refuse = (findings: Finding[]): ReturnType<typeof compileModule> => ({
+  const refuse = (findings: Finding[]): ReturnType<typeof compileIr> => ({
     ptx: undefined,
     origins: [],
     findings,
@@ -82,11 +82,7 @@ function translate(
   );
   if (errors.length > 0) return refuse(errors);
   try {
-    return compileModule(program.module, {
-      gpu: target.gpu,
-      kernel: options.kernel,
-      isCancelled: options.isCancelled,
-    });
+    return compileIr(program.module, target.gpu, options);
   } catch (error) {
     if (error instanceof Cancelled) throw error;
     return refuse([errorAt(top, 'internal-error', `Warplens failed to compile this: ${String(error)}`)]);
