@@ -22,6 +22,13 @@ export function formatOption(...others: string[]): Option {
   return new Option('--format <format>', 'how to print').choices(['text', 'json', ...others]).default('text');
 }
 
+export function wholeNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+  };
+}
+
 /** Gives `O: OptimizationLevel`. */
 export function levelOption(): Option {
   return new Option('-O <level>', '-O0 to -O3; with no optimizer yet, all give the same code')

@@ -1,10 +1,11 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { mergeDiagnostics } from '../base/diagnostic';
 import { openDocument, type OptimizationLevel } from '../engine';
+import { mostRegisters } from '../target/limits';
 import { diagnosticsToText } from './diagnostics-text';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { readIr, optionsFor } from './input';
-import { archOption, levelOption } from './options';
+import { archOption, levelOption, wholeNumber } from './options';
 import { refuseOverwritingInput, writeOutput } from './output';
 
 interface PtxCommandOptions {
@@ -12,14 +13,18 @@ interface PtxCommandOptions {
   readonly kernel?: string;
   readonly O: OptimizationLevel;
   readonly output?: string;
+  readonly allocated?: boolean;
+  readonly maxRegisters?: number;
 }
 
-async function compile(file: string, { arch, kernel, O: level, output }: PtxCommandOptions): Promise<void> {
+async function compile(file: string, options: PtxCommandOptions): Promise<void> {
+  const { arch, kernel, O: level, output, allocated, maxRegisters } = options;
+  const allocation = allocated ? { maxRegisters } : undefined;
   await refuseOverwritingInput(file, output);
   const input = await readIr(file);
   const target = await optionsFor(file, arch);
   const document = await openDocument(input.text);
-  const { ptx, diagnostics } = document.ptx({ ...target, kernel, level });
+  const { ptx, diagnostics } = document.ptx({ ...target, kernel, level, allocation });
   process.stderr.write(
     diagnosticsToText(input, mergeDiagnostics([...document.diagnostics(target), ...diagnostics])),
   );
@@ -35,6 +40,12 @@ export function addPtxCommand(program: Command): void {
     .option('--kernel <name>', 'compile only this kernel and what it needs')
     .addOption(archOption())
     .addOption(levelOption())
+    .option('--allocated', "fit the code into a thread's registers, and show the spills")
+    .addOption(
+      new Option('--max-registers <count>', 'allocate within this many registers')
+        .argParser(wholeNumber(1, mostRegisters))
+        .implies({ allocated: true }),
+    )
     .option('-o, --output <file>', 'write the PTX here, not to standard output')
     .action(compile);
 }

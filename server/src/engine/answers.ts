@@ -21,6 +21,8 @@ export interface PtxOptions extends TargetOptions {
   /** Compile only this kernel and what it needs. */
   readonly kernel?: string;
   readonly level?: OptimizationLevel;
+  /** If present, the code is fitted into a thread's registers, and spills what does not fit. */
+  readonly allocation?: { readonly maxRegisters?: number };
   /** Polled between functions; when it gives true, `Cancelled` is thrown. */
   readonly isCancelled?: () => boolean;
 }

@@ -12,13 +12,14 @@ import { isDefinition, isModuleLocal, Names } from './names';
 import { refuse } from './refusal';
 import { Target } from './target';
 import { globalsNamedIn, inlineAsmVersion } from './select/inline-asm';
-import type { Translation, Unit } from './unit';
+import type { AllocationOptions, Translation, Unit } from './unit';
 import { translateVariable } from './variables';
 
 interface CompileOptions {
   readonly gpu: Gpu;
   /** Compile only this function and what it reaches. */
   readonly kernel?: string;
+  readonly allocation?: AllocationOptions;
   /** Polled between functions; when it gives true, `Cancelled` is thrown. */
   readonly isCancelled?: () => boolean;
 }
@@ -60,10 +61,13 @@ function translate(unit: Unit, global: Global): Translation {
 }
 
 /** Translates well-formed IR to PTX. The module is only read. */
-export function compileModule(module: Module, { gpu, kernel, isCancelled }: CompileOptions): Compilation {
+export function compileModule(
+  module: Module,
+  { gpu, kernel, allocation, isCancelled }: CompileOptions,
+): Compilation {
   // Today's ptxas has no 32-bit mode. Selection refuses the code that could tell the difference.
   const layout = module.layout.pointerBits(AddressSpace.Generic) === 64 ? module.layout : new DataLayout();
-  const unit: Unit = { module, layout, names: new Names(module), target: new Target(gpu) };
+  const unit: Unit = { module, layout, names: new Names(module), target: new Target(gpu), allocation };
   const findings: Finding[] = [];
   const attempt = <T>(work: () => T): T | undefined => {
     try {

@@ -1,4 +1,5 @@
 import { isKernel, type Alias, type IrFunction } from '../ir/module';
+import { allocate } from './allocation/allocate';
 import { linkedValueOf } from './constant-addresses';
 import { removeDeadCode } from './dead-code';
 import { shortenJumps } from './jumps';
@@ -19,7 +20,8 @@ export function translateFunction(unit: Unit, fn: IrFunction): Translation {
   removeDeadCode(machine);
   eliminatePhis(machine);
   shortenJumps(machine);
-  return { lines: header.concat(printBody(machine, unit.names)), references };
+  const allocated = unit.allocation && allocate(unit, fn, machine, unit.allocation);
+  return { lines: header.concat(printBody(machine, unit.names, allocated)), references };
 }
 
 /** Code in the module names the target itself, so the alias is only for other modules. */

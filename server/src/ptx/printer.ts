@@ -27,6 +27,12 @@ export function printImmediate({ width, bits, isFloat }: Immediate): string {
   return (width === 64 ? '0d' : width === 32 ? '0f' : '0x') + digits.padStart(width / 4, '0');
 }
 
+/** What allocation calls the registers, and the lines that declare them. */
+export interface RegisterNames {
+  readonly names: ReadonlyMap<Register, string>;
+  readonly declarations: readonly string[];
+}
+
 class Printer {
   readonly lines: Line[] = [];
   /** Registers are numbered in the order in which they appear. */
@@ -37,8 +43,9 @@ class Printer {
   private readonly positions = new Map<MachineBlock, number>();
   private indent = '\t';
 
-  constructor(fn: MachineFunction, names: Names) {
+  constructor(fn: MachineFunction, names: Names, allocated: RegisterNames | undefined) {
     this.registerNames = new Array<undefined>(fn.registerCount);
+    allocated?.names.forEach((name, { id }) => (this.registerNames[id] = name));
     const labelNames = new LocalNames(names);
     const targets = new Set(fn.blocks.flatMap((block, index) => jumpsOf(block, fn.blocks[index + 1])));
     fn.blocks.forEach((block, index) => {
@@ -124,8 +131,8 @@ function jumpsOf({ terminator }: MachineBlock, next: MachineBlock | undefined): 
 }
 
 /** The body with its braces. It prints at every stage, but is PTX only once the phis are gone. */
-export function printBody(fn: MachineFunction, names: Names): Line[] {
-  const { lines, registerCounts, namesUsed } = new Printer(fn, names);
+export function printBody(fn: MachineFunction, names: Names, allocated?: RegisterNames): Line[] {
+  const { lines, registerCounts, namesUsed } = new Printer(fn, names, allocated);
   const registers = [...registerPrefixes].flatMap(([width, prefix]): Line[] => {
     const count = registerCounts.get(width);
     return count ? [{ text: `\t.reg .${typeOfWidth(width)} ${prefix}<${count + 1}>;` }] : [];
@@ -137,6 +144,7 @@ export function printBody(fn: MachineFunction, names: Names): Line[] {
       origin,
     }));
   const declarations: Line[] = [...slots, ...registers];
+  for (const text of allocated?.declarations ?? []) declarations.push({ text: `\t${text}` });
   if (declarations.length > 0) declarations.push({ text: '' });
   return [{ text: '{' }, ...declarations, ...lines, { text: '}' }];
 }

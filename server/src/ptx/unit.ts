@@ -10,6 +10,13 @@ export interface Unit {
   readonly layout: DataLayout;
   readonly names: Names;
   readonly target: Target;
+  /** If present, registers are allocated. */
+  readonly allocation?: AllocationOptions;
+}
+
+export interface AllocationOptions {
+  /** It lowers the budget that the GPU and the launch bounds give. */
+  readonly maxRegisters?: number;
 }
 
 export interface Line {
