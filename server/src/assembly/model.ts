@@ -108,6 +108,8 @@ export interface PtxLabel {
 export interface PtxScope {
   readonly kind: 'scope';
   readonly statements: readonly PtxStatement[];
+  /** The indices of the statements that follow a `.pragma "nounroll"`. */
+  readonly noUnroll?: readonly number[];
 }
 
 export type PtxStatement = PtxInstruction | PtxLabel | PtxVariable | PtxScope;

@@ -92,13 +92,16 @@ export function readBody(tokens: Tokens): PtxScope {
   let source: SourcePlace | undefined;
   const readScope = (): PtxScope => {
     const statements: PtxStatement[] = [];
+    const noUnroll: number[] = [];
     tokens.expect('{');
     while (!tokens.accept('}')) {
       if (tokens.is('end')) tokens.expected('`}`');
       else if (tokens.at('{')) statements.push(tokens.nested(readScope));
       else if (tokens.accept('.loc')) source = readLoc(tokens);
-      else if (tokens.at('.pragma') || tokens.at(';')) skipDirective(tokens);
-      else if (tokens.at('.extern') || spaceAt(tokens)) {
+      else if (tokens.accept('.pragma') || tokens.at(';')) {
+        if (tokens.at('"nounroll"')) noUnroll.push(statements.length);
+        skipDirective(tokens);
+      } else if (tokens.at('.extern') || spaceAt(tokens)) {
         const linkage = tokens.accept('.extern') ? 'extern' : 'internal';
         for (const variable of readVariables(tokens, linkage)) statements.push(variable);
       } else {
@@ -106,7 +109,7 @@ export function readBody(tokens: Tokens): PtxScope {
         if (statement) statements.push(statement);
       }
     }
-    return { kind: 'scope', statements };
+    return { kind: 'scope', statements, ...(noUnroll.length > 0 && { noUnroll }) };
   };
   return readScope();
 }
