@@ -3,7 +3,7 @@ import { FindingError } from '../base/diagnostic';
 import type { RuleCode } from '../base/rule-codes';
 import type { Counts } from './counts';
 import { fitLaunch } from './launch/fit';
-import { readElements, type ElementType, type Launch } from './launch/launch';
+import { ownBuffer, readElements, type ElementType, type Launch } from './launch/launch';
 import { Machine, type RunFinding } from './machine/machine';
 import { runGrid, type Schedule } from './machine/scheduler';
 import { Program } from './program/program';
@@ -58,13 +58,9 @@ export function simulate(module: PtxModule, launch: Launch, schedule: Schedule):
   return {
     completed: stoppers.length === 0,
     buffers: launch.args.flatMap((argument, index) => {
-      const region = program.buffers.get(index);
-      if (!region || argument.kind !== 'buffer') return [];
-      return {
-        index,
-        type: argument.type,
-        values: readElements(argument.type, region.bytes.subarray(0, region.size)),
-      };
+      const [region, type] = [program.buffers.get(index), ownBuffer(argument)?.type];
+      if (!region || !type) return [];
+      return { index, type, values: readElements(type, region.bytes.subarray(0, region.size)) };
     }),
     stdout: machine.stdout,
     findings: withoutConsequences([...machine.findings.values(), ...stoppers]),

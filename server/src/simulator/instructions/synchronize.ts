@@ -8,7 +8,7 @@ import { arriveAtCollective, type CollectiveWait } from '../machine/collectives'
 import { countBits, firstLane, lanesOf } from '../machine/lanes';
 import { b32, type Decoder } from '../program/decoder';
 import type { Execute, Scope } from '../program/routine';
-import { fence } from '../races/ordering';
+import { fence, fenceProxy } from '../races/ordering';
 import type { InstructionTable } from './lanewise';
 import { scopeNames } from './load-store';
 
@@ -67,11 +67,12 @@ function barrier(decoder: Decoder): Execute {
 
 function memoryFence(decoder: Decoder): Execute {
   if (decoder.match(/^(proxy|mbarrier_init)$/)) {
-    // These order one thread's ways to reach memory. The simulator has only one.
+    // These order one thread's ways to reach memory. Only the asynchronous way to shared memory is checked.
+    const coversShared = decoder.match(/^async(::generic)?$/) && !decoder.has('global');
     decoder.ignore(
-      /^(alias|async|global|(async|tensormap)::generic|(sync_restrict::)?shared::\w+|acquire|release|cta|cluster|gpu|sys)$/,
+      /^(alias|tensormap::generic|(sync_restrict::)?shared::\w+|acquire|release|cta|cluster|gpu|sys)$/,
     );
-    return () => undefined;
+    return coversShared ? ({ warp }, mask) => fenceProxy(warp, mask) : () => undefined;
   }
   decoder.expectOperands(0);
   decoder.ignore(/^sync_restrict::/);

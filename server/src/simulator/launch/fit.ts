@@ -4,6 +4,7 @@ import {
   isFloatElement,
   LaunchError,
   launchLimits,
+  tensorMapBytes,
   volumeOf,
   type Dimensions,
   type Launch,
@@ -24,6 +25,8 @@ const shown = (sizes: Dimensions): string => `[${sizes.join(', ')}]`;
 const bytesText = (count: number): string => (count === 1 ? '1 byte' : `${count} bytes`);
 
 function fits(argument: LaunchArgument, parameter: PtxVariable): boolean {
+  if (argument.kind === 'tensor-map')
+    return [8, tensorMapBytes].includes(sizeOfVariable(parameter)) && parameter.type !== 'f64';
   if (sizeOfVariable(parameter) !== (argument.kind === 'buffer' ? 8 : argument.bytes.length)) return false;
   const kind = ptxTypes.get(parameter.type)?.kind;
   if (argument.kind === 'struct' || kind === 'bits') return true;
@@ -31,6 +34,7 @@ function fits(argument: LaunchArgument, parameter: PtxVariable): boolean {
 }
 
 function describeArgument(argument: LaunchArgument): string {
+  if (argument.kind === 'tensor-map') return `a tensor map (${tensorMapBytes} bytes by value, or a pointer)`;
   if (argument.kind === 'struct') return bytesText(argument.bytes.length);
   return argument.kind === 'buffer' ? 'a buffer' : `a scalar ${argument.type}`;
 }

@@ -1,4 +1,5 @@
 import { decodeFloat, encodeFloat, numberFormats } from '../../base/number-formats';
+import type { Swizzle } from '../memory/swizzle';
 
 export const launchVersion = 1;
 
@@ -30,9 +31,39 @@ export function isFloatElement(type: ElementType): boolean {
   return type.includes('f');
 }
 
+export const tensorMapBytes = 128;
+
+/** What `cuTensorMapEncodeTiled` is given. Each list starts with the dimension whose elements are neighbours. */
+export interface TensorMap {
+  readonly type: ElementType;
+  /** In bytes, from the start of the buffer. */
+  readonly offset: number;
+  readonly sizes: readonly number[];
+  /** In bytes, one for each dimension. */
+  readonly strides: readonly number[];
+  readonly box: readonly number[];
+  readonly swizzle: Swizzle;
+  readonly fill: 'zero' | 'nan';
+}
+
+export interface ValuesArgument {
+  readonly kind: 'scalar' | 'buffer';
+  readonly type: ElementType;
+  readonly bytes: Uint8Array;
+}
+
 export type LaunchArgument =
-  | { readonly kind: 'scalar' | 'buffer'; readonly type: ElementType; readonly bytes: Uint8Array }
-  | { readonly kind: 'struct'; readonly bytes: Uint8Array };
+  | ValuesArgument
+  | { readonly kind: 'struct'; readonly bytes: Uint8Array }
+  /** `buffer` is the index of another argument, or a buffer that only this map reaches. */
+  | { readonly kind: 'tensor-map'; readonly map: TensorMap; readonly buffer: number | ValuesArgument };
+
+/** The buffer whose values are reported under this argument's index. */
+export function ownBuffer(argument: LaunchArgument): ValuesArgument | undefined {
+  if (argument.kind === 'tensor-map')
+    return typeof argument.buffer === 'number' ? undefined : argument.buffer;
+  return argument.kind === 'buffer' ? argument : undefined;
+}
 
 export interface Launch {
   readonly kernel: string;

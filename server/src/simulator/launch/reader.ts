@@ -1,8 +1,8 @@
+import { allowOnly, quoted, readArray, readObject, readWhole, refuse, type Fields } from './fields';
 import { parseJson } from './json';
 import {
   elementSizes,
   isFloatElement,
-  LaunchError,
   launchLimits,
   launchVersion,
   volumeOf,
@@ -14,39 +14,7 @@ import {
   type Launch,
   type LaunchArgument,
 } from './launch';
-
-type Fields = Readonly<Record<string, unknown>>;
-
-/** Such as `args[2].data[0]`. */
-function nameOf(path: JsonPath): string {
-  const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step.slice(0, 60)}`));
-  return steps.join('').slice(1) || 'the launch';
-}
-
-function refuse(path: JsonPath, complaint: string): never {
-  throw new LaunchError(path, `${nameOf(path)} ${complaint}`);
-}
-
-const quoted = (names: readonly string[]): string => names.map((name) => `"${name}"`).join(', ');
-
-function readObject(value: unknown, path: JsonPath): Fields {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) refuse(path, 'must be an object');
-  return value as Fields;
-}
-
-function allowOnly(fields: Fields, path: JsonPath, names: readonly string[]): void {
-  const unknown = Object.keys(fields).find((name) => !names.includes(name));
-  if (unknown !== undefined) refuse([...path, unknown], `is not a field here; there are ${quoted(names)}`);
-}
-
-function readArray(value: unknown, path: JsonPath): readonly unknown[] {
-  return Array.isArray(value) ? value : refuse(path, 'must be an array');
-}
-
-function readWhole(value: unknown, path: JsonPath, least: number, most: number): number {
-  if (typeof value === 'number' && Number.isInteger(value) && value >= least && value <= most) return value;
-  return refuse(path, `must be a whole number from ${least} to ${most}`);
-}
+import { readTensorMap } from './tensor-map';
 
 function readDimensions(fields: Fields, name: string, most: number, unit: string): Dimensions {
   const given = fields[name];
@@ -101,7 +69,7 @@ function encode(
 function readArgument(value: unknown, path: JsonPath, reserve: (elements: number) => void): LaunchArgument {
   const fields = readObject(value, path);
   const forms = ['value', 'data', 'length', 'bytes'];
-  allowOnly(fields, path, ['type', ...forms]);
+  allowOnly(fields, path, ['type', ...forms, 'tensorMap']);
   const [form, second] = forms.filter((name) => name in fields);
   if (form === undefined || second !== undefined) refuse(path, `must have exactly one of ${quoted(forms)}`);
   const [content, place] = [fields[form], [...path, form]];
@@ -125,16 +93,18 @@ function readArgument(value: unknown, path: JsonPath, reserve: (elements: number
 
 function readArguments(value: unknown): LaunchArgument[] {
   let total = 0;
-  return readArray(value, ['args']).map((argument, index) =>
-    readArgument(argument, ['args', index], (elements) => {
+  const readAt = (argument: unknown, path: JsonPath): LaunchArgument =>
+    readArgument(argument, path, (elements) => {
       total += elements;
       if (total <= launchLimits.bufferElements) return;
-      refuse(
-        ['args', index],
-        `brings the buffers to ${total} values, and the limit is ${launchLimits.bufferElements}`,
-      );
-    }),
+      refuse(path, `brings the buffers to ${total} values, and the limit is ${launchLimits.bufferElements}`);
+    });
+  const written = readArray(value, ['args']).map((argument, index) => readObject(argument, ['args', index]));
+  // A tensor map may describe a buffer that comes after it.
+  const plain = written.map((fields, index) =>
+    'tensorMap' in fields ? undefined : readAt(fields, ['args', index]),
   );
+  return written.map((fields, index) => plain[index] ?? readTensorMap(fields, index, plain, readAt));
 }
 
 /** Throws `FindingError` if the text is not JSON, and `LaunchError` if it is not a launch. */

@@ -5,6 +5,7 @@ import { coordinatesIn, type Dimensions, type Launch } from '../launch/launch';
 import { Request } from '../memory/request';
 import type { Program } from '../program/program';
 import type { Operation } from '../program/routine';
+import { emptyClock, type Clock } from '../races/clock';
 
 export interface RunFinding extends Finding {
   readonly source?: SourcePlace;
@@ -41,6 +42,8 @@ export class Machine {
   time = 1;
   /** Counts changes to memory that another thread could be waiting for. */
   changes = 0;
+  /** The stores that bulk copies and `wgmma` can see. */
+  proxyFenced: Clock = emptyClock;
   memoryBytes = 0;
   heapBytes = 0;
   stdout = '';

@@ -54,6 +54,8 @@ function reasonOf(warp: Warp, strand: Strand): [Operation, string] {
       return [wait.operation, `at ${wait.operation.name} for lanes ${maskText(~mask)}`];
     case 'cluster':
       return [wait.operation, "at the cluster's barrier"];
+    case 'warpgroup':
+      return [wait.operation, `at ${wait.operation.name} for the rest of the warpgroup`];
     case 'doze':
     case 'parked':
       return pollingReason(warp, strand) ?? [next, ''];
@@ -116,7 +118,7 @@ function survey(blocks: readonly Block[], causes: readonly string[]): [Waiters, 
 
 /** Says who waits for what, when no thread can run. */
 export function deadlockFinding(blocks: readonly Block[], unstartedBlocks: number): RunFinding {
-  const [cause, notes] = survey(blocks, ['parked', 'gather', 'collective']);
+  const [cause, notes] = survey(blocks, ['parked', 'gather', 'collective', 'warpgroup']);
   if (cause.kind === 'gather' || cause.kind === 'collective') {
     return findingAt(cause.operation, 'divergent-warp-op', `${sentence(cause)}, which never come`, notes);
   }

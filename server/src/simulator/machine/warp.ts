@@ -1,3 +1,4 @@
+import { Multiplies } from '../matrix/multiplies';
 import { AsyncCopies } from '../memory/async-copies';
 import { Stack } from '../memory/stack';
 import { emptyView, type View } from '../races/views';
@@ -14,8 +15,8 @@ import { Polling } from './polling';
 export type Wait =
   | BarrierWait
   | CollectiveWait
-  /** For the rest of the warp to reach the same operation, or the rest of the cluster its barrier. */
-  | { readonly kind: 'gather' | 'cluster'; readonly operation: Operation }
+  /** For the rest of the warp to reach the same operation, or the rest of the cluster or warpgroup its wait. */
+  | { readonly kind: 'gather' | 'cluster' | 'warpgroup'; readonly operation: Operation }
   /** In a polling loop. Both end when memory changes; a doze also ends with the warp's turn. */
   | { readonly kind: 'doze' | 'parked'; readonly changes: number };
 
@@ -56,6 +57,7 @@ export class Warp {
   readonly stack: Stack;
   readonly polling = new Polling();
   readonly copies = new AsyncCopies();
+  readonly multiplies = new Multiplies();
 
   /** What each lane knows of other threads' accesses. */
   readonly views: View[] = Array<View>(warpSize).fill(emptyView);

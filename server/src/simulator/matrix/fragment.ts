@@ -28,7 +28,7 @@ export interface Fragment {
   readonly type: PtxType;
   readonly rows: number;
   readonly columns: number;
-  /** What an element takes of a register: fp6 and fp4 are padded to a byte. */
+  /** What an element takes of a register: fp6 and fp4 are padded to a byte, except in the `mxf4` kinds. */
   readonly bits: number;
   readonly inRegister: number;
   /** The registers that hold distinct elements. */
@@ -37,14 +37,16 @@ export interface Fragment {
   readonly places: Uint16Array;
 }
 
+const paddedBits = (type: PtxType): number => (type.kind === 'float' ? Math.max(type.bits, 8) : type.bits);
+
 export function fragmentWith(
   type: PtxType,
   rows: number,
   columns: number,
   elements: number,
   layout: Layout,
+  bits = paddedBits(type),
 ): Fragment {
-  const bits = type.kind === 'float' ? Math.max(type.bits, 8) : type.bits;
   const inRegister = Math.ceil(32 / bits);
   const places = Uint16Array.from({ length: warpSize * elements }, (_, index) => {
     const [row, column] = layout(Math.floor(index / elements), index % elements);
@@ -58,18 +60,26 @@ export function fragmentWith(
  * share a line. A and the accumulators have their lines in rows, and their tiles go down first; B has them in columns.
  * The ISA leaves the layouts of `wmma` open, and they get the same rule.
  */
-export function fragmentOf(role: Role, { m, n, k }: Shape, type: PtxType): Fragment {
+export function fragmentOf(role: Role, { m, n, k }: Shape, type: PtxType, bits = paddedBits(type)): Fragment {
   const [rows, columns] = role === 'a' ? [m, k] : role === 'b' ? [k, n] : [m, n];
-  const run = role === 'c' ? 2 : Math.ceil(32 / (type.kind === 'float' ? Math.max(type.bits, 8) : type.bits));
+  const run = role === 'c' ? 2 : Math.ceil(32 / bits);
   const tilesDown = role === 'b' ? rows / (4 * run) : rows / 8;
-  return fragmentWith(type, rows, columns, (rows * columns) / warpSize, (lane, element) => {
+  const layout: Layout = (lane, element) => {
     const tile = Math.floor(element / run);
     const [down, across] = [tile % tilesDown, Math.floor(tile / tilesDown)];
     const [line, along] = [lane >> 2, (lane & 3) * run + (element % run)];
     return role === 'b'
       ? [4 * run * down + along, 8 * across + line]
       : [8 * down + line, 4 * run * across + along];
-  });
+  };
+  return fragmentWith(type, rows, columns, (rows * columns) / warpSize, layout, bits);
+}
+
+/** From the low bits of a word to an element's value. */
+export function factorDecoder(type: PtxType): (word: number) => number {
+  return type.kind === 'float'
+    ? elementDecoder(type)
+    : (word) => extend(word, type.bits, type.kind === 'signed');
 }
 
 /** Decodes a fragment's registers into `matrix`. */
@@ -79,11 +89,8 @@ export function fragmentReader(
   matrix: Float64Array,
 ): (frame: Frame) => void {
   const { type, bits, inRegister, registers, places } = fragment;
-  const padding = type.name === 'e2m1' ? 2 : 0;
-  const decode =
-    type.kind === 'float'
-      ? elementDecoder(type)
-      : (word: number) => extend(word, bits, type.kind === 'signed');
+  const padding = type.name === 'e2m1' && bits === 8 ? 2 : 0;
+  const decode = factorDecoder(type);
   return (frame) => {
     for (let lane = 0, index = 0; lane < warpSize; lane++) {
       for (let register = 0; register < registers; register++) {

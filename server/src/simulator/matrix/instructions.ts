@@ -2,6 +2,7 @@ import type { Decode, InstructionTable } from '../instructions/lanewise';
 import { multiply } from './multiply';
 import { moveRows, transpose } from './rows';
 import { moveTile } from './tiles';
+import { warpgroupForms } from './warpgroup';
 
 function forWholeWarp(decode: Decode): Decode {
   return (decoder) => {
@@ -21,6 +22,7 @@ const wmmaForms: InstructionTable = {
 export const matrixInstructions: InstructionTable = {
   mma: forWholeWarp(multiply),
   wmma: forWholeWarp((decoder) => decoder.choose(wmmaForms)(decoder)),
+  wgmma: forWholeWarp((decoder) => decoder.choose(warpgroupForms)(decoder)),
   ldmatrix: forWholeWarp((decoder) => moveRows(decoder, false)),
   stmatrix: forWholeWarp((decoder) => moveRows(decoder, true)),
   movmatrix: forWholeWarp(transpose),

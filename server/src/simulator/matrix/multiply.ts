@@ -3,6 +3,7 @@ import { arithmeticFor } from '../floats/arithmetic';
 import { roundings } from '../floats/encoding';
 import type { Decoder } from '../program/decoder';
 import type { Execute } from '../program/routine';
+import { blockScaling } from './block-scale';
 import {
   fragmentOf,
   fragmentReader,
@@ -17,12 +18,14 @@ import {
 import { accumulatorTypes, factorType, registerCount, registerType } from './shapes';
 
 /** Working space for the largest shapes. */
-const [left, right, sums] = [new Float64Array(16 * 256), new Float64Array(256 * 8), new Float64Array(256)];
+export const left = new Float64Array(16 * 256);
+export const right = new Float64Array(256 * 256);
+export const sums = new Float64Array(16 * 256);
 
 type Accumulate = (a: number, b: number, sum: number) => number;
 
 /** Adds `count` products to `sums`. They lie one after another in each matrix. */
-function multiplyInto({ m, n, k }: Shape, count: number, accumulate: Accumulate | undefined): void {
+export function multiplyInto({ m, n, k }: Shape, count: number, accumulate: Accumulate | undefined): void {
   for (let row = 0; row < count * m; row++) {
     const rightStart = Math.floor(row / m) * k * n;
     for (let column = 0; column < n; column++) {
@@ -56,7 +59,7 @@ function quadPairFragment(role: Role, type: PtxType, isRowMajor: boolean): Fragm
 }
 
 /** Narrow floats are summed in doubles and rounded once, which the ISA allows: it fixes only a least precision. */
-function accumulatorOf(decoder: Decoder, type: PtxType): Accumulate | undefined {
+export function accumulatorOf(decoder: Decoder, type: PtxType): Accumulate | undefined {
   if (type.name === 'f64')
     return arithmeticFor(true, decoder.lookUp(roundings) ?? 'nearest-even').fusedMultiplyAdd;
   if (type.name !== 'b1') return undefined;
@@ -66,22 +69,29 @@ function accumulatorOf(decoder: Decoder, type: PtxType): Accumulate | undefined 
 
 /** `mma` and `wmma.mma`. */
 export function multiply(decoder: Decoder): Execute {
-  if (decoder.match(/^(sp|block_scale)/)) decoder.unknown();
-  decoder.has('kind::f8f6f4');
-  decoder.expectOperands(4);
+  if (decoder.match(/^sp/)) decoder.unknown();
   const shape = shapeOf(decoder);
+  const scaling = decoder.has('block_scale') ? blockScaling(decoder, shape) : undefined;
+  if (!scaling) {
+    decoder.has('kind::f8f6f4');
+    decoder.expectOperands(4);
+  }
   const layouts = { row: true, col: false };
   const isRowMajor = { a: decoder.choose(layouts), b: decoder.choose(layouts), c: true };
   const resultType = decoder.type(accumulatorTypes);
   const namesFactors =
     decoder.operation.instruction.modifiers.filter((word) => /^[a-z]+\d+(m\d)?$/.test(word)).length > 2;
-  const factor = (): PtxType =>
-    namesFactors || shape.k !== 16 ? factorType(decoder, shape) : typeNamed('f16');
+  const factor = (): PtxType => {
+    if (scaling) return decoder.type(scaling.factors);
+    return namesFactors || shape.k !== 16 ? factorType(decoder, shape) : typeNamed('f16');
+  };
   const [aType, bType, cType] = [factor(), factor(), decoder.type(accumulatorTypes)];
 
   const isQuadPairs = shape.name === 'm8n8k4' && aType.name === 'f16';
   const fragment = (role: Role, type: PtxType): Fragment =>
-    isQuadPairs ? quadPairFragment(role, type, isRowMajor[role]) : fragmentOf(role, shape, type);
+    isQuadPairs
+      ? quadPairFragment(role, type, isRowMajor[role])
+      : fragmentOf(role, shape, type, role === 'c' ? undefined : scaling?.bits);
   const reader = (
     index: number,
     role: Role,
@@ -106,6 +116,7 @@ export function multiply(decoder: Decoder): Execute {
   const accumulate = accumulatorOf(decoder, aType);
   return (frame) => {
     for (const read of readers) read(frame);
+    scaling?.apply(frame, left, right);
     multiplyInto(shape, isQuadPairs ? quadPairCount : 1, accumulate);
     write(frame);
   };

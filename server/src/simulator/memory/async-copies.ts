@@ -8,8 +8,14 @@ const widestPiece = 16;
 /** A rough size of a `Copy` without its data. */
 const copyBytes = 300;
 
+/** Work that is done only when a thread waits for it. */
+export interface Pending {
+  readonly isPending: boolean;
+  land(): void;
+}
+
 /** A copy whose source has been read, and whose data lands only when it is waited for. */
-export class Copy {
+export class Copy implements Pending {
   isPending = true;
   private readonly operation: Operation;
 
@@ -36,7 +42,7 @@ export class Copy {
 
   private check(kind: WriteKind): void {
     const { warp, lane, target, offset, data, operation } = this;
-    const size = Math.min(data.length, widestPiece);
+    const size = Math.min(data.length & -data.length, widestPiece);
     for (let start = 0; start < data.length; start += size) {
       let changes = false;
       for (let byte = start; byte < start + size; byte++)
@@ -49,10 +55,10 @@ export class Copy {
 /** The copies of one thread that complete by groups. */
 export class CopyGroups {
   /** Oldest first. */
-  private copies: { readonly copy: Copy; readonly group: number }[] = [];
+  private copies: { readonly copy: Pending; readonly group: number }[] = [];
   private openGroup = 0;
 
-  add(copy: Copy): void {
+  add(copy: Pending): void {
     this.copies.push({ copy, group: this.openGroup });
   }
 
@@ -67,25 +73,29 @@ export class CopyGroups {
   }
 
   /** Every copy so far, for an mbarrier to land. They still count in their groups. */
-  outstanding(): Copy[] {
+  outstanding(): Pending[] {
     this.copies = this.copies.filter(({ copy }) => copy.isPending);
     return this.copies.map(({ copy }) => copy);
   }
 }
 
-/** The outstanding copies of a warp's threads. `cp.async` and `cp.async.bulk` have separate groups. */
+/** `cp.async` and `cp.async.bulk` have separate groups, and the reads of the latter can be waited for alone. */
+const queues = ['plain', 'bulk-reads', 'bulk'] as const;
+export type Queue = (typeof queues)[number];
+
+/** The outstanding copies of a warp's threads. */
 export class AsyncCopies {
   private readonly groups: (CopyGroups | undefined)[] = [];
 
-  of(lane: number, isBulk: boolean): CopyGroups {
-    return (this.groups[2 * lane + Number(isBulk)] ??= new CopyGroups());
+  of(lane: number, queue: Queue): CopyGroups {
+    return (this.groups[queues.length * lane + queues.indexOf(queue)] ??= new CopyGroups());
   }
 
   /** The copies of threads that exit still complete. */
   finishAll(mask: LaneMask): void {
     if (this.groups.length === 0) return;
     for (let lane = firstLane(mask); lane < warpSize; lane = nextLane(mask, lane)) {
-      for (const groups of this.groups.slice(2 * lane, 2 * lane + 2)) {
+      for (const groups of this.groups.slice(queues.length * lane, queues.length * (lane + 1))) {
         for (const copy of groups?.outstanding() ?? []) copy.land();
       }
     }

@@ -63,6 +63,8 @@ export class MemoryBarrier {
 
   describe(): string {
     const arrivals = `whose phase ${this.phase} has ${this.expected - this.pending} of ${this.expected} arrivals`;
+    if (this.pendingBytes < 0)
+      return `${arrivals} and has got ${-this.pendingBytes} bytes more than it expects`;
     return this.pendingBytes === 0 ? arrivals : `${arrivals} and still expects ${this.pendingBytes} bytes`;
   }
 }

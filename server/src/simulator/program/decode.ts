@@ -2,6 +2,7 @@ import type { PtxFunction, PtxInstruction, PtxLabel, PtxScope, PtxVariable } fro
 import { at } from '../../base/collections';
 import { jumpTo } from '../instructions/control';
 import { decodeInstruction } from '../instructions/table';
+import { watchAccumulators } from '../matrix/accumulators';
 import { Decoder } from './decoder';
 import { layOut } from './layout';
 import { Names } from './names';
@@ -140,6 +141,7 @@ export function decodeRoutine(program: Program, routine: Routine): void {
     return operation;
   };
 
+  const decoders: Decoder[] = [];
   items.forEach(({ kind, block }, index) => {
     const statements = at(body.blocks, block);
     if (kind === 'latch')
@@ -150,8 +152,10 @@ export function decodeRoutine(program: Program, routine: Routine): void {
       operation.successors = fallsThrough(statement.instruction)
         ? [...branchTargets, operation.pc + 1]
         : branchTargets;
-      decodeInstruction(new Decoder(program, storage, statement.names, operation, branchTargets));
+      decoders.push(new Decoder(program, storage, statement.names, operation, branchTargets));
+      decodeInstruction(at(decoders, -1));
     }
     if (needsJump(block, index)) jumpTo(append(lastOf(block).instruction, 0), pcOf(block + 1));
   });
+  watchAccumulators(decoders);
 }

@@ -24,6 +24,9 @@ const components = ['xr', 'yg', 'zb', 'wa'];
 /** Turns one instruction's operands into slots and addresses. */
 export class Decoder extends Modifiers {
   readonly operands: readonly Operand[];
+  /** The registers that its operands have named so far. */
+  readonly reads: Slot[] = [];
+  readonly writes: Slot[] = [];
 
   constructor(
     readonly program: Program,
@@ -81,7 +84,7 @@ export class Decoder extends Modifiers {
         : this.storage.constant(bitsOfConstant(operand, type));
     }
     if (operand.kind !== 'name') return this.expected('a register or a constant');
-    if (this.registerNamed(operand.name)) return this.register(operand, type);
+    if (this.registerNamed(operand.name)) return noted(this.reads, this.register(operand, type));
     if (type.bits > 64) return this.expected('a 128-bit register');
     const special = [operand.name, operand.component].filter(Boolean).join('.');
     const read = specialRegisters.get(special);
@@ -92,7 +95,7 @@ export class Decoder extends Modifiers {
   target(which: OperandAt, type: PtxType): Slot {
     const operand = this.operand(which);
     if (operand.kind !== 'name') return this.expected('a register');
-    return operand.name === '_' ? fixedSlots.sink : this.register(operand, type);
+    return operand.name === '_' ? fixedSlots.sink : noted(this.writes, this.register(operand, type));
   }
 
   sources(which: OperandAt, type: PtxType, count: number): Slot[] {
@@ -231,6 +234,11 @@ export class Decoder extends Modifiers {
       (space ? located.address : genericAddress(located)) + offset,
     );
   }
+}
+
+function noted(slots: Slot[], slot: Slot): Slot {
+  slots.push(slot);
+  return slot;
 }
 
 function addressOf(base: Slot, isWide: boolean, offset: bigint): Address {

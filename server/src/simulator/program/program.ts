@@ -1,7 +1,7 @@
 import type { PtxFunction, PtxModule, PtxVariable } from '../../assembly/model';
 import { alignOfVariable, opaqueTypes, sizeOfVariable } from '../../assembly/types';
 import { at, getOrCreate } from '../../base/collections';
-import { launchLimits, type Launch } from '../launch/launch';
+import { launchLimits, ownBuffer, type Launch } from '../launch/launch';
 import {
   firstGlobalWindow,
   functionWindow,
@@ -12,6 +12,7 @@ import {
   type SymbolAddress,
 } from '../memory/region';
 import { Segment } from '../memory/segment';
+import { TensorMaps } from '../memory/tensor-maps';
 import { decodeRoutine } from './decode';
 import { mayPoll } from './flow';
 import { initialBytes } from './initializers';
@@ -34,6 +35,7 @@ export class Program {
   readonly parameterMemory: Region;
   /** The launch's buffers, by the index of their argument. */
   readonly buffers = new Map<number, Region>();
+  readonly tensorMaps = new TensorMaps();
   readonly mayPoll: boolean;
 
   private readonly globals: Region[] = [];
@@ -115,19 +117,34 @@ export class Program {
   }
 
   private placeArguments(kernel: PtxFunction, { args }: Launch): Map<number, Uint8Array> {
-    const data = new Map<number, Uint8Array>();
-    kernel.parameters.forEach((parameter, index) => {
-      const { kind, bytes } = at(args, index);
-      const start = this.parameters.place(parameter.name, sizeOfVariable(parameter), 1);
-      this.addresses.set(parameter, { space: 'param', address: BigInt(kernelParameterStart + start) });
-      data.set(start, bytes);
-      if (kind !== 'buffer') return;
-      const buffer = this.allocateGlobal(`args[${index}]`, bytes.length);
-      buffer.bytes.set(bytes);
-      this.buffers.set(index, buffer);
-      data.set(start, new Uint8Array(BigUint64Array.of(globalAddress(buffer)).buffer));
+    const allocate = (name: string, bytes: Uint8Array): Region => {
+      const region = this.allocateGlobal(name, bytes.length);
+      region.bytes.set(bytes);
+      return region;
+    };
+    const pointerTo = (region: Region): Uint8Array =>
+      new Uint8Array(BigUint64Array.of(globalAddress(region)).buffer);
+    args.forEach((argument, index) => {
+      const buffer = ownBuffer(argument);
+      if (buffer) this.buffers.set(index, allocate(`args[${index}]`, buffer.bytes));
     });
-    return data;
+    const bufferAt = (index: number): Region => this.buffers.get(index) as Region;
+    const bytesOf = (index: number, size: number): Uint8Array => {
+      const argument = at(args, index);
+      if (argument.kind !== 'tensor-map')
+        return argument.kind === 'buffer' ? pointerTo(bufferAt(index)) : argument.bytes;
+      const region = bufferAt(typeof argument.buffer === 'number' ? argument.buffer : index);
+      const map = this.tensorMaps.add({ ...argument.map, region });
+      return size === map.length ? map : pointerTo(allocate(`the tensor map args[${index}]`, map));
+    };
+    return new Map(
+      kernel.parameters.map((parameter, index) => {
+        const size = sizeOfVariable(parameter);
+        const start = this.parameters.place(parameter.name, size, 1);
+        this.addresses.set(parameter, { space: 'param', address: BigInt(kernelParameterStart + start) });
+        return [start, bytesOf(index, size)];
+      }),
+    );
   }
 
   private placeVariable(variable: PtxVariable): SymbolAddress {

@@ -55,7 +55,13 @@ function distanceBetween(left: number, right: number): number {
  * Of the reads that nothing orders, a cell keeps the two that are farthest apart. A writer that has
  * synchronized with only its own warp or block must then be unordered with one of them.
  */
-function keepRead(cells: Int32Array, cell: number, warp: Warp, lane: number, operation: Operation): void {
+export function keepRead(
+  cells: Int32Array,
+  cell: number,
+  warp: Warp,
+  lane: number,
+  operation: Operation,
+): void {
   const first = cell + readRecord;
   const second = cell + otherReadRecord;
   if (isRecordOrdered(cells, first, warp, lane)) return keep(cells, first, warp, lane, operation);

@@ -104,6 +104,12 @@ export function fence(warp: Warp, mask: LaneMask, scope: Scope): void {
   });
 }
 
+/** `fence.proxy.async` covers the stores that these lanes have made or know of. */
+export function fenceProxy(warp: Warp, mask: LaneMask): void {
+  const { machine } = warp;
+  machine.proxyFenced = joinClocks(machine.proxyFenced, viewOfLanes(warp, mask).known);
+}
+
 /** A rough size of a `Release`, with its share of its clocks. */
 const releaseBytes = 500;
 

@@ -74,6 +74,28 @@ export function reportHazard(touch: Touch, copyId: number): void {
   );
 }
 
+export function reportUnfenced(touch: Touch, thread: number, store: Operation): void {
+  const { machine } = touch.warp;
+  if (!isFirst(machine, touch.operation.id, store.id)) return;
+  const message = `${deed(touch)} asynchronously, with no fence.proxy.async since ${machine.threadName(thread)} wrote it`;
+  machine.report(
+    `unfenced ${touch.operation.id}`,
+    findingAt(touch.operation, 'async-copy-hazard', message, [noteAt(store, 'the write')]),
+  );
+}
+
+/** The touch is an asynchronous read that has just ended. */
+export function reportOverwrite({ warp, operation, region, offset }: Touch, write: Operation): void {
+  const { machine } = warp;
+  if (!isFirst(machine, operation.id, write.id)) return;
+  const reader = operation.instruction.opcode === 'wgmma' ? 'wgmma' : 'bulk copy';
+  const message = `${describeAddress(machine, region, offset)} is written before the ${reader} that reads it has been waited for`;
+  machine.report(
+    `overwrite ${write.id}`,
+    findingAt(write, 'async-copy-hazard', message, [noteAt(operation, `the ${reader}`)]),
+  );
+}
+
 /** Only a warning, because a compiler may load early a value that is then not used. */
 export function reportUnwritten(touch: Touch): void {
   const { machine } = touch.warp;
