@@ -199,7 +199,9 @@ export function copyRange(scope: Scope): void {
     return copyBytes(scope, 'memset', within(target), byte, length, align);
   }
   const areApart = target.root && source.root && target.root !== source.root;
-  copyBytes(scope, areApart ? 'memcpy' : 'memmove', within(target), within(source), length, align);
+  // llc 22 drops a `memmove` of unknown length between two address spaces, so such a one stays in its area.
+  const from = areApart || isSized ? source : target;
+  copyBytes(scope, areApart ? 'memcpy' : 'memmove', within(target), within(from), length, align);
 }
 
 /** Loads the whole record as one value, changes a field, and stores it. */
