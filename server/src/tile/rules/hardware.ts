@@ -1,0 +1,38 @@
+// The rules that depend on the GPU.
+import { errorAt, type Finding } from '../../base/diagnostic';
+import { storedBitsOf } from '../model/elements';
+import { multiplyOps, productOf, wholeTile } from '../model/operations';
+import { resultOf, textAttribute, type Op } from '../model/program';
+import { countOf } from '../model/types';
+import type { Chip, Refusal } from '../targets/chips';
+import { changeTo, removeAttribute } from './fixes';
+
+function refusalOf(op: Op, chip: Chip): Refusal | undefined {
+  if (op.name === 'tile.cp_async') return textAttribute(op, 'family') === 'tma' ? chip.tensorCopyRefusal : undefined;
+  const product = multiplyOps.has(op.name) ? productOf(op) : undefined;
+  return product && chip.refuseProduct(product);
+}
+
+export function missingHardware(ops: readonly Op[], chip: Chip): Finding[] {
+  return ops.flatMap((op) => {
+    const refusal = refusalOf(op, chip);
+    if (!refusal) return [];
+    const [place, product] = [op.places.get('family'), multiplyOps.has(op.name) && productOf(op)];
+    const hasWmma = refusal.message.includes('use WMMA') && product && !chip.refuseProduct({ ...product, family: 'wmma' });
+    const fix = hasWmma ? changeTo(place, '"wmma"') : refusal.blamesFamily ? removeAttribute('family', place) : undefined;
+    return { ...errorAt(op.span, refusal.code, refusal.message), fix };
+  });
+}
+
+export function sharedMemoryLimit(ops: readonly Op[], chip: Chip): Finding[] {
+  let bytes = 0;
+  for (const op of ops) {
+    const tile = op.name === 'tile.alloc_shared' && wholeTile(resultOf(op).type);
+    if (!tile) continue;
+    bytes += Math.ceil((countOf(tile.shape) * storedBitsOf(tile.element)) / 8);
+    if (bytes <= chip.sharedBytes) continue;
+    const message = `this takes the block to ${bytes} bytes of shared memory, and ${chip.name} gives it at most ${chip.sharedBytes}`;
+    return [errorAt(op.span, 'shared-memory-limit', message)];
+  }
+  return [];
+}
