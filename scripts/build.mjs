@@ -18,6 +18,7 @@ const entryPoints = {
 const assets = [
   path.join(root, 'docs/rules.md'),
   path.join(root, 'grammars/llvm/llvm.wasm'),
+  path.join(root, 'grammars/tile/tile.wasm'),
   require.resolve('web-tree-sitter/web-tree-sitter.wasm'),
 ];
 

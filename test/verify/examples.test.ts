@@ -19,7 +19,7 @@ const sections = page
       .map((section) => ({
         chapter: chapter.split('\n', 1)[0],
         code: section.split('\n', 1)[0],
-        examples: [...section.matchAll(/```llvm\n([^]*?)```/g)].map(([, text]) => text),
+        examples: [...section.matchAll(/```(?:llvm|mlir)\n([^]*?)```/g)].map(([, text]) => text),
       })),
   );
 const launch = JSON.stringify({
@@ -38,7 +38,7 @@ describe('docs/rules.md', () => {
   for (const { chapter, code, examples } of withExamples) {
     it(`${code} is reported in the wrong example, and nothing in the right one`, async () => {
       const codesIn = async (text) => {
-        const document = await openDocument(text);
+        const document = await openDocument(text, chapter === 'Tile IR' ? 'tile' : 'llvm');
         const run =
           chapter === 'Found by a run' ? runKernel(document, launch, { maxSteps: 200_000 }) : undefined;
         const found = [
@@ -54,7 +54,7 @@ describe('docs/rules.md', () => {
 
   it('has right examples that LLVM accepts', function () {
     const opt = needsTool(this, 'opt-22');
-    for (const { examples } of withExamples)
+    for (const { examples } of withExamples.filter(({ chapter }) => chapter !== 'Tile IR'))
       execFileSync(opt, ['-passes=verify', '-disable-output'], { input: examples[1] });
   });
 });

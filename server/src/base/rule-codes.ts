@@ -31,6 +31,11 @@ export const ruleSummaries = {
   'wmma-alignment': 'The pointer of a WMMA load or store is misaligned, or differs between lanes.',
   'wmma-fragment': 'A matrix fragment does not fit the operation that it is given to.',
 
+  'tile-shape': 'The shape of a tile does not fit its op, or is no power of two.',
+  'numerics-policy': 'A matrix multiply sums in a type that its inputs or their policy do not allow.',
+  'backend-gap': 'Tile IR is valid, but cannot be lowered for the target.',
+  'collective-participation': 'Some ranks of a group do not make a collective call.',
+
   'uninitialized-read': 'A run read shared memory that no thread had written.',
   'global-race': 'In a run, two threads touched one global address with nothing to order them.',
   deadlock: 'In a run, every thread waits for something that cannot happen.',

@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
-import { openDocument } from '../engine';
 import { diagnosticToJson } from './diagnostics-json';
 import { diagnosticsToSarif, type CheckedFile } from './diagnostics-sarif';
 import { diagnosticsToText } from './diagnostics-text';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { reportFailure } from './failure';
-import { expandFolder, readIr, optionsFor } from './input';
+import { expandFolder, readIr, openInput, optionsFor } from './input';
 import { archOption, formatOption, type Format } from './options';
 
 interface CheckCommandOptions {
@@ -16,7 +15,7 @@ interface CheckCommandOptions {
 
 async function checkFile(file: string, { arch, deep, format }: CheckCommandOptions): Promise<CheckedFile> {
   const input = await readIr(file);
-  const diagnostics = (await openDocument(input.text)).diagnostics({
+  const diagnostics = (await openInput(input)).diagnostics({
     ...(await optionsFor(file, arch)),
     deep,
   });
@@ -49,8 +48,8 @@ async function check(names: readonly string[], options: CheckCommandOptions): Pr
 export function addCheckCommand(program: Command): void {
   program
     .command('check')
-    .description('report errors and warnings in LLVM IR')
-    .argument('<files...>', '.ll or .llir files, folders of them, or - for standard input')
+    .description('report errors and warnings in LLVM IR or Tile IR')
+    .argument('<files...>', '.ll, .llir, .tile or .mlir files, folders of them, or - for standard input')
     .option('--deep', 'also compile, and report what cannot be translated')
     .addOption(archOption())
     .addOption(formatOption('sarif'))

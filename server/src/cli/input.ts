@@ -1,7 +1,7 @@
 import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { UsageError } from '../base/errors';
-import { inputLimits, type CheckOptions } from '../engine';
+import { inputLimits, openDocument, type CheckOptions, type Language, type SourceDocument } from '../engine';
 import { projectSettings } from '../toolchain/project-settings';
 import { readTextFile, readTextStream, reasonOf } from '../toolchain/text-files';
 
@@ -16,11 +16,8 @@ const standardInput = '-';
 /** Leaves room for UTF-16 and UTF-8; the engine holds the exact limit, in characters. */
 const mostBytes = 3 * inputLimits.characters;
 
-const tileIr = 'Tile IR (.tile and .mlir) is not supported; Warplens reads LLVM IR (.ll and .llir)';
 const otherLanguages: Readonly<Record<string, string>> = {
-  '.tile': tileIr,
-  '.mlir': tileIr,
-  '.ptx': 'this command reads LLVM IR (.ll and .llir), not PTX',
+  '.ptx': 'this command reads LLVM IR (.ll and .llir) and Tile IR (.tile and .mlir), not PTX',
   '.cu': 'Warplens reads LLVM IR, not CUDA source; get it with clang -S -emit-llvm --cuda-device-only',
 };
 
@@ -37,6 +34,17 @@ export async function readIr(file: string): Promise<Input> {
   return readInput(file);
 }
 
+/** By the file's ending; where that says nothing, by how its lines start. */
+function languageOf({ name, text }: Input): Language {
+  const ending = path.extname(name).toLowerCase().slice(1);
+  if (ending === 'tile' || ending === 'mlir') return ending;
+  const looksLikeTileIr = /^[ \t]*(%\w+ = )?(func\.func|cuda_tile\.module|tile\.\w+)[ \t]/m.test(text);
+  return looksLikeTileIr && ending !== 'll' && ending !== 'llir' ? 'tile' : 'llvm';
+}
+
+export const openInput = (input: Input): Promise<SourceDocument> =>
+  openDocument(input.text, languageOf(input));
+
 /** The user's pick of a GPU, with the settings of the nearest `warplens.json`. */
 export async function optionsFor(file: string, arch: string | undefined): Promise<CheckOptions> {
   const { arch: defaultArch, rules } = await projectSettings(
@@ -49,7 +57,8 @@ export async function optionsFor(file: string, arch: string | undefined): Promis
 export async function expandFolder(name: string): Promise<string[]> {
   if (name === standardInput || !(await stat(name).catch(() => undefined))?.isDirectory()) return [name];
   const files = await irFilesIn(name);
-  if (files.length === 0) throw new UsageError(`${name}: this folder holds no .ll or .llir file`);
+  if (files.length === 0)
+    throw new UsageError(`${name}: this folder holds no .ll, .llir, .tile or .mlir file`);
   return files;
 }
 
@@ -60,7 +69,7 @@ async function irFilesIn(folder: string): Promise<string[]> {
   const found: string[][] = [];
   for (const entry of entries.sort((left, right) => (left.name < right.name ? -1 : 1))) {
     const name = path.join(folder, entry.name);
-    if (!entry.isDirectory()) found.push(/\.(ll|llir)$/i.test(entry.name) ? [name] : []);
+    if (!entry.isDirectory()) found.push(/\.(ll|llir|tile|mlir)$/i.test(entry.name) ? [name] : []);
     else if (!entry.name.startsWith('.') && entry.name !== 'node_modules') found.push(await irFilesIn(name));
   }
   return found.flat();

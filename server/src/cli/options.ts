@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { UsageError } from '../base/errors';
 import type { OptimizationLevel } from '../engine';
+import { chipNamed } from '../tile/targets/chips';
 import { archProblem } from '../toolchain/project-settings';
 
 export type Format = 'text' | 'json';
@@ -11,7 +12,8 @@ export function archOption(): Option {
     '--arch <gpu>',
     'the target, such as sm_90; wins over the file and warplens.json',
   ).argParser((arch: string): string => {
-    const problem = archProblem(arch);
+    // Only Tile IR can be checked for another vendor's GPU; an LLVM document refuses one itself.
+    const problem = !chipNamed(arch) && archProblem(arch);
     if (problem) throw new UsageError(`--arch: ${problem}`);
     return arch;
   });

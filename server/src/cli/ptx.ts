@@ -1,10 +1,10 @@
 import { Option, type Command } from 'commander';
 import { mergeDiagnostics } from '../base/diagnostic';
-import { openDocument, type OptimizationLevel } from '../engine';
+import type { OptimizationLevel } from '../engine';
 import { mostRegisters } from '../target/limits';
 import { diagnosticsToText } from './diagnostics-text';
 import { ExitStatus, raiseExitStatus } from './exit-status';
-import { readIr, optionsFor } from './input';
+import { readIr, openInput, optionsFor } from './input';
 import { archOption, levelOption, wholeNumber } from './options';
 import { refuseOverwritingInput, writeOutput } from './output';
 
@@ -23,7 +23,7 @@ async function compile(file: string, options: PtxCommandOptions): Promise<void> 
   await refuseOverwritingInput(file, output);
   const input = await readIr(file);
   const target = await optionsFor(file, arch);
-  const document = await openDocument(input.text);
+  const document = await openInput(input);
   const { ptx, diagnostics } = document.ptx({ ...target, kernel, level, allocation });
   process.stderr.write(
     diagnosticsToText(input, mergeDiagnostics([...document.diagnostics(target), ...diagnostics])),
@@ -35,8 +35,8 @@ async function compile(file: string, options: PtxCommandOptions): Promise<void> 
 export function addPtxCommand(program: Command): void {
   program
     .command('ptx')
-    .description('compile LLVM IR to PTX')
-    .argument('<file>', 'a .ll or .llir file, or - for standard input')
+    .description('compile LLVM IR or Tile IR to PTX')
+    .argument('<file>', 'a .ll, .llir, .tile or .mlir file, or - for standard input')
     .option('--kernel <name>', 'compile only this kernel and what it needs')
     .addOption(archOption())
     .addOption(levelOption())

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import { UsageError } from '../base/errors';
-import { openDocument, type OptimizationLevel } from '../engine';
+import type { OptimizationLevel } from '../engine';
 import {
   defaultMaxSteps,
   launchTemplate,
@@ -13,7 +13,7 @@ import {
 import { diagnosticToJson } from './diagnostics-json';
 import { diagnosticsToText } from './diagnostics-text';
 import { ExitStatus, raiseExitStatus } from './exit-status';
-import { readInput, readIr, optionsFor, type Input } from './input';
+import { readInput, readIr, openInput, optionsFor, type Input } from './input';
 import { archOption, formatOption, levelOption, type Format } from './options';
 import { resultsToText, withSourceInMessage } from './run-text';
 
@@ -41,7 +41,7 @@ async function readProgram(file: string): Promise<[Input, Runnable]> {
   const isNamedPtx = path.extname(file).toLowerCase() === '.ptx';
   const input = await (isNamedPtx ? readInput(file) : readIr(file));
   const isPtx = isNamedPtx || /^[ \t]*\.version[ \t]+\d/m.test(input.text);
-  return [input, isPtx ? input.text : await openDocument(input.text)];
+  return [input, isPtx ? input.text : await openInput(input)];
 }
 
 /** Keeps one line up to date on a terminal, while `work` takes long. */
@@ -118,7 +118,7 @@ export function addRunCommand(program: Command): void {
   const command = program.command('run');
   command
     .description('simulate a kernel, and report its results and faults')
-    .argument('<file>', 'a .ll, .llir or .ptx file, or - for standard input')
+    .argument('<file>', 'a .ll, .llir, .tile, .mlir or .ptx file, or - for standard input')
     .option('--launch <file>', 'the kernel, grid, block and arguments, as JSON')
     .addOption(
       command

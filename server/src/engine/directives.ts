@@ -1,15 +1,26 @@
 // Comments such as `; warplens: arch=sm_90` and `; warplens: shared-race=off`.
 import { getOrCreate } from '../base/collections';
-import { ruleLevels, type Finding, type RuleLevel } from '../base/diagnostic';
+import { ruleLevels, type Finding, type RuleLevel, type RuleLevels } from '../base/diagnostic';
 import { isRuleCode, ruleSummaries, type RuleCode } from '../base/rule-codes';
 import type { Span } from '../base/span';
 import { closestTo } from '../base/suggestions';
 import type { Section } from '../syntax/section';
-import { gpuNamed, type Gpu } from '../target/gpus';
+import { gpuNamed } from '../target/gpus';
 import { unknownGpu } from './targets';
 
+export interface DirectiveSyntax {
+  /** Captures the code before a comment, and the settings in it. */
+  readonly comments: RegExp;
+  archProblem(name: string): string | undefined;
+}
+
+const llvmDirectives: DirectiveSyntax = {
+  comments: /^((?:[^";\r\n]|"[^"\r\n]*")*);(?:[^\r\n]*?;)?[ \t]*warplens:([^\r\n]*)/gm,
+  archProblem: (name) => (gpuNamed(name) ? undefined : unknownGpu(name)),
+};
+
 export interface Directives {
-  readonly gpu: Gpu | undefined;
+  readonly arch: string | undefined;
   /** About the comments themselves. */
   readonly findings: readonly Finding[];
   levelOf(finding: Finding): RuleLevel | undefined;
@@ -26,11 +37,9 @@ interface Setting {
 const known = new WeakMap<Section, readonly Setting[]>();
 const none: readonly Setting[] = [];
 
-function settingsIn(section: Section): readonly Setting[] {
+function settingsIn(section: Section, syntax: DirectiveSyntax): readonly Setting[] {
   if (!section.text.includes('warplens:')) return none;
-  const comments = section.text.matchAll(
-    /^((?:[^";\r\n]|"[^"\r\n]*")*);(?:[^\r\n]*?;)?[ \t]*warplens:([^\r\n]*)/gm,
-  );
+  const comments = section.text.matchAll(syntax.comments);
   return [...comments].flatMap(({ 0: whole, 1: code = '', 2: list = '', index }) =>
     [...list.matchAll(/(?<![\w-])([\w-]+)=([\w-]*)/g)].map(
       ({ 0: pair, 1: key = '', 2: value = '', index: offset }) => {
@@ -46,8 +55,11 @@ function settingsIn(section: Section): readonly Setting[] {
   );
 }
 
-function describeProblem({ key, value }: Setting): [RuleCode, string] | undefined {
-  if (key === 'arch') return gpuNamed(value) ? undefined : ['unsupported-on-target', unknownGpu(value)];
+function describeProblem({ key, value }: Setting, syntax: DirectiveSyntax): [RuleCode, string] | undefined {
+  if (key === 'arch') {
+    const problem = syntax.archProblem(value);
+    return problem === undefined ? undefined : ['unsupported-on-target', problem];
+  }
   if (isRuleCode(key))
     return (ruleLevels as string[]).includes(value)
       ? undefined
@@ -61,22 +73,34 @@ function describeProblem({ key, value }: Setting): [RuleCode, string] | undefine
 
 const lineOf = ({ anchor, start }: Span): number => anchor.positionAt(start).line;
 
-export function readDirectives(sections: readonly Section[]): Directives {
-  let gpu: Gpu | undefined;
+export function readDirectives(sections: readonly Section[], syntax = llvmDirectives): Directives {
+  let arch: string | undefined;
   const findings: Finding[] = [];
   const levels = new Map<string, RuleLevel>();
   for (const section of sections) {
-    for (const setting of getOrCreate(known, section, settingsIn)) {
+    for (const setting of getOrCreate(known, section, () => settingsIn(section, syntax))) {
       const { key, value, span, standsAlone } = setting;
-      const [code, message = ''] = describeProblem(setting) ?? [];
+      const [code, message = ''] = describeProblem(setting, syntax) ?? [];
       if (code) findings.push({ code, severity: 'warning', span, message });
-      else if (key === 'arch') gpu ??= gpuNamed(value);
+      else if (key === 'arch') arch ??= value;
       else levels.set(`${lineOf(span) + Number(standsAlone)} ${key}`, value as RuleLevel);
     }
   }
   return {
-    gpu,
+    arch,
     findings,
     levelOf: ({ span, code }) => (levels.size > 0 ? levels.get(`${lineOf(span)} ${code}`) : undefined),
   };
+}
+
+/** The findings at the levels that the user set. A comment wins over the settings. */
+export function atChosenLevels(
+  findings: readonly Finding[],
+  directives: Directives,
+  rules?: RuleLevels,
+): Finding[] {
+  return findings.flatMap((finding) => {
+    const level = directives.levelOf(finding) ?? rules?.[finding.code];
+    return level === 'off' ? [] : level ? { ...finding, severity: level } : finding;
+  });
 }

@@ -1,7 +1,7 @@
 import { at } from '../base/collections';
-import { errorAt, toDiagnostics, type Diagnostic } from '../base/diagnostic';
+import { toDiagnostics, type Diagnostic } from '../base/diagnostic';
 import { inputLimits } from '../base/limits';
-import { rangeOf, type Position, type Range } from '../base/span';
+import { rangeOf, type Position } from '../base/span';
 import { isKernel, type Module } from '../ir/module';
 import { spanOf } from '../ir/reader/entities';
 import { ModuleReader, type ReadModule } from '../ir/reader/module-reader';
@@ -11,30 +11,16 @@ import type { CheckOptions, HoverAnswer, KernelInfo, PtxAnswer, PtxOptions } fro
 import { compile, refusalsOfBackEnd } from './compile';
 import { hover } from './hover';
 import { Snapshot } from './snapshot';
+import { fileTooLarge, SourceDocument } from './source-document';
 
-/** A file of LLVM IR. After any edits, it answers as a new document with the same text would. */
-export class Document {
-  private readonly source = new SourceText();
+/** A file of LLVM IR. */
+export class Document extends SourceDocument {
+  readonly language = 'llvm';
   private readonly reader = new ModuleReader();
   private latest: Snapshot | undefined;
-  private isEdited = true;
 
   constructor(text: string) {
-    this.setText(text);
-  }
-
-  text(): string {
-    return this.source.text();
-  }
-
-  setText(text: string): void {
-    this.source.setText(text);
-    this.isEdited = true;
-  }
-
-  edit(range: Range, text: string): void {
-    this.source.edit(range, text);
-    this.isEdited = true;
+    super(new SourceText(), text);
   }
 
   /** What could be read of the text. It is shared with later versions, so it must not be changed. */
@@ -81,6 +67,5 @@ export class Document {
 }
 
 function refused(empty: ReadModule, anchor: Section): ReadModule {
-  const message = `this file is larger than ${inputLimits.characters / 2 ** 20} MB, the most that Warplens reads`;
-  return { ...empty, findings: [errorAt({ anchor, start: 0, end: 0 }, 'input-limit', message)] };
+  return { ...empty, findings: [fileTooLarge(anchor)] };
 }

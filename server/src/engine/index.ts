@@ -1,19 +1,28 @@
 import { loadParser } from '../syntax/parser';
-import { readGrammarFiles } from '../toolchain/grammar-files';
+import { loadTileParser } from '../syntax/tile-parser';
+import { readGrammarFiles, readTileGrammar } from '../toolchain/grammar-files';
 import { Document } from './document';
+import { SourceDocument, type Language } from './source-document';
+import { TileDocument } from './tile-document';
 
 export { inputLimits } from '../base/limits';
 export type * from './answers';
-export { Document };
+export { Document, SourceDocument, TileDocument, type Language };
 
 let loading: Promise<void> | undefined;
 
 /** Must finish once in each thread before a `Document` is asked anything. */
 export function loadEngine(): Promise<void> {
-  return (loading ??= loadParser(readGrammarFiles()));
+  return (loading ??= loadParser(readGrammarFiles()).then(() => loadTileParser(readTileGrammar())));
 }
 
-export async function openDocument(text: string): Promise<Document> {
+export function createDocument(text: string, language: Language): SourceDocument {
+  return language === 'llvm' ? new Document(text) : new TileDocument(text, language);
+}
+
+export async function openDocument(text: string, language?: 'llvm'): Promise<Document>;
+export async function openDocument(text: string, language: Language): Promise<SourceDocument>;
+export async function openDocument(text: string, language: Language = 'llvm'): Promise<SourceDocument> {
   await loadEngine();
-  return new Document(text);
+  return createDocument(text, language);
 }

@@ -17,7 +17,7 @@ import {
   type ParameterShape,
 } from '../simulator/launch/template';
 import { AddressSpace } from '../target/address-spaces';
-import type { Document } from './document';
+import type { SourceDocument } from './source-document';
 
 function pick<Kernel extends { readonly name: string }>(
   kernels: readonly Kernel[],
@@ -93,7 +93,7 @@ function irSignature(module: Module, name: string | undefined): KernelSignature 
 }
 
 /** The text of a launch file for the user to edit. Throws `UsageError` if there is no such kernel. */
-export function launchTemplate(program: string | Document, kernel?: string): string {
+export function launchTemplate(program: string | SourceDocument, kernel?: string): string {
   return writeTemplate(
     typeof program === 'string' ? ptxSignature(program, kernel) : irSignature(program.module(), kernel),
   );

@@ -12,13 +12,13 @@ import type { RunFinding } from '../simulator/machine/machine';
 import type { Progress, Schedule } from '../simulator/machine/scheduler';
 import { simulate, type BufferResult, type Outcome } from '../simulator/simulate';
 import type { OptimizationLevel, TargetOptions } from './answers';
-import type { Document } from './document';
+import type { SourceDocument } from './source-document';
 
 export { launchTemplate } from './launch-template';
 export type { BufferResult, Counts, Progress as RunProgress };
 
 /** PTX text, or an open IR document. */
-export type Runnable = string | Document;
+export type Runnable = string | SourceDocument;
 
 export const defaultMaxSteps = 20_000_000;
 
@@ -130,7 +130,7 @@ function runPtx(ptx: string, launch: Launch, options: RunOptions, place: Placer)
   }
 }
 
-function runDocument(document: Document, launch: Launch, options: RunOptions): RunAnswer {
+function runDocument(document: SourceDocument, launch: Launch, options: RunOptions): RunAnswer {
   const kernels = document.kernels();
   const kernel = kernels.find(({ name }) => name === launch.kernel);
   if (!kernel) {

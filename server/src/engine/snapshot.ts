@@ -4,10 +4,11 @@ import type { Finding } from '../base/diagnostic';
 import type { IrFunction } from '../ir/module';
 import type { ReadModule } from '../ir/reader/module-reader';
 import type { Section } from '../syntax/section';
+import { gpuNamed } from '../target/gpus';
 import type { Target } from '../verify/rule';
 import { verify } from '../verify/verifier';
 import type { CheckOptions, TargetOptions } from './answers';
-import { readDirectives, type Directives } from './directives';
+import { atChosenLevels, readDirectives, type Directives } from './directives';
 import { targetChooser } from './targets';
 
 /** All that is known of one version of a document. */
@@ -26,12 +27,12 @@ export class Snapshot {
   }
 
   targetFor(functions: readonly IrFunction[], options: TargetOptions): Target {
-    return targetChooser(options, this.directives.gpu, this.program)(functions);
+    return targetChooser(options, gpuNamed(this.directives.arch ?? ''), this.program)(functions);
   }
 
   findings(options: TargetOptions): readonly Finding[] {
     return getOrCreate(this.verified, `${options.arch} ${options.defaultArch}`, () => {
-      const choose = targetChooser(options, this.directives.gpu, this.program);
+      const choose = targetChooser(options, gpuNamed(this.directives.arch ?? ''), this.program);
       const found = verify(this.program, (fn) => choose([fn]));
       return this.read.findings.concat(found, this.directives.findings);
     });
@@ -39,9 +40,6 @@ export class Snapshot {
 
   /** At the levels that the user set. */
   ranked(findings: readonly Finding[], options: CheckOptions): Finding[] {
-    return findings.flatMap((finding) => {
-      const level = this.directives.levelOf(finding) ?? options.rules?.[finding.code];
-      return level === 'off' ? [] : level ? { ...finding, severity: level } : finding;
-    });
+    return atChosenLevels(findings, this.directives, options.rules);
   }
 }

@@ -1,6 +1,6 @@
 import type { CodeLens } from 'vscode-languageserver';
 import { UsageError } from '../base/errors';
-import { Document } from '../engine';
+import { SourceDocument } from '../engine';
 import type { OpenDocument } from './documents';
 import { Commands } from './protocol';
 import type { Services } from './services';
@@ -9,7 +9,7 @@ const showPtx = { title: 'Show PTX', command: Commands.ShowPtx };
 const run = { title: 'Run', command: Commands.Run };
 
 function lensesOf({ uri, content }: OpenDocument): CodeLens[] {
-  const actions = content instanceof Document ? [showPtx, run] : [run];
+  const actions = content instanceof SourceDocument ? [showPtx, run] : [run];
   return content
     .kernels()
     .flatMap(({ name, nameRange }) =>

@@ -6,7 +6,7 @@ import {
   type Diagnostic as LspDiagnostic,
 } from 'vscode-languageserver';
 import type { Diagnostic, Severity } from '../base/diagnostic';
-import { Document, type CheckOptions } from '../engine';
+import { SourceDocument, type CheckOptions } from '../engine';
 import type { Documents, OpenDocument } from './documents';
 import type { Settings } from './settings';
 
@@ -84,7 +84,7 @@ export class DiagnosticsPublisher {
   }
 
   private check({ content }: OpenDocument, options: CheckOptions): readonly Diagnostic[] {
-    if (!(content instanceof Document)) return [];
+    if (!(content instanceof SourceDocument)) return [];
     try {
       return content.diagnostics(options);
     } catch (error) {

@@ -1,14 +1,14 @@
 import { EventEmitter } from 'node:events';
 import type { Connection, TextDocumentItem } from 'vscode-languageserver';
 import { UsageError } from '../base/errors';
-import { Document } from '../engine';
+import { createDocument, type SourceDocument } from '../engine';
 import { applyChanges, type Change } from './changes';
 import { PtxText } from './ptx-text';
 
 export interface OpenDocument {
   readonly uri: string;
   version: number;
-  readonly content: Document | PtxText;
+  readonly content: SourceDocument | PtxText;
 }
 
 interface DocumentEvents {
@@ -18,10 +18,12 @@ interface DocumentEvents {
 }
 
 /** Editors differ in their language ids, so the file's ending counts too. */
-function contentOf({ uri, languageId, text }: TextDocumentItem): Document | PtxText | undefined {
-  if (languageId === 'llvm') return new Document(text);
+function contentOf({ uri, languageId, text }: TextDocumentItem): SourceDocument | PtxText | undefined {
+  if (languageId === 'llvm') return createDocument(text, 'llvm');
+  if (languageId === 'tile' || /\.tile$/i.test(uri))
+    return createDocument(text, /\.mlir$/i.test(uri) ? 'mlir' : 'tile');
   if (languageId === 'ptx' || /\.ptx$/i.test(uri)) return new PtxText(text);
-  return /\.ll(ir)?$/i.test(uri) ? new Document(text) : undefined;
+  return /\.ll(ir)?$/i.test(uri) ? createDocument(text, 'llvm') : undefined;
 }
 
 /** The documents that the editor has open. Edits go straight to the engine, which holds the only copy. */
@@ -52,7 +54,7 @@ export class Documents extends EventEmitter<DocumentEvents> {
 
   require(uri: string): OpenDocument {
     const document = this.byUri.get(uri);
-    if (!document) throw new UsageError(`${uri} is not open as LLVM IR or PTX`);
+    if (!document) throw new UsageError(`${uri} is not open as LLVM IR, Tile IR or PTX`);
     return document;
   }
 

@@ -5,6 +5,30 @@ import { parsePiece, parsePieces } from './parser';
 import { cutIntoPieces, parseAndRevise } from './pieces';
 import { cutIntoSections, Section } from './section';
 
+/** How a language is cut into sections, and those into trees. */
+export interface SectionSyntax {
+  cut(text: string): string[];
+  /** Whether this text can change how sections far from it are cut. */
+  reachesFar(text: string): boolean;
+  /** Gives each section its pieces. `trees` holds those that are known, by their text. */
+  parse(sections: readonly Section[], trees: Map<string, readonly SyntaxNode[]>): void;
+}
+
+const llvmSyntax: SectionSyntax = {
+  cut: cutIntoSections,
+  // A block comment can hide entities anywhere after it.
+  reachesFar: (text) => text.includes('/*') || text.includes('*/'),
+  parse(sections, trees) {
+    const cut = sections.map((section) => ({ section, pieces: cutIntoPieces(section.text) }));
+    const newTexts = new Set<string>();
+    for (const { pieces } of cut) for (const { text } of pieces) if (!trees.has(text)) newTexts.add(text);
+    parsePieces([...newTexts], trees);
+    for (const { section, pieces } of cut) {
+      section.pieces = parseAndRevise(section.text, pieces, (text) => getOrCreate(trees, text, parsePiece));
+    }
+  },
+};
+
 /**
  * The text of a document, as sections. An edit replaces only the sections that it touches, and only the
  * statements whose text is new are parsed again.
@@ -15,6 +39,8 @@ export class SourceText {
   private readonly unparsed = new Set(this.sections);
   /** The trees of the sections that were replaced since the last parse, by their text. */
   private readonly reusable = new Map<string, readonly SyntaxNode[]>();
+
+  constructor(private readonly syntax = llvmSyntax) {}
 
   text(): string {
     return this.textOf(0, this.sections.length);
@@ -33,11 +59,8 @@ export class SourceText {
     // The first line may no longer start an entity, and then it joins the section before.
     const from = Math.max(0, first - 1);
     const text = this.textOf(from, first) + edited;
-    // A block comment can hide entities anywhere after it.
-    const mayMoveComment = [text, this.textOf(first, last + 1)].some(
-      (part) => part.includes('/*') || part.includes('*/'),
-    );
-    if (mayMoveComment) this.setText(this.textOf(0, from) + text + this.textOf(last + 1, Infinity));
+    const reachesFar = [text, this.textOf(first, last + 1)].some(this.syntax.reachesFar);
+    if (reachesFar) this.setText(this.textOf(0, from) + text + this.textOf(last + 1, Infinity));
     else this.replace(from, last + 1, text);
   }
 
@@ -47,16 +70,7 @@ export class SourceText {
 
   /** Every section, parsed. One whose text has not changed is still the same object. */
   parse(): readonly Section[] {
-    const cut = [...this.unparsed].map((section) => ({ section, pieces: cutIntoPieces(section.text) }));
-    const newTexts = new Set<string>();
-    for (const { pieces } of cut)
-      for (const { text } of pieces) if (!this.reusable.has(text)) newTexts.add(text);
-    parsePieces([...newTexts], this.reusable);
-    for (const { section, pieces } of cut) {
-      section.pieces = parseAndRevise(section.text, pieces, (text) =>
-        getOrCreate(this.reusable, text, parsePiece),
-      );
-    }
+    this.syntax.parse([...this.unparsed], this.reusable);
     this.unparsed.clear();
     this.reusable.clear();
     return this.sections;
@@ -76,7 +90,7 @@ export class SourceText {
   private replace(from: number, to: number, text: string): void {
     const old = this.sections.slice(from, to);
     const available = new Map(old.map((section) => [section.text, section]));
-    const fresh = cutIntoSections(text).map((sectionText) => {
+    const fresh = this.syntax.cut(text).map((sectionText) => {
       const section = available.get(sectionText) ?? new Section(sectionText);
       if (!available.delete(sectionText)) this.unparsed.add(section);
       return section;

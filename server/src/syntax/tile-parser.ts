@@ -18,7 +18,8 @@ function tokensOf(tree: Tree, text: string): SyntaxNode[] {
   for (let isDone = !cursor.gotoFirstChild(); !isDone;) {
     while (cursor.nodeType !== 'punctuation' && cursor.gotoFirstChild());
     const { nodeType: kind, startIndex: start, endIndex: end } = cursor;
-    if (kind !== 'comment') tokens.push({ kind, start, end, text: text.slice(start, end), children: noChildren });
+    if (kind !== 'comment')
+      tokens.push({ kind, start, end, text: text.slice(start, end), children: noChildren });
     while (!isDone && !cursor.gotoNextSibling()) isDone = !cursor.gotoParent();
   }
   cursor.delete();
@@ -44,7 +45,10 @@ function firstProblem(text: string): SyntaxProblem | undefined {
     const last = open.at(-1);
     if (closers[mark]) {
       if (open.push({ mark, index }) <= inputLimits.nesting) continue;
-      return { ...problem(index, mark, `this is nested more than ${inputLimits.nesting} deep`), code: 'input-limit' };
+      return {
+        ...problem(index, mark, `this is nested more than ${inputLimits.nesting} deep`),
+        code: 'input-limit',
+      };
     } else if (last && closers[last.mark] === mark) open.pop();
     else if (last && open.some((bracket) => closers[bracket.mark] === mark)) return unclosed(last);
     else if (mark === '"') return problem(index, mark, 'this string has no closing quote');
@@ -66,7 +70,19 @@ export function parseTilePiece(text: string): readonly SyntaxNode[] {
     if (tokens) return tokens;
     parser.reset();
   }
-  problem ??= firstProblem(text) ?? { code: 'syntax', start: 0, end: text.length, message: 'this cannot be read' };
-  const broken: BrokenNode = { kind: 'broken', start: 0, end: text.length, text, children: noChildren, problem };
+  problem ??= firstProblem(text) ?? {
+    code: 'syntax',
+    start: 0,
+    end: text.length,
+    message: 'this cannot be read',
+  };
+  const broken: BrokenNode = {
+    kind: 'broken',
+    start: 0,
+    end: text.length,
+    text,
+    children: noChildren,
+    problem,
+  };
   return [broken];
 }

@@ -8,7 +8,8 @@ import { parseTilePiece } from './tile-parser';
 /** The pieces that hold no tokens. */
 export const Marks = { Open: '{', Close: '}', Chunk: '// -----' } as const;
 
-const sectionStart = /^[ \t]*(?:func\.func|(?:cuda_tile\.)?(?:entry|testing\$func))[ \t]|^[ \t]*\/\/ -----[ \t]*$/gm;
+const sectionStart =
+  /^[ \t]*(?:func\.func|(?:cuda_tile\.)?(?:entry|testing\$func))[ \t]|^[ \t]*\/\/ -----[ \t]*$/gm;
 const lexeme = /\/\/[^\r\n]*|"(?:[^"\\\r\n]|\\.)*"?|[\r\n]|[%#!^@]?[\w$.]+|\S/g;
 
 const results = String.raw`%[-\w$.]+(?::\d+)?(?:\s*,\s*%[-\w$.]+(?::\d+)?){0,255}\s*=`;
@@ -22,7 +23,9 @@ const opName = String.raw`(?:cuda_tile\.)?constant\b|(?!(?:${continuingWords.joi
 const sticky = (pattern: string): RegExp => new RegExp(pattern, 'y');
 const statementStart = sticky(String.raw`${results}|${opName}|"[\w$.]+"\s*\(|[#!][\w$.]+\s*=|\^`);
 /** Even where a bracket is still open. */
-const certainStart = sticky(String.raw`${results}\s*["a-zA-Z_]|${terminator}|[a-z_]+\.\w+(?:[ \t]+[%@]|[ \t]*(?:[\r\n]|$))`);
+const certainStart = sticky(
+  String.raw`${results}\s*["a-zA-Z_]|${terminator}|[a-z_]+\.\w+(?:[ \t]+[%@]|[ \t]*(?:[\r\n]|$))`,
+);
 const startWithinLine = sticky(String.raw`${results}\s*["a-zA-Z_]|${terminator}`);
 const onlyResults = new RegExp(`^${results}$`);
 const dictionaryStart = sticky(

@@ -44,7 +44,13 @@ function addTokens(statement: TileStatement, { start, text, nodes }: ParsedPiece
       statement.problem ??= errorAt({ anchor, start: start + from, end: start + to }, code, message);
     } else {
       const { kind, text: written } = node;
-      statement.tokens.push({ anchor, kind, text: written, start: start + node.start, end: start + node.end });
+      statement.tokens.push({
+        anchor,
+        kind,
+        text: written,
+        start: start + node.start,
+        end: start + node.end,
+      });
     }
   }
 }
@@ -76,7 +82,11 @@ export function topLevelItems(section: Section): TopLevelItem[] {
       if (open.length === 0 && modules.includes(owner.op) && owner.regions.length === 1) {
         items.splice(-1, 1, { kind: 'enter', statement: owner });
       } else if (open.push({ owner, brace: span }) === inputLimits.nesting + 1) {
-        at(open, 0).owner.problem ??= errorAt(span, 'input-limit', `this is nested more than ${inputLimits.nesting} deep`);
+        at(open, 0).owner.problem ??= errorAt(
+          span,
+          'input-limit',
+          `this is nested more than ${inputLimits.nesting} deep`,
+        );
       }
       last = undefined;
     } else if (text === Marks.Close) {

@@ -16,3 +16,5 @@ export function readGrammarFiles(): GrammarFiles {
     grammar: readWasm('grammars/llvm', 'llvm.wasm'),
   };
 }
+
+export const readTileGrammar = (): Uint8Array => readWasm('grammars/tile', 'tile.wasm');

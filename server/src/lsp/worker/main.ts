@@ -2,22 +2,25 @@
 // A failure that is not the user's ends the thread, so that no later answer comes from a damaged engine.
 import { parentPort } from 'node:worker_threads';
 import { Cancelled, UsageError } from '../../base/errors';
-import { Document, loadEngine } from '../../engine';
+import { createDocument, loadEngine, type SourceDocument } from '../../engine';
 import { applyChanges } from '../changes';
 import { PtxText } from '../ptx-text';
 import type { FromWorker, TaskMessage, TaskName, ToWorker, Update } from './messages';
 import { performers, type Hooks } from './tasks';
 
 const progressMilliseconds = 100;
-const contents = new Map<string, Document | PtxText>();
+const contents = new Map<string, SourceDocument | PtxText>();
 
 function send(message: FromWorker): void {
   parentPort?.postMessage(message);
 }
 
-function updated(uri: string, update: Update): Document | PtxText {
+function updated(uri: string, update: Update): SourceDocument | PtxText {
   if (update.kind === 'open') {
-    contents.set(uri, update.language === 'llvm' ? new Document(update.text) : new PtxText(update.text));
+    contents.set(
+      uri,
+      update.language === 'ptx' ? new PtxText(update.text) : createDocument(update.text, update.language),
+    );
   }
   const content = contents.get(uri);
   if (!content) throw new Error(`the worker was never sent ${uri}`);

@@ -1,4 +1,4 @@
-import type { PtxAnswer, PtxOptions } from '../../engine';
+import type { Language, PtxAnswer, PtxOptions } from '../../engine';
 import type { RunAnswer, RunOptions, RunProgress } from '../../engine/run';
 import type { Change } from '../changes';
 import type { BufferPreview } from '../protocol';
@@ -17,7 +17,7 @@ export type TaskName = keyof Tasks;
 
 /** Brings the worker's copy of a document up to date. */
 export type Update =
-  | { readonly kind: 'open'; readonly language: 'llvm' | 'ptx'; readonly text: string }
+  | { readonly kind: 'open'; readonly language: Language | 'ptx'; readonly text: string }
   | { readonly kind: 'edit'; readonly changes: readonly Change[] };
 
 export interface TaskMessage<Name extends TaskName = TaskName> {

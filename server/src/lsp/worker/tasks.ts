@@ -1,5 +1,5 @@
 import { UsageError } from '../../base/errors';
-import { Document } from '../../engine';
+import { SourceDocument } from '../../engine';
 import { launchTemplate, runKernel, type Runnable, type RunOptions } from '../../engine/run';
 import type { PtxText } from '../ptx-text';
 import type { TaskName, Tasks } from './messages';
@@ -8,7 +8,7 @@ export type Hooks = Required<Pick<RunOptions, 'isCancelled' | 'onProgress'>>;
 
 type Performers = {
   [Name in TaskName]: (
-    content: Document | PtxText,
+    content: SourceDocument | PtxText,
     input: Tasks[Name]['input'],
     hooks: Hooks,
   ) => Tasks[Name]['output'];
@@ -17,13 +17,13 @@ type Performers = {
 /** More than anyone reads in an editor; `warplens run` prints them all. */
 const previewLength = 4096;
 
-function runnable(content: Document | PtxText): Runnable {
-  return content instanceof Document ? content : content.text();
+function runnable(content: SourceDocument | PtxText): Runnable {
+  return content instanceof SourceDocument ? content : content.text();
 }
 
 export const performers: Performers = {
   ptx(content, options, { isCancelled }) {
-    if (!(content instanceof Document)) throw new UsageError('the document is PTX already');
+    if (!(content instanceof SourceDocument)) throw new UsageError('the document is PTX already');
     return content.ptx({ ...options, isCancelled });
   },
 

@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import { Cancelled, UsageError } from '../../base/errors';
-import { Document } from '../../engine';
+import { SourceDocument } from '../../engine';
 import type { RunProgress } from '../../engine/run';
 import type { Change } from '../changes';
 import type { Documents, OpenDocument } from '../documents';
@@ -88,7 +88,11 @@ export class EngineThread {
     this.unsent.set(document, []);
     if (changes) return { kind: 'edit', changes };
     const { content } = document;
-    return { kind: 'open', language: content instanceof Document ? 'llvm' : 'ptx', text: content.text() };
+    return {
+      kind: 'open',
+      language: content instanceof SourceDocument ? content.language : 'ptx',
+      text: content.text(),
+    };
   }
 
   private async dispatch<Name extends TaskName>(request: TaskRequest<Name>): Promise<TaskResult<Name>> {

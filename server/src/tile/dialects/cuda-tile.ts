@@ -76,5 +76,7 @@ const rows: readonly (readonly [names: string, format: string, roles?: string])[
 ];
 
 export const cudaTileOps: ReadonlyMap<string, OpDefinition> = new Map(
-  rows.flatMap(([names, format, roles]) => names.split(' ').map((name) => [name, define(name, format, {}, roles)])),
+  rows.flatMap(([names, format, roles]) =>
+    names.split(' ').map((name) => [name, define(name, format, {}, roles)]),
+  ),
 );

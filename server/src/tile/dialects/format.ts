@@ -36,7 +36,12 @@ function partOf(word: string): FormatPart {
 }
 
 /** `roles` is needed only where a special part reads operands. */
-export function define(name: string, text: string, implied: OpDefinition['implied'] = {}, roles = text): OpDefinition {
+export function define(
+  name: string,
+  text: string,
+  implied: OpDefinition['implied'] = {},
+  roles = text,
+): OpDefinition {
   const format: FormatPart[] = [];
   let parts = format;
   for (const word of text.split(' ').filter(Boolean)) {
@@ -55,16 +60,25 @@ export type AttributeForm =
   | { readonly kind: 'flag'; readonly keyword?: string }
   | { readonly kind: 'integer' | 'integers' | 'boolean' | 'string' | 'symbol' };
 
-const choice = (words: string, keyword?: string): AttributeForm => ({ kind: 'choice', words: words.split(' '), keyword });
+const choice = (words: string, keyword?: string): AttributeForm => ({
+  kind: 'choice',
+  words: words.split(' '),
+  keyword,
+});
 const signedness = choice('unsigned signed');
 
 export const attributeForms: Readonly<Record<string, AttributeForm>> = {
   signedness,
   signedness_lhs: signedness,
   signedness_rhs: signedness,
-  comparison_predicate: choice('equal not_equal less_than less_than_or_equal greater_than greater_than_or_equal'),
+  comparison_predicate: choice(
+    'equal not_equal less_than less_than_or_equal greater_than greater_than_or_equal',
+  ),
   comparison_ordering: choice('unordered ordered'),
-  rounding_mode: choice('nearest_even zero negative_inf positive_inf approx full nearest_int_to_zero nearest_away', 'rounding'),
+  rounding_mode: choice(
+    'nearest_even zero negative_inf positive_inf approx full nearest_int_to_zero nearest_away',
+    'rounding',
+  ),
   overflow: choice('none no_signed_wrap no_unsigned_wrap no_wrap', 'overflow'),
   memory_ordering_semantics: choice('weak relaxed acquire release acq_rel'),
   memory_scope: choice('tl_blk device sys'),

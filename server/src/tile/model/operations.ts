@@ -10,7 +10,9 @@ export const floatOps = set(
   'addf subf mulf divf remf negf absf fma minf maxf cmpf ceil floor sqrt rsqrt exp exp2 log log2 pow ' +
     'sin cos tan sinh cosh tanh atan2 erf',
 );
-export const integerOps = set('addi subi muli mulhii divi remi negi absi mini maxi cmpi andi ori xori shli shri');
+export const integerOps = set(
+  'addi subi muli mulhii divi remi negi absi mini maxi cmpi andi ori xori shli shri',
+);
 export const conversionOps = set(
   'bitcast exti trunci ftof ftoi itof int_to_ptr ptr_to_int ptr_to_ptr index_cast tile.cast',
 );

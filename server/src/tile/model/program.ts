@@ -124,7 +124,8 @@ export const numbersAttribute = listAttribute<number>('number');
 export const textsAttribute = listAttribute<string>('string');
 export const bitsAttribute = listAttribute<bigint>('bigint');
 
-export const hasFlag = ({ attributes }: HasAttributes, name: string): boolean => attributes?.get(name) === true;
+export const hasFlag = ({ attributes }: HasAttributes, name: string): boolean =>
+  attributes?.get(name) === true;
 
 /** Every op of a region and of those inside it, in the order of the text. */
 export function opsIn(region: Region, found: Op[] = []): Op[] {

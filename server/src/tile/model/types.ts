@@ -61,7 +61,11 @@ export type Type =
 export const tokenType: Type = { kind: 'token' };
 export const unknownType: Type = { kind: 'unknown' };
 
-export const tileType = (shape: readonly number[], element: Element): TileType => ({ kind: 'tile', shape, element });
+export const tileType = (shape: readonly number[], element: Element): TileType => ({
+  kind: 'tile',
+  shape,
+  element,
+});
 
 export const isStatic = (sizes: Sizes): sizes is readonly number[] => !sizes.includes(undefined);
 export const countOf = (shape: readonly number[]): number => shape.reduce((count, size) => count * size, 1);

@@ -98,7 +98,10 @@ export class AttributeSet {
       this.literals.set(name, literal);
       const value = isList(literal) ? (leavesOf(literal).map(plain) as Attribute) : plain(literal);
       const form = Object.hasOwn(attributeForms, name) ? attributeForms[name] : undefined;
-      this.values.set(name, form?.kind === 'choice' && typeof value === 'number' ? (form.words[value] ?? value) : value);
+      this.values.set(
+        name,
+        form?.kind === 'choice' && typeof value === 'number' ? (form.words[value] ?? value) : value,
+      );
     });
   }
 

@@ -41,7 +41,8 @@ const resultNames = (statement: TileStatement): ResultName[] =>
 
 export function unknownOp({ op, head }: TileStatement, dialect: Dialect): Finding {
   const text = withoutPrefix(op);
-  const end = head.start + head.text.indexOf(op, head.text.startsWith('%') ? head.text.indexOf('=') : 0) + op.length;
+  const end =
+    head.start + head.text.indexOf(op, head.text.startsWith('%') ? head.text.indexOf('=') : 0) + op.length;
   const token = { ...head, text, start: end - text.length, end };
   const { advice, fix } = suggestion(token, opNames(dialect));
   return { ...errorAt(token, 'syntax', `${quoted(op)} is not an op${advice}`), fix };
@@ -70,7 +71,11 @@ export class BodyReader {
     }
   }
 
-  readRegion(statements: readonly TileStatement[], parameters: readonly TileValue[], enclosure: Enclosure): Region {
+  readRegion(
+    statements: readonly TileStatement[],
+    parameters: readonly TileValue[],
+    enclosure: Enclosure,
+  ): Region {
     return this.names.within(() => {
       for (const value of parameters) this.names.define(value.name, value.span, [value]);
       this.enclosures.push(enclosure);
@@ -78,7 +83,9 @@ export class BodyReader {
       for (const statement of statements) {
         const last = ops.at(-1);
         if (last && terminatorOps.has(last.name))
-          this.findings.push(errorAt(statement.head, 'syntax', `no statement may follow \`${last.written}\``));
+          this.findings.push(
+            errorAt(statement.head, 'syntax', `no statement may follow \`${last.written}\``),
+          );
         const op = this.readStatement(statement);
         if (op) ops.push(op);
       }
@@ -107,7 +114,8 @@ export class BodyReader {
     complete(draft, Math.min(named, tokens.length));
     if (named > 0 && named !== draft.results.length)
       fail(head, 'type-mismatch', `${op} gives ${draft.results.length} results, and this names ${named}`);
-    if (statement.regions.slice(draft.definition.name === 'if' ? 2 : 1).length > 0) cursor.expected('no more regions');
+    if (statement.regions.slice(draft.definition.name === 'if' ? 2 : 1).length > 0)
+      cursor.expected('no more regions');
     for (const type of draft.results) if (type.kind === 'tile') checkTileShape(type.shape, head);
     return draft;
   }
@@ -168,14 +176,18 @@ export class BodyReader {
       span: statement.head,
     };
     const names = resultNames(statement).flatMap(({ name, count }) =>
-      Array.from({ length: count }, (_, index) => ({ ...name, text: count > 1 ? `${name.text}#${index}` : name.text })),
+      Array.from({ length: count }, (_, index) => ({
+        ...name,
+        text: count > 1 ? `${name.text}#${index}` : name.text,
+      })),
     );
     draft.results.forEach((type, index) => {
       const name = names[index];
       results.push({ name: name?.text ?? '', type, span: name ?? statement.head, definition: op, users: [] });
     });
     for (const statements of statement.regions) {
-      const label = statements[0]?.head.text.startsWith('^') && written.startsWith('"') ? statements[0] : undefined;
+      const label =
+        statements[0]?.head.text.startsWith('^') && written.startsWith('"') ? statements[0] : undefined;
       const declared = (label && this.attempt(() => this.readLabel(label))) ?? draft.parameters;
       const parameters = declared.map(({ name, type }) => parameterValue(name, type));
       const enclosure = { name: op.name, span: op.span, parameters, results: draft.results };

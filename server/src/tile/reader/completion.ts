@@ -21,7 +21,8 @@ function completeComparison(draft: Draft): void {
   const written = String(values.get('integer_predicate') ?? values.get('float_predicate'));
   // `ord`, `uno`, `true` and `false` have no other name.
   values.set('comparison_predicate', predicates[written.length <= 3 ? written.slice(-2) : ''] ?? written);
-  if (draft.definition.name === 'cmpi') values.set('signedness', written.startsWith('u') ? 'unsigned' : 'signed');
+  if (draft.definition.name === 'cmpi')
+    values.set('signedness', written.startsWith('u') ? 'unsigned' : 'signed');
   else values.set('comparison_ordering', written.startsWith('u') ? 'unordered' : 'ordered');
   const type = typeOf(draft, 'lhs');
   draft.results.push(type.kind === 'tile' ? tileType(type.shape, 'i1') : unknownType);
@@ -56,13 +57,21 @@ function completeCombination(draft: Draft): void {
   const { attributes, cursor } = draft;
   if (draft.dialect === 'tile') {
     const type = typeOf(draft, 'operands');
-    const axis = attributes.values.get('axis') ?? (type.kind === 'tile' && type.shape.length > 1 ? undefined : 0);
-    attributes.values.set('dim', axis ?? fail(cursor.home, 'syntax', `${draft.written} needs \`{axis = N}\``));
+    const axis =
+      attributes.values.get('axis') ?? (type.kind === 'tile' && type.shape.length > 1 ? undefined : 0);
+    attributes.values.set(
+      'dim',
+      axis ?? fail(cursor.home, 'syntax', `${draft.written} needs \`{axis = N}\``),
+    );
     return;
   }
   const [identities, operands] = [attributes.leaves('identities'), draft.valuesOf('operands')];
   if (identities.length !== operands.length)
-    fail(cursor.home, 'type-mismatch', `there are ${operands.length} operands and ${identities.length} identities`);
+    fail(
+      cursor.home,
+      'type-mismatch',
+      `there are ${operands.length} operands and ${identities.length} identities`,
+    );
   const bits = operands.map(({ type }, index) =>
     type.kind === 'tile' ? elementBits(at(identities, index), type.element) : 0n,
   );
@@ -72,7 +81,8 @@ function completeCombination(draft: Draft): void {
 /** One stated type stands for all the results. */
 function repeatResult({ results }: Draft, count: number | undefined): void {
   const [type] = results;
-  if (type && results.length === 1 && count !== undefined) results.splice(0, 1, ...Array<Type>(count).fill(type));
+  if (type && results.length === 1 && count !== undefined)
+    results.splice(0, 1, ...Array<Type>(count).fill(type));
 }
 
 function completeShapeQuery(draft: Draft, named: number): void {
@@ -102,7 +112,10 @@ const completions: Readonly<Record<string, (draft: Draft, named: number) => void
   'tile.load': completeLoad,
   'tile.atomic': (draft) => draft.results.push(typeOf(draft, 'value')),
   'tile.mma'(draft) {
-    const [m, n] = [wholeTile(typeOf(draft, 'lhs'))?.shape.at(-2), wholeTile(typeOf(draft, 'rhs'))?.shape.at(-1)];
+    const [m, n] = [
+      wholeTile(typeOf(draft, 'lhs'))?.shape.at(-2),
+      wholeTile(typeOf(draft, 'rhs'))?.shape.at(-1),
+    ];
     const element = draft.attributes.values.get('accumulator') as Element;
     draft.results.push(m && n ? tileType([m, n], element) : unknownType);
   },

@@ -21,7 +21,10 @@ export function fail(span: Span, code: RuleCode, message: string, fix?: Fix): ne
 
 export const quoted = (text: string): string => `\`${text.length > 60 ? `${text.slice(0, 60)}…` : text}\``;
 
-export const replacement = (span: Span, text: string): Fix => ({ title: `Change to ${text}`, edits: [{ span, text }] });
+export const replacement = (span: Span, text: string): Fix => ({
+  title: `Change to ${text}`,
+  edits: [{ span, text }],
+});
 
 /** The end of a message about a misspelled name, and its fix. */
 export function suggestion(token: Token, candidates: Iterable<string>): { advice: string; fix?: Fix } {

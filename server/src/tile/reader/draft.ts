@@ -64,7 +64,8 @@ export class Draft {
     const actual = typeText(wrong.type, this.dialect);
     const isCertain = span && values.every((value) => fits(value.type, wrong.type));
     const { home } = this.cursor;
-    const isOnFirstLine = span?.anchor.positionAt(span.start).line === home.anchor.positionAt(home.start).line;
+    const isOnFirstLine =
+      span?.anchor.positionAt(span.start).line === home.anchor.positionAt(home.start).line;
     fail(
       span && isOnFirstLine ? span : home,
       'type-mismatch',

@@ -10,7 +10,8 @@ export function definitionOf(written: string, dialect: Dialect): OpDefinition | 
   return dialect === 'tile' ? tileOps.get(written) : cudaTileOps.get(withoutPrefix(unquoted(written)));
 }
 
-export const opNames = (dialect: Dialect): Iterable<string> => (dialect === 'tile' ? tileOps : cudaTileOps).keys();
+export const opNames = (dialect: Dialect): Iterable<string> =>
+  (dialect === 'tile' ? tileOps : cudaTileOps).keys();
 
 /** Whether an op that the dialect lacks is a mistake, and not someone else's op. */
 export function isMisspelled({ op, head }: TileStatement, dialect: Dialect, isMlir: boolean): boolean {

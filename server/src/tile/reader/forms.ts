@@ -44,7 +44,8 @@ function readTypes(draft: Draft, { roles, isList }: Part<'type'>): void {
   if (roles[0] === 'result') return;
   // One type may stand for all the indices of a view, leaving out the tile of a gather.
   if (roles[0] === 'index' && stated.length === 1) {
-    const isScalar = (value: TileValue): boolean => value.type.kind !== 'tile' || value.type.shape.length === 0;
+    const isScalar = (value: TileValue): boolean =>
+      value.type.kind !== 'tile' || value.type.shape.length === 0;
     return draft.state(values.length > 1 ? values.filter(isScalar) : values, type, span);
   }
   if (stated.length !== values.length)
@@ -91,7 +92,10 @@ export function readCustomForm(draft: Draft): void {
 }
 
 /** How many operands each role gets. Without `operandSegmentSizes`, a token is known by its type. */
-function segmentSizes({ definition: { roles }, attributes }: Draft, values: readonly TileValue[]): readonly number[] {
+function segmentSizes(
+  { definition: { roles }, attributes }: Draft,
+  values: readonly TileValue[],
+): readonly number[] {
   const stated = numbersAttribute({ attributes: attributes.values }, 'operandSegmentSizes');
   if (stated) return stated;
   const others = roles.filter(({ role }) => role !== 'token');

@@ -16,9 +16,14 @@ interface Header {
   readonly attributes: AttributeSet;
 }
 
-export const isFunction = ({ op }: TileStatement): boolean => /^(func\.func|(cuda_tile\.)?(entry|testing\$func))$/.test(op);
+export const isFunction = ({ op }: TileStatement): boolean =>
+  /^(func\.func|(cuda_tile\.)?(entry|testing\$func))$/.test(op);
 
-function readHeader({ tokens, head, problem, regions }: TileStatement, dialect: Dialect, context: ReadingContext): Header {
+function readHeader(
+  { tokens, head, problem, regions }: TileStatement,
+  dialect: Dialect,
+  context: ReadingContext,
+): Header {
   if (problem) throw new FindingError(problem);
   const cursor = new Cursor(tokens, head, context.aliases);
   cursor.skip();
@@ -42,6 +47,7 @@ function readHeader({ tokens, head, problem, regions }: TileStatement, dialect: 
     else for (let count = 0; count < 3; count++) cursor.skip();
   }
   if (regions.length > 0 || dialect === 'cuda_tile') cursor.take('region', '`{`');
+  if (cursor.sees('{')) attributes.readDictionary(cursor);
   cursor.finish();
   for (const { type, span } of parameters) if (type.kind === 'tile') checkTileShape(type.shape, span);
   return { parameters, results, attributes };
@@ -60,7 +66,9 @@ function identify({ head, end }: TileStatement): Pick<TileFunction, 'name' | 'na
 
 function misspellings(statements: readonly TileStatement[], dialect: Dialect, isMlir: boolean): Finding[] {
   return statements.flatMap((statement) => [
-    ...(dialect === 'tile' && isMisspelled(statement, dialect, isMlir) ? [unknownOp(statement, dialect)] : []),
+    ...(dialect === 'tile' && isMisspelled(statement, dialect, isMlir)
+      ? [unknownOp(statement, dialect)]
+      : []),
     ...misspellings(statement.regions.flat(), dialect, isMlir),
   ]);
 }
@@ -96,13 +104,23 @@ function read(statement: TileStatement, context: ReadingContext): TileFunction {
   const header = reader.attempt(() => readHeader(statement, dialect, context));
   const { parameters = [], results = [], attributes = new AttributeSet() } = header ?? {};
   const name = header ? 'function' : 'broken';
-  const body = reader.readRegion(statement.regions[0] ?? [], parameters, { name, span: statement.head, parameters, results });
+  const body = reader.readRegion(statement.regions[0] ?? [], parameters, {
+    name,
+    span: statement.head,
+    parameters,
+    results,
+  });
   const { findings, names, isWhole } = reader;
   if (statement.unclosed && isWhole) findings.push(unclosedBrace(statement.unclosed));
   names.finish(!header);
   const canLaunch = results.length === 0 && parameters.every(isLaunchable) && statement.regions.length > 0;
-  if (statement.op.endsWith('entry') && header && !canLaunch)
-    findings.push(errorAt(statement.head, 'invalid-kernel', 'an entry takes only scalar tiles, and returns nothing'));
+  if (
+    statement.op.endsWith('entry') &&
+    (results.length > 0 || parameters.some(({ type }) => type.kind === 'tile' && type.shape.length > 0))
+  )
+    findings.push(
+      errorAt(statement.head, 'invalid-kernel', 'an entry takes no tiles but scalars, and returns nothing'),
+    );
   return {
     ...identify(statement),
     dialect,
@@ -122,21 +140,44 @@ export function readFunction(statement: TileStatement, context: ReadingContext):
     return read(statement, context);
   } catch (error) {
     if (!(error instanceof Foreign)) throw error;
-    return foreignCode(statement, error, context, statement.op === 'func.func' ? statement.regions.flat() : []);
+    return foreignCode(
+      statement,
+      error,
+      context,
+      statement.op === 'func.func' ? statement.regions.flat() : [],
+    );
   }
 }
 
 /** The statements that stand outside any function. */
-export function readFragment(statements: readonly TileStatement[], dialect: Dialect, context: ReadingContext): TileFunction {
+export function readFragment(
+  statements: readonly TileStatement[],
+  dialect: Dialect,
+  context: ReadingContext,
+): TileFunction {
   const { head } = at(statements, 0);
   const reader = new BodyReader(dialect, context);
   try {
-    const body = reader.readRegion(statements, [], { name: 'broken', span: head, parameters: [], results: [] });
+    const body = reader.readRegion(statements, [], {
+      name: 'broken',
+      span: head,
+      parameters: [],
+      results: [],
+    });
     const { findings, names, isWhole } = reader;
     for (const { unclosed } of statements) if (unclosed && isWhole) findings.push(unclosedBrace(unclosed));
     names.finish(true);
     const nothing = { name: '', attributes: new Map(), places: new Map(), nameSpan: head, span: head };
-    return { ...nothing, dialect, role: 'fragment', body, findings, isWhole, mentions: names.mentions, surroundings: context };
+    return {
+      ...nothing,
+      dialect,
+      role: 'fragment',
+      body,
+      findings,
+      isWhole,
+      mentions: names.mentions,
+      surroundings: context,
+    };
   } catch (error) {
     if (!(error instanceof Foreign)) throw error;
     return { ...foreignCode(at(statements, 0), error, context, statements), name: '' };

@@ -68,9 +68,12 @@ export class Names {
       const name = baseOf(token.text);
       const span = this.everDefined.get(name);
       if (span) {
-        const where = span.start > token.start ? 'before it is defined' : 'outside the region that defines it';
+        const where =
+          span.start > token.start ? 'before it is defined' : 'outside the region that defines it';
         this.findings.push(
-          errorAt(token, 'ssa-dominance', `${name} is used ${where}`, [{ span, message: 'it is defined here' }]),
+          errorAt(token, 'ssa-dominance', `${name} is used ${where}`, [
+            { span, message: 'it is defined here' },
+          ]),
         );
       } else if (!allowsFree) {
         const { advice, fix } = suggestion(token, index < mostSuggestions ? this.everDefined.keys() : []);

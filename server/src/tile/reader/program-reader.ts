@@ -2,7 +2,14 @@ import { at, getOrCreate } from '../../base/collections';
 import { errorAt, type Finding } from '../../base/diagnostic';
 import type { Section } from '../../syntax/section';
 import { topLevelItems, type TileStatement, type TopLevelItem } from '../../syntax/tile-statements';
-import { numbersAttribute, textsAttribute, type Mesh, type TileFunction, type TileGlobal, type TileProgram } from '../model/program';
+import {
+  numbersAttribute,
+  textsAttribute,
+  type Mesh,
+  type TileFunction,
+  type TileGlobal,
+  type TileProgram,
+} from '../model/program';
 import { unknownType, type Dialect } from '../model/types';
 import { BodyReader, type ReadingContext } from './body';
 import { Foreign, quoted, unquoted } from './cursor';
@@ -25,7 +32,8 @@ const isDebugAlias = ({ head }: TileStatement): boolean => /=\s*(loc\b|#cuda_til
 
 /** Such as `gpu.module @m {` or `llvm.func @f()`. */
 function isForeignEntity({ op, head, regions }: TileStatement): boolean {
-  if (op === '' || op.startsWith('tile.') || definitionOf(op, 'tile') || definitionOf(op, 'cuda_tile')) return false;
+  if (op === '' || op.startsWith('tile.') || definitionOf(op, 'tile') || definitionOf(op, 'cuda_tile'))
+    return false;
   return !head.text.startsWith('%') && (regions.length > 0 || head.text.includes('@'));
 }
 
@@ -37,7 +45,8 @@ function scopesOf(items: readonly TopLevelItem[], findings: Finding[]): Scope[] 
     const scope = at(open, -1);
     if (!('statement' in item)) {
       if (item.kind === 'leave' && open.length > 1) open.pop();
-      else if (item.kind === 'leave' && !hasUnclosed) findings.push(errorAt(item.span, 'syntax', 'this `}` closes nothing'));
+      else if (item.kind === 'leave' && !hasUnclosed)
+        findings.push(errorAt(item.span, 'syntax', 'this `}` closes nothing'));
       continue;
     }
     const { statement } = item;
@@ -55,14 +64,22 @@ function scopesOf(items: readonly TopLevelItem[], findings: Finding[]): Scope[] 
   return all;
 }
 
-function readMesh(statements: readonly TileStatement[], context: ReadingContext, findings: Finding[]): Mesh | 'broken' | undefined {
+function readMesh(
+  statements: readonly TileStatement[],
+  context: ReadingContext,
+  findings: Finding[],
+): Mesh | 'broken' | undefined {
   const [first, second] = statements;
   if (!first) return undefined;
   if (second) findings.push(errorAt(second.head, 'duplicate-definition', 'a file declares one mesh'));
   const reader = new BodyReader('tile', context);
   const attributes = reader.attempt(() => reader.parse(first))?.attributes.values;
-  const [axes, sizes] = [textsAttribute({ attributes }, 'axis_names'), numbersAttribute({ attributes }, 'dims')];
-  const isSound = sizes?.every((size) => Number.isInteger(size) && size > 0) && new Set(axes).size === sizes.length;
+  const [axes, sizes] = [
+    textsAttribute({ attributes }, 'axis_names'),
+    numbersAttribute({ attributes }, 'dims'),
+  ];
+  const isSound =
+    sizes?.every((size) => Number.isInteger(size) && size > 0) && new Set(axes).size === sizes.length;
   if (axes && sizes && isSound && axes.length === sizes.length) return { axes, sizes };
   const message = 'a mesh needs `axis_names` and `dims`: a name and a positive size for each axis';
   findings.push(reader.findings[0] ?? errorAt(first.head, 'syntax', message));
@@ -118,7 +135,12 @@ export class ProgramReader {
     const statements = scopes.flatMap((scope) => scope.statements);
     const aliases = statements.filter((statement) => isAlias(statement) && !isDebugAlias(statement));
     const byName = new Map(aliases.map((alias) => [/^[#!][\w$.]+/.exec(alias.head.text)?.[0] ?? '', alias]));
-    const bare: ReadingContext = { aliases: byName, isMlir: this.isMlir, mesh: undefined, globals: new Map() };
+    const bare: ReadingContext = {
+      aliases: byName,
+      isMlir: this.isMlir,
+      mesh: undefined,
+      globals: new Map(),
+    };
     const meshes = statements.filter(isMesh);
     const mesh = readMesh(meshes, bare, findings);
     return scopes.flatMap(({ opener, statements: own }) => {
@@ -129,19 +151,27 @@ export class ProgramReader {
       const functions = own.filter(isFunction).map((statement) => this.functionOf(statement, context, key));
       for (const finding of duplicates([...globals, ...functions])) findings.push(finding);
 
-      const others = own.filter((each) => !isFunction(each) && !isGlobal(each) && !isAlias(each) && !isMesh(each));
+      const others = own.filter(
+        (each) => !isFunction(each) && !isGlobal(each) && !isAlias(each) && !isMesh(each),
+      );
       for (const entity of others.filter(isForeignEntity))
         functions.push(foreignCode(entity, new Foreign(entity.head, `the op ${quoted(entity.op)}`), context));
       const loose = others.filter((statement) => !isForeignEntity(statement));
-      const isCudaTile = opener?.op === 'cuda_tile.module' || loose.some(({ op }) => op.startsWith('cuda_tile.'));
+      const isCudaTile =
+        opener?.op === 'cuda_tile.module' || loose.some(({ op }) => op.startsWith('cuda_tile.'));
       const dialect: Dialect = isCudaTile ? 'cuda_tile' : 'tile';
       return loose.length > 0 ? [...functions, readFragment(loose, dialect, context)] : functions;
     });
   }
 
-  private functionOf(statement: TileStatement, context: ReadingContext, key: readonly TileStatement[]): TileFunction {
+  private functionOf(
+    statement: TileStatement,
+    context: ReadingContext,
+    key: readonly TileStatement[],
+  ): TileFunction {
     const known = this.read.get(statement);
-    const isCurrent = known?.key.length === key.length && key.every((part, index) => part === known.key[index]);
+    const isCurrent =
+      known?.key.length === key.length && key.every((part, index) => part === known.key[index]);
     const fn = isCurrent ? known.fn : readFunction(statement, context);
     this.read.set(statement, { key, fn });
     return fn;

@@ -31,7 +31,11 @@ function readInitialValues(draft: Draft): Token[] {
 
 function carry(draft: Draft, names: readonly Token[], types: readonly Type[]): void {
   if (names.length !== types.length)
-    fail(draft.cursor.home, 'type-mismatch', `this loop carries ${names.length} values, and names ${types.length} types`);
+    fail(
+      draft.cursor.home,
+      'type-mismatch',
+      `this loop carries ${names.length} values, and names ${types.length} types`,
+    );
   names.forEach((name, index) => {
     draft.state([at(draft.valuesOf('initValues'), index)], at(types, index));
     draft.parameters.push({ name, type: at(types, index) });
@@ -43,7 +47,9 @@ function readTensor(draft: Draft): void {
   const readSizes = (key: string, role: string): Sizes => {
     cursor.expect(key);
     cursor.expect('=');
-    return cursor.list('[', ']', () => (cursor.seesKind('value') ? void draft.readOperand(role) : cursor.integer()));
+    return cursor.list('[', ']', () =>
+      cursor.seesKind('value') ? void draft.readOperand(role) : cursor.integer(),
+    );
   };
   const shape = readSizes('shape', 'dynamicShape');
   cursor.expect(',');
@@ -73,7 +79,10 @@ function readPredicate({ cursor, attributes }: Draft): void {
     const words = [];
     while (!from.accept('>')) words.push(from.take(undefined, '`>`').text);
     attributes.values.set('predicate', name);
-    attributes.values.set('arguments', words.filter((word) => !',[]'.includes(word)));
+    attributes.values.set(
+      'arguments',
+      words.filter((word) => !',[]'.includes(word)),
+    );
   };
   if (cursor.aliases.has(cursor.peek()?.text ?? '')) cursor.expand(cursor.take(undefined, 'an alias'), read);
   else read(cursor);
@@ -141,7 +150,8 @@ export const specialForms: Readonly<Record<string, (draft: Draft) => void>> = {
     const element = readElement(cursor);
     attributes.values.set('input', element);
     attributes.places.set('input', cursor.since(input));
-    if (isSmallFloat(element) && input?.text === `fp${bitsOf(element)}`) attributes.values.set('any_format', true);
+    if (isSmallFloat(element) && input?.text === `fp${bitsOf(element)}`)
+      attributes.values.set('any_format', true);
     cursor.expect('->');
     const accumulator = cursor.peek();
     attributes.values.set('accumulator', readElement(cursor));

@@ -32,7 +32,8 @@ export function checkTileShape(shape: readonly number[], span: Span): void {
     const advice = odd > 0 ? `; use ${roundUpToPowerOfTwo(odd)}, and let the edge be padded` : '';
     fail(span, 'tile-shape', `each dimension of a tile must be a power of two, and ${odd} is not${advice}`);
   }
-  if (countOf(shape) > mostElements) fail(span, 'tile-shape', `a tile of ${shapeText(shape)} has over 2^24 elements`);
+  if (countOf(shape) > mostElements)
+    fail(span, 'tile-shape', `a tile of ${shapeText(shape)} has over 2^24 elements`);
 }
 
 export function readElement(cursor: Cursor): Element {
@@ -70,7 +71,9 @@ function readPolicy(cursor: Cursor): Policy {
     cursor.expect('(');
     const element = readElement(cursor);
     if (isScale) cursor.expect(',');
-    policy = isScale ? { ...policy, scale: { element, block: cursor.integer() } } : { ...policy, accumulator: element };
+    policy = isScale
+      ? { ...policy, scale: { element, block: cursor.integer() } }
+      : { ...policy, accumulator: element };
     cursor.expect(')');
   }
   return policy;
@@ -119,7 +122,11 @@ function readTensorView(cursor: Cursor): TensorViewType {
     strides = cursor.list('[', ']', () => readSize(cursor));
   }
   if (strides.length !== shape.length)
-    fail(cursor.home, 'tile-shape', `this tensor view has ${shape.length} dimensions and ${strides.length} strides`);
+    fail(
+      cursor.home,
+      'tile-shape',
+      `this tensor view has ${shape.length} dimensions and ${strides.length} strides`,
+    );
   if ([...shape, ...strides].some((size) => size !== undefined && size <= 0))
     fail(cursor.home, 'tile-shape', 'the sizes and strides of a tensor view must be positive');
   return { kind: 'tensor_view', shape, strides, element };
@@ -129,7 +136,8 @@ function checkView(view: ViewType, span: Span): ViewType {
   const { tile, tensor, dimensionMap, steps, sparseDimension = 0, padding } = view;
   const rank = tensor.shape.length;
   const wrong = (message: string): never => fail(span, 'tile-shape', message);
-  if (tile.length !== rank || rank === 0) wrong(`the view's tile has ${tile.length} dimensions, and its tensor ${rank}`);
+  if (tile.length !== rank || rank === 0)
+    wrong(`the view's tile has ${tile.length} dimensions, and its tensor ${rank}`);
   checkTileShape(tile, span);
   if (dimensionMap.length !== rank || tile.some((_, dimension) => !dimensionMap.includes(dimension)))
     wrong('`dim_map` must name each dimension once');
@@ -160,7 +168,8 @@ function readView(cursor: Cursor, form: ViewType['form']): ViewType {
     }
   });
   const { tile, tensor, dimensionMap, steps, padding, sparseDimension } = parts;
-  if (!tile || !tensor) return fail(cursor.home, 'syntax', `a ${form} needs \`tile=(…)\` and a \`tensor_view<…>\``);
+  if (!tile || !tensor)
+    return fail(cursor.home, 'syntax', `a ${form} needs \`tile=(…)\` and a \`tensor_view<…>\``);
   if (form === 'gather_scatter_view' && sparseDimension === undefined) cursor.expected('`, sparse_dim=`');
   if (form === 'strided_view' && !steps) cursor.expected('`, traversal_strides=`');
   const map = dimensionMap ?? tile.map((_, dimension) => dimension);
@@ -181,7 +190,11 @@ function readCudaTile(cursor: Cursor): Type {
   if (name === 'token') return tokenType;
   cursor.expect('<');
   const form = viewForms.find((candidate) => candidate === name);
-  const type = form ? readView(cursor, form) : name === 'tensor_view' ? readTensorView(cursor) : readTile(cursor);
+  const type = form
+    ? readView(cursor, form)
+    : name === 'tensor_view'
+      ? readTensorView(cursor)
+      : readTile(cursor);
   cursor.expect('>');
   if (type.kind === 'tile') checkTileShape(type.shape, cursor.home);
   // No op takes a pointer outside a tile.

@@ -35,7 +35,9 @@ function distinct(conditions: readonly Condition[]): Condition[] {
 
 function join(left: State, right: State): State {
   const buffers = new Set([...left.keys(), ...right.keys()]);
-  return new Map([...buffers].map((key) => [key, distinct([left, right].flatMap((side) => side.get(key) ?? ready))]));
+  return new Map(
+    [...buffers].map((key) => [key, distinct([left, right].flatMap((side) => side.get(key) ?? ready))]),
+  );
 }
 
 function describe(op: Op, buffer: TileValue, { phase, cause }: Condition, isCertain: boolean): Finding {
@@ -43,7 +45,10 @@ function describe(op: Op, buffer: TileValue, { phase, cause }: Condition, isCert
   const wait = phase === 'in flight' && stage !== undefined ? [`tile.wait_async {stage = ${stage}}`] : [];
   const verb = `${isCertain ? 'is' : 'may be'} ${op.name === 'tile.cp_async' && operand(op, 'target') === buffer ? 'refilled' : 'used'}`;
   const reason = {
-    'in flight': stage === undefined ? 'before a barrier has completed its copy' : `before its copy of stage ${stage} is waited for`,
+    'in flight':
+      stage === undefined
+        ? 'before a barrier has completed its copy'
+        : `before its copy of stage ${stage} is waited for`,
     landed: "with no barrier after the wait, so other threads' parts of the copy may be missing",
     used: 'while other threads may still be using it; a barrier must come between',
     ready: '',
@@ -53,7 +58,9 @@ function describe(op: Op, buffer: TileValue, { phase, cause }: Condition, isCert
     severity: isCertain ? 'error' : 'warning',
     span: op.span,
     message: `${buffer.name} ${verb} ${reason}`,
-    related: cause && [{ span: cause.span, message: phase === 'used' ? 'it is used here' : 'the copy starts here' }],
+    related: cause && [
+      { span: cause.span, message: phase === 'used' ? 'it is used here' : 'the copy starts here' },
+    ],
     fix: insertBefore(op.span, [...wait, 'tile.barrier']),
   };
 }
@@ -81,13 +88,19 @@ class Walk {
   }
 
   private step(op: Op): (bigint | undefined)[] {
-    for (const role of readRoles[op.name] ?? []) for (const buffer of operandsOf(op, role)) this.touch(op, buffer, 'used');
+    for (const role of readRoles[op.name] ?? [])
+      for (const buffer of operandsOf(op, role)) this.touch(op, buffer, 'used');
     if (op.name === 'tile.cp_async') this.touch(op, operand(op, 'target'), 'in flight');
     else if (op.name === 'tile.wait_async') {
-      const covers = ({ cause }: Condition): boolean => !op.attributes.has('stage') || stageOf(op) === stageOf(cause);
-      this.advance((condition) => (condition.phase === 'in flight' && covers(condition) ? { ...condition, phase: 'landed' } : condition));
+      const covers = ({ cause }: Condition): boolean =>
+        !op.attributes.has('stage') || stageOf(op) === stageOf(cause);
+      this.advance((condition) =>
+        condition.phase === 'in flight' && covers(condition) ? { ...condition, phase: 'landed' } : condition,
+      );
     } else if (op.name === 'tile.barrier') {
-      this.advance((condition) => (condition.phase === 'in flight' && stageOf(condition.cause) !== undefined ? condition : ready));
+      this.advance((condition) =>
+        condition.phase === 'in flight' && stageOf(condition.cause) !== undefined ? condition : ready,
+      );
     }
     return [evaluate(op, this.known)];
   }
@@ -100,17 +113,21 @@ class Walk {
     // A free operand of a fragment may be a shared buffer.
     if (buffer.type.kind === 'buffer' ? !buffer.type.isShared : buffer.type.kind !== 'unknown') return;
     const conditions = this.state.get(buffer) ?? [ready];
-    const hazards = conditions.filter((now) => now.phase !== 'ready' && !(now.phase === 'used' && phase === 'used'));
+    const hazards = conditions.filter(
+      (now) => now.phase !== 'ready' && !(now.phase === 'used' && phase === 'used'),
+    );
     if (hazards.length > 0 && this.findings.get(op)?.severity !== 'error') {
       const isCertain = hazards.length === conditions.length && this.optionalTrips === 0;
-      if (isCertain || !this.findings.has(op)) this.findings.set(op, describe(op, buffer, at(hazards, 0), isCertain));
+      if (isCertain || !this.findings.has(op))
+        this.findings.set(op, describe(op, buffer, at(hazards, 0), isCertain));
     }
     this.state.set(buffer, [{ phase, cause: op }]);
   }
 
   private branch(op: Op): (bigint | undefined)[] {
     const [condition, before] = [this.known(operand(op, 'condition')), new Map(this.state)];
-    const take = (index: number): (bigint | undefined)[] => (op.regions[index] ? this.region(op.regions[index]) : []);
+    const take = (index: number): (bigint | undefined)[] =>
+      op.regions[index] ? this.region(op.regions[index]) : [];
     if (condition !== undefined) return take(condition ? 0 : 1);
     const first = take(0);
     const after = this.state;
@@ -123,11 +140,16 @@ class Walk {
   private loop(op: Op): (bigint | undefined)[] {
     const { count, counterAt } = tripsOf(op, this.known);
     let carried = operandsOf(op, 'initValues').map(this.known);
-    const run = (trip: bigint): void => void (carried = this.region(at(op.regions, 0), [counterAt(trip), ...carried]));
+    const run = (trip: bigint): void =>
+      void (carried = this.region(at(op.regions, 0), [counterAt(trip), ...carried]));
     if (count !== undefined) {
       for (let trip = 0n; trip < count && this.steps <= mostSteps; trip++) {
         const skipped = trip === tripsAtEachEnd ? ((count - 2n * trip) / trip) * trip : 0n;
-        if (skipped > 0n) [trip, carried] = [trip + skipped, carried.map((value) => (value !== undefined && value >= -1n && value < 4n ? value : undefined))];
+        if (skipped > 0n)
+          [trip, carried] = [
+            trip + skipped,
+            carried.map((value) => (value !== undefined && value >= -1n && value < 4n ? value : undefined)),
+          ];
         run(trip);
       }
       return carried;

@@ -34,8 +34,10 @@ function along(steps: readonly Step[], axis: string): Step[] {
 }
 
 const firstCall = (step: Step): Op => (step.kind === 'call' ? step.op : firstCall(at(step.ways.flat(), 0)));
-const dependsOnData = (step: Step): boolean => step.kind !== 'call' && typeof step.on !== 'bigint' && step.on.isData;
-const flatten = (steps: readonly Step[]): Step[] => steps.flatMap((step) => (step.kind === 'call' ? step : [step, ...flatten(step.ways.flat())]));
+const dependsOnData = (step: Step): boolean =>
+  step.kind !== 'call' && typeof step.on !== 'bigint' && step.on.isData;
+const flatten = (steps: readonly Step[]): Step[] =>
+  steps.flatMap((step) => (step.kind === 'call' ? step : [step, ...flatten(step.ways.flat())]));
 
 function listRanks(ranks: readonly number[]): string {
   return `rank${ranks.length > 1 ? 's' : ''} ${ranks.slice(0, 8).join(', ')}${ranks.length > 8 ? ', …' : ''}`;
@@ -49,31 +51,48 @@ function compareGroup(ranks: readonly number[], traces: readonly (readonly Step[
     const keys = steps.map(keyOf);
     if (new Set(keys).size === 1) continue;
     const present = steps.filter((step) => step !== undefined);
-    const step = at(present.toSorted((left, right) => firstCall(left).span.start - firstCall(right).span.start), 0);
-    const isOpen = present.some((each) => flatten([each]).some((part) => part.kind !== 'call' && typeof part.on !== 'bigint'));
+    const step = at(
+      present.toSorted((left, right) => firstCall(left).span.start - firstCall(right).span.start),
+      0,
+    );
+    const isOpen = present.some((each) =>
+      flatten([each]).some((part) => part.kind !== 'call' && typeof part.on !== 'bigint'),
+    );
     const others = ranks.filter((_, member) => keys[member] !== keyOf(step));
-    const isLacking = steps.some((each) => !each || firstCall(each).name !== firstCall(step).name) || step.kind !== 'call' || new Set(traces.map(({ length }) => length)).size > 1;
+    const isLacking =
+      steps.some((each) => !each || firstCall(each).name !== firstCall(step).name) ||
+      step.kind !== 'call' ||
+      new Set(traces.map(({ length }) => length)).size > 1;
     const reason = isOpen
       ? `${listRanks(others)} may be missing, depending on a parameter`
-      : isLacking ? `${listRanks(others)} missing` : `${listRanks(others)} would call it with another count, type, reduction or root`;
+      : isLacking
+        ? `${listRanks(others)} missing`
+        : `${listRanks(others)} would call it with another count, type, reduction or root`;
     return report(firstCall(step), isOpen ? 'warning' : 'error', reason);
   }
 }
 
 function coordinatesOf(rank: number, { axes, sizes }: Mesh): Map<string, number> {
-  return new Map(axes.map((axis, index) => [axis, Math.floor(rank / countOf(sizes.slice(index + 1))) % at(sizes, index)]));
+  return new Map(
+    axes.map((axis, index) => [axis, Math.floor(rank / countOf(sizes.slice(index + 1))) % at(sizes, index)]),
+  );
 }
 
 export function collectiveParticipation(fn: TileFunction, ops: readonly Op[], { library }: Chip): Finding[] {
   const { mesh } = fn.surroundings;
-  const axes = new Set(ops.flatMap((op) => (collectiveOps.has(op.name) && textAttribute(op, 'mesh_axis')) || []));
+  const axes = new Set(
+    ops.flatMap((op) => (collectiveOps.has(op.name) && textAttribute(op, 'mesh_axis')) || []),
+  );
   if (axes.size === 0 || typeof mesh !== 'object') return [];
   const findings = new Map<Op, Finding>();
   const report: Report = (op, severity, reason) => {
     const message = `${library} ${op.name.replace(/^tile\.(collective)?|_/g, '')} requires uniform participation; ${reason}`;
-    if (findings.get(op)?.severity !== 'error') findings.set(op, { code: 'collective-participation', severity, span: op.span, message });
+    if (findings.get(op)?.severity !== 'error')
+      findings.set(op, { code: 'collective-participation', severity, span: op.span, message });
   };
-  const rankCount = ops.some(({ name }) => name === 'tile.rank') ? Math.min(countOf(mesh.sizes), mostRanks) : 1;
+  const rankCount = ops.some(({ name }) => name === 'tile.rank')
+    ? Math.min(countOf(mesh.sizes), mostRanks)
+    : 1;
   const [tracer, traces] = [new RankTracer(), [] as Step[][]];
   try {
     while (traces.length < rankCount) traces.push(tracer.trace(fn.body, coordinatesOf(traces.length, mesh)));
@@ -83,10 +102,18 @@ export function collectiveParticipation(fn: TileFunction, ops: readonly Op[], { 
   for (const axis of axes) {
     const own = traces.map((trace) => along(trace, axis));
     const unsure = own.flatMap(flatten).filter(dependsOnData);
-    for (const step of unsure) report(firstCall(step), 'error', 'whether it is called depends on `block_id` or on loaded data');
+    for (const step of unsure)
+      report(firstCall(step), 'error', 'whether it is called depends on `block_id` or on loaded data');
     const groups = new Map<string, number[]>();
-    own.forEach((_, rank) => getOrCreate(groups, [...coordinatesOf(rank, mesh).set(axis, 0).values()].join(), () => []).push(rank));
-    for (const ranks of unsure.length > 0 ? [] : groups.values()) compareGroup(ranks, ranks.map((rank) => at(own, rank)), report);
+    own.forEach((_, rank) =>
+      getOrCreate(groups, [...coordinatesOf(rank, mesh).set(axis, 0).values()].join(), () => []).push(rank),
+    );
+    for (const ranks of unsure.length > 0 ? [] : groups.values())
+      compareGroup(
+        ranks,
+        ranks.map((rank) => at(own, rank)),
+        report,
+      );
   }
   return [...findings.values()];
 }

@@ -8,7 +8,8 @@ import type { Chip, Refusal } from '../targets/chips';
 import { changeTo, removeAttribute } from './fixes';
 
 function refusalOf(op: Op, chip: Chip): Refusal | undefined {
-  if (op.name === 'tile.cp_async') return textAttribute(op, 'family') === 'tma' ? chip.tensorCopyRefusal : undefined;
+  if (op.name === 'tile.cp_async')
+    return textAttribute(op, 'family') === 'tma' ? chip.tensorCopyRefusal : undefined;
   const product = multiplyOps.has(op.name) ? productOf(op) : undefined;
   return product && chip.refuseProduct(product);
 }
@@ -18,8 +19,13 @@ export function missingHardware(ops: readonly Op[], chip: Chip): Finding[] {
     const refusal = refusalOf(op, chip);
     if (!refusal) return [];
     const [place, product] = [op.places.get('family'), multiplyOps.has(op.name) && productOf(op)];
-    const hasWmma = refusal.message.includes('use WMMA') && product && !chip.refuseProduct({ ...product, family: 'wmma' });
-    const fix = hasWmma ? changeTo(place, '"wmma"') : refusal.blamesFamily ? removeAttribute('family', place) : undefined;
+    const hasWmma =
+      refusal.message.includes('use WMMA') && product && !chip.refuseProduct({ ...product, family: 'wmma' });
+    const fix = hasWmma
+      ? changeTo(place, '"wmma"')
+      : refusal.blamesFamily
+        ? removeAttribute('family', place)
+        : undefined;
     return { ...errorAt(op.span, refusal.code, refusal.message), fix };
   });
 }

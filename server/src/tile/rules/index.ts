@@ -13,17 +13,21 @@ const checked = new WeakMap<TileFunction, Map<Chip, readonly Finding[]>>();
 
 /** All that is wrong with a function on a chip, from reading it onwards. */
 export function checkFunction(fn: TileFunction, chip: Chip): readonly Finding[] {
-  return getOrCreate(getOrCreate(checked, fn, () => new Map<Chip, readonly Finding[]>()), chip, () => {
-    const ops = opsIn(fn.body);
-    return [
-      ...fn.findings,
-      ...numericsPolicy(ops),
-      ...scheduleAttributes(fn, chip),
-      ...missingHardware(ops, chip),
-      ...sharedMemoryLimit(ops, chip),
-      ...(fn.isWhole ? [...asyncCopyHazards(fn.body, ops), ...collectiveParticipation(fn, ops, chip)] : []),
-    ];
-  });
+  return getOrCreate(
+    getOrCreate(checked, fn, () => new Map<Chip, readonly Finding[]>()),
+    chip,
+    () => {
+      const ops = opsIn(fn.body);
+      return [
+        ...fn.findings,
+        ...numericsPolicy(ops),
+        ...scheduleAttributes(fn, chip),
+        ...missingHardware(ops, chip),
+        ...sharedMemoryLimit(ops, chip),
+        ...(fn.isWhole ? [...asyncCopyHazards(fn.body, ops), ...collectiveParticipation(fn, ops, chip)] : []),
+      ];
+    },
+  );
 }
 
 const candidates = chips.filter(({ gpu }) => gpu && gpu.sm >= defaultGpu.sm);
@@ -33,7 +37,10 @@ export function earliestChip(functions: readonly TileFunction[]): Chip {
   const bodies = functions.map((fn) => opsIn(fn.body));
   let best: { chip: Chip; faults: number } | undefined;
   for (const chip of candidates) {
-    const faults = bodies.flatMap((ops) => [...missingHardware(ops, chip), ...sharedMemoryLimit(ops, chip)]).length;
+    const faults = bodies.flatMap((ops) => [
+      ...missingHardware(ops, chip),
+      ...sharedMemoryLimit(ops, chip),
+    ]).length;
     if (!best || faults < best.faults) best = { chip, faults };
     if (faults === 0) break;
   }

@@ -43,7 +43,12 @@ function checkMultiply(op: Op, declarations: readonly Declared[]): Finding | und
   if (!product) return undefined;
   const { a, accumulator, scale } = product;
   const error = (message: string, declared?: Declared, meant?: string): Finding => ({
-    ...errorAt(op.span, 'numerics-policy', message, declared && [{ span: declared.buffer.span, message: 'the policy is declared here' }]),
+    ...errorAt(
+      op.span,
+      'numerics-policy',
+      message,
+      declared && [{ span: declared.buffer.span, message: 'the policy is declared here' }],
+    ),
     fix: meant ? changeTo(op.places.get('accumulator'), meant, `Accumulate in ${meant}`) : undefined,
   });
   const allowed = accumulatorsOf(a);
@@ -52,23 +57,39 @@ function checkMultiply(op: Op, declarations: readonly Declared[]): Finding | und
     const { accumulator: wanted = accumulator, scale: block } = declared.policy;
     const { name } = declared.buffer;
     if (wanted !== accumulator) {
-      const message = wanted === 'f32' ? lossy : `${name} asks for ${wanted} accumulation, and this sums in ${accumulator}`;
+      const message =
+        wanted === 'f32' ? lossy : `${name} asks for ${wanted} accumulation, and this sums in ${accumulator}`;
       return error(message, declared, allowed.includes(wanted) ? wanted : undefined);
     }
     if (block && !scale) return error(`${name} is block-scaled, and this mma has no \`scales(…)\``, declared);
     if (block && scale && product.sizes && (block.element !== scale.element || block.block !== scale.block))
-      return error(`${name} has a ${block.element} scale for each ${block.block} elements, and this mma a ${scale.element} for each ${scale.block}`, declared);
+      return error(
+        `${name} has a ${block.element} scale for each ${block.block} elements, and this mma a ${scale.element} for each ${scale.block}`,
+        declared,
+      );
   }
   const fitting = scale ? ['f32'] : allowed;
   if (!fitting.includes(accumulator))
-    return error(`${scale ? 'scaled ' : ''}${a} products are summed in ${fitting.join(' or ')}, not in ${accumulator}`, undefined, fitting[0]);
+    return error(
+      `${scale ? 'scaled ' : ''}${a} products are summed in ${fitting.join(' or ')}, not in ${accumulator}`,
+      undefined,
+      fitting[0],
+    );
   const isAskedFor = declarations.some(({ policy }) => policy.accumulator === 'f16');
-  return isSmallFloat(a) && accumulator === 'f16' && !isAskedFor ? { ...error(lossy, undefined, 'f32'), severity: 'warning' } : undefined;
+  return isSmallFloat(a) && accumulator === 'f16' && !isAskedFor
+    ? { ...error(lossy, undefined, 'f32'), severity: 'warning' }
+    : undefined;
 }
 
 export function numericsPolicy(ops: readonly Op[]): Finding[] {
   const multiplies = ops.filter(({ name }) => multiplyOps.has(name));
   if (multiplies.length === 0) return [];
   const policyOf = policiesIn(ops);
-  return multiplies.flatMap((op) => checkMultiply(op, ['lhs', 'rhs'].flatMap((role) => policyOf(operand(op, role)) ?? [])) ?? []);
+  return multiplies.flatMap(
+    (op) =>
+      checkMultiply(
+        op,
+        ['lhs', 'rhs'].flatMap((role) => policyOf(operand(op, role)) ?? []),
+      ) ?? [],
+  );
 }

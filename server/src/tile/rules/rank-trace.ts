@@ -1,7 +1,16 @@
 // The collectives that one rank calls, with the conditions and loops around them that constants do not decide.
 import { at, getOrCreate } from '../../base/collections';
 import { collectiveOps } from '../model/operations';
-import { allOperands, operand, operandsOf, opsIn, textAttribute, type Op, type Region, type TileValue } from '../model/program';
+import {
+  allOperands,
+  operand,
+  operandsOf,
+  opsIn,
+  textAttribute,
+  type Op,
+  type Region,
+  type TileValue,
+} from '../model/program';
 import { evaluate, tripsOf } from './scalars';
 
 /** A value that is not known. Two with one `id` are equal on any two ranks, unless they depend on data. */
@@ -39,7 +48,8 @@ export class RankTracer {
     return typeof found === 'bigint' ? found : undefined;
   };
 
-  private readonly valueOf = (value: TileValue): Scalar => this.values.get(value) ?? this.unknown(value.name, []);
+  private readonly valueOf = (value: TileValue): Scalar =>
+    this.values.get(value) ?? this.unknown(value.name, []);
 
   trace(body: Region, coordinates: ReadonlyMap<string, number>): Step[] {
     this.coordinates = coordinates;
@@ -57,21 +67,31 @@ export class RankTracer {
     for (const op of ops) {
       if (++this.steps > mostSteps) throw new TooLong();
       if (collectiveOps.has(op.name)) steps.push({ kind: 'call', op });
-      const results = op.name === 'for' ? this.loop(op, steps) : op.name === 'if' ? this.branch(op, steps) : [this.compute(op)];
+      const results =
+        op.name === 'for'
+          ? this.loop(op, steps)
+          : op.name === 'if'
+            ? this.branch(op, steps)
+            : [this.compute(op)];
       op.results.forEach((result, index) => this.values.set(result, results[index] ?? 0n));
     }
     return ops.length > 0 ? operandsOf(at(ops, -1), 'operands').map(this.valueOf) : [];
   }
 
   private compute(op: Op): Scalar {
-    if (op.name === 'tile.rank') return BigInt(this.coordinates.get(textAttribute(op, 'mesh_axis') ?? '') ?? 0);
+    if (op.name === 'tile.rank')
+      return BigInt(this.coordinates.get(textAttribute(op, 'mesh_axis') ?? '') ?? 0);
     const source = `${op.name} ${[...op.attributes.values()].join()}`;
-    return evaluate(op, this.known) ?? this.unknown(source, allOperands(op).map(this.valueOf), dataSources.includes(op.name));
+    return (
+      evaluate(op, this.known) ??
+      this.unknown(source, allOperands(op).map(this.valueOf), dataSources.includes(op.name))
+    );
   }
 
   private branch(op: Op, steps: Step[]): Scalar[] {
     const on = this.valueOf(operand(op, 'condition'));
-    const take = (index: number, into: Step[]): Scalar[] => (op.regions[index] ? this.region(op.regions[index], into) : []);
+    const take = (index: number, into: Step[]): Scalar[] =>
+      op.regions[index] ? this.region(op.regions[index], into) : [];
     if (typeof on === 'bigint') return take(on ? 0 : 1, steps);
     const ways: Step[][] = [[], []];
     const [first = [], second = []] = ways.map((way, index) => take(index, way));
@@ -90,14 +110,19 @@ export class RankTracer {
     };
     const { count, counterAt } = tripsOf(op, this.known);
     let carried = operandsOf(op, 'initValues').map(this.valueOf);
-    const calls = getOrCreate(this.calling, op, () => opsIn(body).some(({ name }) => collectiveOps.has(name)));
+    const calls = getOrCreate(this.calling, op, () =>
+      opsIn(body).some(({ name }) => collectiveOps.has(name)),
+    );
     if (count !== undefined && count <= (calls ? mostUnrolledTrips : 1n)) {
       for (let trip = 0n; trip < count; trip++) carried = run([counterAt(trip) ?? 0n, ...carried], steps);
       return carried;
     }
     const bounds = ['lowerBound', 'upperBound', 'step'].map((role) => this.valueOf(operand(op, role)));
     const way: Step[] = [];
-    const inside = [this.unknown('counter', bounds), ...carried.map((value) => this.unknown('carried', [value, ...bounds]))];
+    const inside = [
+      this.unknown('counter', bounds),
+      ...carried.map((value) => this.unknown('carried', [value, ...bounds])),
+    ];
     const handed = run(inside, way);
     steps.push({ kind: 'repeat', on: count ?? this.unknown('trips', bounds), ways: [way] });
     return handed.map((value) => this.unknown('last', [value, ...bounds]));

@@ -1,6 +1,14 @@
 // Works out integer scalars, for the rules that follow a function's paths.
 import { bitsOf, isInteger } from '../model/elements';
-import { allOperands, bitsAttribute, hasFlag, operand, textAttribute, type Op, type TileValue } from '../model/program';
+import {
+  allOperands,
+  bitsAttribute,
+  hasFlag,
+  operand,
+  textAttribute,
+  type Op,
+  type TileValue,
+} from '../model/program';
 
 type Rule = (left: bigint, right: bigint, op: Op) => bigint | boolean | undefined;
 
@@ -8,7 +16,8 @@ const shift = (amount: bigint): bigint => (amount >= 0n && amount < 64n ? amount
 
 function divide(left: bigint, right: bigint, op: Op): bigint | undefined {
   if (right === 0n) return undefined;
-  const roundsUp = textAttribute(op, 'rounding_mode') === 'positive_inf' && left % right !== 0n && left < 0n === right < 0n;
+  const roundsUp =
+    textAttribute(op, 'rounding_mode') === 'positive_inf' && left % right !== 0n && left < 0n === right < 0n;
   return left / right + BigInt(roundsUp);
 }
 
@@ -39,7 +48,9 @@ const rules: Readonly<Record<string, Rule>> = {
 };
 
 function widthOf({ type }: TileValue): number | undefined {
-  return type.kind === 'tile' && type.shape.length === 0 && isInteger(type.element) ? bitsOf(type.element) : undefined;
+  return type.kind === 'tile' && type.shape.length === 0 && isInteger(type.element)
+    ? bitsOf(type.element)
+    : undefined;
 }
 
 export type Known = (value: TileValue) => bigint | undefined;
@@ -51,7 +62,9 @@ export function evaluate(op: Op, known: Known): bigint | undefined {
   if (op.name === 'constant') return BigInt.asIntN(bits, bitsAttribute(op, 'value')?.[0] ?? 0n);
   if (op.name === 'select') {
     const condition = known(operand(op, 'cond'));
-    return condition === undefined ? undefined : known(operand(op, condition ? 'val_if_true' : 'val_if_false'));
+    return condition === undefined
+      ? undefined
+      : known(operand(op, condition ? 'val_if_true' : 'val_if_false'));
   }
   const isUnsigned = textAttribute(op, 'signedness') === 'unsigned';
   const values = allOperands(op).map((value) => {
@@ -67,11 +80,15 @@ export function evaluate(op: Op, known: Known): bigint | undefined {
 }
 
 /** What is known of a `for`: its counter at a trip, and the number of trips. */
-export function tripsOf(loop: Op, known: Known): { count: bigint | undefined; counterAt(trip: bigint): bigint | undefined } {
+export function tripsOf(
+  loop: Op,
+  known: Known,
+): { count: bigint | undefined; counterAt(trip: bigint): bigint | undefined } {
   const [first, end, step] = ['lowerBound', 'upperBound', 'step'].map((role) => known(operand(loop, role)));
   const counterAt = (trip: bigint): bigint | undefined =>
     first === undefined || (step === undefined && trip > 0n) ? undefined : first + trip * (step ?? 0n);
-  if (first === undefined || end === undefined || step === undefined || step <= 0n) return { count: undefined, counterAt };
+  if (first === undefined || end === undefined || step === undefined || step <= 0n)
+    return { count: undefined, counterAt };
   if (hasFlag(loop, 'unsignedCmp') && (first < 0n || end < 0n)) return { count: undefined, counterAt };
   return { count: end > first ? (end - first + step - 1n) / step : 0n, counterAt };
 }

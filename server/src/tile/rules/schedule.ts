@@ -14,20 +14,32 @@ export function scheduleAttributes(fn: TileFunction, { waveSize }: Chip): Findin
   const findings: Finding[] = [];
   const wrong = (name: string, message: string, meant?: number): void => {
     const place = fn.places.get(name);
-    const isOnFirstLine = place?.anchor.positionAt(place.start).line === fn.span.anchor.positionAt(fn.span.start).line;
+    const isOnFirstLine =
+      place?.anchor.positionAt(place.start).line === fn.span.anchor.positionAt(fn.span.start).line;
     const finding = errorAt(place && isOnFirstLine ? place : fn.nameSpan, 'tile-shape', message);
     findings.push({ ...finding, fix: meant ? changeTo(place, String(meant)) : undefined });
   };
   if (fn.attributes.has('vector') && !isPowerOfTwo(vector))
-    wrong('vector', '`vector` must be a power of two', vector > 1 ? 2 ** Math.floor(Math.log2(vector)) : undefined);
+    wrong(
+      'vector',
+      '`vector` must be a power of two',
+      vector > 1 ? 2 ** Math.floor(Math.log2(vector)) : undefined,
+    );
   if (fn.attributes.has('stages') && !(Number.isInteger(stages) && stages >= 1))
     wrong('stages', '`stages` must be a whole number, at least 1');
-  const isTile = (name: string): boolean => numbersAttribute(fn, name)?.every(isPowerOfTwo) ?? !fn.attributes.has(name);
+  const isTile = (name: string): boolean =>
+    numbersAttribute(fn, name)?.every(isPowerOfTwo) ?? !fn.attributes.has(name);
   const grid = warpGrid(schedule);
   if (!isTile('block')) wrong('block', '`block` is a tile, so its sizes must be powers of two');
   else if (!isTile('warp') || (grid && (warp.length !== block.length || !grid.every(Number.isInteger))))
-    wrong('warp', `\`warp\` must divide the block${grid ? `, and ${shapeText(warp)} does not divide ${shapeText(block)}` : ''}`);
+    wrong(
+      'warp',
+      `\`warp\` must divide the block${grid ? `, and ${shapeText(warp)} does not divide ${shapeText(block)}` : ''}`,
+    );
   else if (grid && countOf(grid) * waveSize > mostThreads)
-    wrong('warp', `warps of ${shapeText(warp)} in a block of ${shapeText(block)} make ${countOf(grid) * waveSize} threads, and the most is ${mostThreads}`);
+    wrong(
+      'warp',
+      `warps of ${shapeText(warp)} in a block of ${shapeText(block)} make ${countOf(grid) * waveSize} threads, and the most is ${mostThreads}`,
+    );
   return findings;
 }

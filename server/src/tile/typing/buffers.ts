@@ -2,12 +2,22 @@
 import { at } from '../../base/collections';
 import { closestTo } from '../../base/suggestions';
 import { isInteger } from '../model/elements';
-import { numberAttribute, operand, operandsOf, textAttribute, textsAttribute, type TileValue } from '../model/program';
+import {
+  numberAttribute,
+  operand,
+  operandsOf,
+  textAttribute,
+  textsAttribute,
+  type TileValue,
+} from '../model/program';
 import { isStatic, sameSizes, shapeText, tileType, type BufferType, type Sizes } from '../model/types';
 import type { Check, Checks } from './check';
 
 /** The parameter that gives each `?` of a buffer, in order. */
-export function sizeParameters(buffer: TileValue, parameters: readonly TileValue[]): (TileValue | undefined)[] {
+export function sizeParameters(
+  buffer: TileValue,
+  parameters: readonly TileValue[],
+): (TileValue | undefined)[] {
   const names = textsAttribute(buffer, 'tile.dims') ?? [];
   return names.map((name) => parameters.find((parameter) => parameter.name === `%${name.replace(/^%/, '')}`));
 }
@@ -15,11 +25,16 @@ export function sizeParameters(buffer: TileValue, parameters: readonly TileValue
 function sizedBuffer(check: Check, role: string): BufferType {
   const [buffer, type] = [operand(check.op, role), check.typeOf(role, 'buffer')];
   const given = sizeParameters(buffer, check.context.parameters);
-  type.shape.filter((size) => size === undefined).forEach((_, index) => {
-    const size = given[index]?.type;
-    const isGiven = size?.kind === 'tile' && size.shape.length === 0 && isInteger(size.element);
-    check.shape(isGiven, `${buffer.name} has a \`?\` whose size no integer parameter gives; name one in \`{tile.dims = ["n"]}\``);
-  });
+  type.shape
+    .filter((size) => size === undefined)
+    .forEach((_, index) => {
+      const size = given[index]?.type;
+      const isGiven = size?.kind === 'tile' && size.shape.length === 0 && isInteger(size.element);
+      check.shape(
+        isGiven,
+        `${buffer.name} has a \`?\` whose size no integer parameter gives; name one in \`{tile.dims = ["n"]}\``,
+      );
+    });
   return type;
 }
 
@@ -28,7 +43,10 @@ function checkIndices(check: Check, role: string, rank: number): BufferType {
   const [{ name }, count] = [operand(check.op, role), operandsOf(check.op, 'index').length];
   const isRight = count === type.shape.length || (count === 0 && role === 'source');
   check.shape(isRight, `${name} has ${type.shape.length} dimensions, and this gives ${count} indices`);
-  check.shape(rank === type.shape.length, `${name} has ${type.shape.length} dimensions, and the tile ${rank}`);
+  check.shape(
+    rank === type.shape.length,
+    `${name} has ${type.shape.length} dimensions, and the tile ${rank}`,
+  );
   return type;
 }
 
@@ -39,24 +57,36 @@ function checkAccess(check: Check, role: string): void {
   const { element } = checkIndices(check, 'buffer', tile.shape.length);
   if (role === 'result') check.gives(tileType(tile.shape, element));
   const advice = '; convert it with tile.cast';
-  check.type(tile.element === element, `${operand(check.op, 'buffer').name} holds ${element}, and the tile ${tile.element}${advice}`);
+  check.type(
+    tile.element === element,
+    `${operand(check.op, 'buffer').name} holds ${element}, and the tile ${tile.element}${advice}`,
+  );
 }
 
 function checkStage(check: Check): void {
   const stage = numberAttribute(check.op, 'stage');
-  if (check.op.attributes.has('stage') && !Number.isInteger(stage)) check.fail('syntax', '`stage` is a whole number');
+  if (check.op.attributes.has('stage') && !Number.isInteger(stage))
+    check.fail('syntax', '`stage` is a whole number');
 }
 
 /** The number of ranks along the op's axis. */
 function groupSize(check: Check): number | undefined {
   const { mesh } = check.context;
-  const axis = textAttribute(check.op, 'mesh_axis') ?? check.fail('syntax', `${check.op.written} needs \`{mesh_axis = "…"}\``);
+  const axis =
+    textAttribute(check.op, 'mesh_axis') ??
+    check.fail('syntax', `${check.op.written} needs \`{mesh_axis = "…"}\``);
   if (mesh === 'broken') return undefined;
   if (mesh?.axes.includes(axis)) return mesh.sizes[mesh.axes.indexOf(axis)];
   if (!mesh && check.context.isFragment) return undefined;
   const meant = closestTo(axis, mesh?.axes ?? [], 2);
-  const message = mesh ? `the mesh has no axis "${axis}"; it has ${mesh.axes.join(', ')}` : 'no `tile.mesh` declares the ranks';
-  return check.fail('collective-participation', message, meant ? check.change('mesh_axis', `"${meant}"`) : undefined);
+  const message = mesh
+    ? `the mesh has no axis "${axis}"; it has ${mesh.axes.join(', ')}`
+    : 'no `tile.mesh` declares the ranks';
+  return check.fail(
+    'collective-participation',
+    message,
+    meant ? check.change('mesh_axis', `"${meant}"`) : undefined,
+  );
 }
 
 function checkCollective(check: Check): void {
@@ -66,18 +96,25 @@ function checkCollective(check: Check): void {
   const root = numberAttribute(op, 'root') ?? 0;
   check.shape(root >= 0 && root < (ranks ?? Infinity), `a group of ${ranks} ranks has no root ${root}`);
   const buffers = [...op.operands.keys()].map((role) => sizedBuffer(check, role));
-  check.type(buffers.every(({ isShared }) => !isShared), 'a collective takes global buffers');
+  check.type(
+    buffers.every(({ isShared }) => !isShared),
+    'a collective takes global buffers',
+  );
   const [to, from] = buffers;
   if (!to || !from || ranks === undefined) return;
   check.type(to.element === from.element, `the buffers hold ${to.element} and ${from.element}`);
   const [toRows, fromRows] = [to.shape[0], from.shape[0]];
-  const agree = (left: Sizes, right: Sizes): boolean => !isStatic(left) || !isStatic(right) || sameSizes(left, right);
+  const agree = (left: Sizes, right: Sizes): boolean =>
+    !isStatic(left) || !isStatic(right) || sameSizes(left, right);
   const both = `${shapeText(to.shape)} and ${shapeText(from.shape)}`;
   check.shape(agree(to.shape.slice(1), from.shape.slice(1)), `${both} differ after their first dimension`);
   if (toRows === undefined || fromRows === undefined) return;
   const [holds, rule] = {
     'tile.all_gather': [toRows === ranks * fromRows, `the target must be ${ranks} times the source`] as const,
-    'tile.reduce_scatter': [fromRows === ranks * toRows, `the source must be ${ranks} times the target`] as const,
+    'tile.reduce_scatter': [
+      fromRows === ranks * toRows,
+      `the source must be ${ranks} times the target`,
+    ] as const,
   }[op.name] ?? [toRows === fromRows && toRows % ranks === 0, `both must be the same multiple of ${ranks}`];
   check.shape(holds, `with ${ranks} ranks ${rule} along dimension 0, and they are ${both}`);
 }
@@ -98,7 +135,10 @@ export const bufferChecks: Checks = {
       const fix = check.change(':result', check.text({ ...type, isShared: true }));
       check.fail('type-mismatch', 'a shared buffer is in address space 3', fix);
     }
-    check.shape(isStatic(type.shape) && type.shape.length > 0 && !type.shape.includes(0), 'a shared buffer needs a fixed shape');
+    check.shape(
+      isStatic(type.shape) && type.shape.length > 0 && !type.shape.includes(0),
+      'a shared buffer needs a fixed shape',
+    );
   },
   'tile.cp_async'(check) {
     check.vector();
@@ -110,7 +150,11 @@ export const bufferChecks: Checks = {
     check.type(to.isShared, `${target} is no shared buffer`);
     check.type(to.element === from.element, `${target} holds ${to.element}, and ${source} ${from.element}`);
     if (from.kind === 'buffer') checkIndices(check, 'source', to.shape.length);
-    else check.shape(sameSizes(to.shape, from.shape) && !check.has('index'), `a copied tile fills all of ${target}, so it must be ${shapeText(to.shape)}`);
+    else
+      check.shape(
+        sameSizes(to.shape, from.shape) && !check.has('index'),
+        `a copied tile fills all of ${target}, so it must be ${shapeText(to.shape)}`,
+      );
   },
   'tile.wait_async': checkStage,
   'tile.block_id': (check) => check.gives(tileType([], 'index')),

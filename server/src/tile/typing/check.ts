@@ -2,8 +2,24 @@ import { errorAt, FindingError, type Fix } from '../../base/diagnostic';
 import type { RuleCode } from '../../base/rule-codes';
 import { closestTo } from '../../base/suggestions';
 import { isInteger } from '../model/elements';
-import { numberAttribute, operandsOf, textAttribute, type Op, type Surroundings, type TileValue } from '../model/program';
-import { fits, isPowerOfTwo, sameSizes, shapeText, typeText, type Dialect, type TileType, type Type } from '../model/types';
+import {
+  numberAttribute,
+  operandsOf,
+  textAttribute,
+  type Op,
+  type Surroundings,
+  type TileValue,
+} from '../model/program';
+import {
+  fits,
+  isPowerOfTwo,
+  sameSizes,
+  shapeText,
+  typeText,
+  type Dialect,
+  type TileType,
+  type Type,
+} from '../model/types';
 
 export interface TypingContext extends Surroundings {
   readonly dialect: Dialect;
@@ -50,12 +66,18 @@ export class Check {
 
   /** The type of a value, or of the one in a role. `result` is the first result. */
   typeOf<Kind extends Type['kind']>(which: string | TileValue, ...kinds: Kind[]): Type & { kind: Kind } {
-    const value = typeof which !== 'string' ? which : (which === 'result' ? this.op.results : operandsOf(this.op, which))[0];
+    const value =
+      typeof which !== 'string'
+        ? which
+        : (which === 'result' ? this.op.results : operandsOf(this.op, which))[0];
     if (!value) return this.fail('type-mismatch', `${this.op.written} lacks its ${String(which)}`);
     const { type, name } = value;
     if (type.kind === 'unknown') throw unknowable;
     const wanted = kinds.join(' or ').replace('_', ' ');
-    this.type(kinds.includes(type.kind as Kind), `${name || 'the result'} must be a ${wanted}, and is ${this.text(type)}`);
+    this.type(
+      kinds.includes(type.kind as Kind),
+      `${name || 'the result'} must be a ${wanted}, and is ${this.text(type)}`,
+    );
     return type as Type & { kind: Kind };
   }
 
@@ -67,7 +89,11 @@ export class Check {
   gives(type: Type): void {
     const stated = this.op.results[0]?.type;
     if (stated && fits(stated, type)) return;
-    const isShape = stated?.kind === 'tile' && type.kind === 'tile' && stated.element === type.element && stated.pointee === type.pointee;
+    const isShape =
+      stated?.kind === 'tile' &&
+      type.kind === 'tile' &&
+      stated.element === type.element &&
+      stated.pointee === type.pointee;
     const message = `this gives ${this.text(type)}${stated ? `, not ${this.text(stated)}` : ''}`;
     this.fail(isShape ? 'tile-shape' : 'type-mismatch', message, this.change(':result', this.text(type)));
   }
@@ -77,13 +103,18 @@ export class Check {
     for (const value of operandsOf(this.op, role)) {
       if (fits(value.type, type)) continue;
       const isShape = value.type.kind === 'tile' && !sameSizes(value.type.shape, type.shape);
-      this.fail(isShape ? 'tile-shape' : 'type-mismatch', `${value.name} must be ${this.text(type)}, and is ${this.text(value.type)}`);
+      this.fail(
+        isShape ? 'tile-shape' : 'type-mismatch',
+        `${value.name} must be ${this.text(type)}, and is ${this.text(value.type)}`,
+      );
     }
   }
 
   integerScalars(values: readonly TileValue[]): void {
     for (const { type, name } of values) {
-      const holds = type.kind === 'unknown' || (type.kind === 'tile' && type.shape.length === 0 && isInteger(type.element));
+      const holds =
+        type.kind === 'unknown' ||
+        (type.kind === 'tile' && type.shape.length === 0 && isInteger(type.element));
       this.type(holds, `${name || 'the result'} must be an integer scalar, and is ${this.text(type)}`);
     }
   }
@@ -91,7 +122,10 @@ export class Check {
   axis(name: string, shape: readonly number[]): number {
     const axis = this.op.attributes.has(name) ? numberAttribute(this.op, name) : 0;
     if (axis !== undefined && shape[axis] !== undefined) return axis;
-    return this.fail('tile-shape', `${shapeText(shape) || 'a scalar'} has no axis ${String(this.op.attributes.get(name))}`);
+    return this.fail(
+      'tile-shape',
+      `${shapeText(shape) || 'a scalar'} has no axis ${String(this.op.attributes.get(name))}`,
+    );
   }
 
   /** An attribute that must be one of some strings. */

@@ -22,7 +22,9 @@ function refuse(span: Span, code: RuleCode, message: string): never {
 /** What a region hands on when it comes to its end. */
 function handedOn({ name, parameters, results }: Enclosure): readonly Type[] {
   if (name === 'loop') return parameters.map(({ type }) => type);
-  return name === 'reduce' || name === 'scan' ? parameters.filter((_, index) => index % 2).map(({ type }) => type) : results;
+  return name === 'reduce' || name === 'scan'
+    ? parameters.filter((_, index) => index % 2).map(({ type }) => type)
+    : results;
 }
 
 const leaves: Readonly<Record<string, readonly string[]>> = {
@@ -37,13 +39,28 @@ export function checkTerminator(op: Op, enclosures: readonly Enclosure[], dialec
   const target = enclosures.findLast(({ name }) => !passesIfs || name !== 'if');
   if (!target || target.name === 'broken') return;
   if (!leaves[op.name]?.includes(target.name))
-    refuse(op.span, 'syntax', `\`${op.written}\` cannot end this ${target.name === 'function' ? 'function' : `\`${target.name}\``}`);
-  const [values, wanted] = [operandsOf(op, 'operands'), op.name === 'break' ? target.results : handedOn(target)];
+    refuse(
+      op.span,
+      'syntax',
+      `\`${op.written}\` cannot end this ${target.name === 'function' ? 'function' : `\`${target.name}\``}`,
+    );
+  const [values, wanted] = [
+    operandsOf(op, 'operands'),
+    op.name === 'break' ? target.results : handedOn(target),
+  ];
   if (values.length !== wanted.length)
-    refuse(op.span, 'type-mismatch', `this hands on ${values.length} values, where ${wanted.length} are needed`);
+    refuse(
+      op.span,
+      'type-mismatch',
+      `this hands on ${values.length} values, where ${wanted.length} are needed`,
+    );
   values.forEach(({ name, type }, index) => {
     if (fits(type, at(wanted, index))) return;
-    refuse(op.span, 'type-mismatch', `${name} is ${typeText(type, dialect)}, where ${typeText(at(wanted, index), dialect)} is needed`);
+    refuse(
+      op.span,
+      'type-mismatch',
+      `${name} is ${typeText(type, dialect)}, where ${typeText(at(wanted, index), dialect)} is needed`,
+    );
   });
 }
 
@@ -51,16 +68,31 @@ export function checkTerminator(op: Op, enclosures: readonly Enclosure[], dialec
 export function checkEnd(last: Op | undefined, enclosure: Enclosure): void {
   const count = handedOn(enclosure).length;
   if (count > 0 && !(last && terminatorOps.has(last.name)))
-    refuse(enclosure.span, 'type-mismatch', `the body of this must end by handing on ${count} value${count > 1 ? 's' : ''}`);
+    refuse(
+      enclosure.span,
+      'type-mismatch',
+      `the body of this must end by handing on ${count} value${count > 1 ? 's' : ''}`,
+    );
 }
 
 function checkCarried(check: Check, regions: number): void {
   const { op } = check;
-  check.type(op.regions.length >= regions, regions > 1 ? 'an `if` with results needs an `else`' : `${op.written} needs a region`);
+  check.type(
+    op.regions.length >= regions,
+    regions > 1 ? 'an `if` with results needs an `else`' : `${op.written} needs a region`,
+  );
   for (const { type } of [...op.results, ...operandsOf(op, 'initValues')])
-    check.type(['tile', 'token', 'unknown'].includes(type.kind), `${op.written} cannot hand on a ${check.text(type)}`);
-  const [initial, parameters] = [operandsOf(op, 'initValues'), at(op.regions, 0).parameters.slice(Number(op.name === 'for'))];
-  const isAlike = initial.length === parameters.length && initial.every(({ type }, index) => fits(type, at(parameters, index).type));
+    check.type(
+      ['tile', 'token', 'unknown'].includes(type.kind),
+      `${op.written} cannot hand on a ${check.text(type)}`,
+    );
+  const [initial, parameters] = [
+    operandsOf(op, 'initValues'),
+    at(op.regions, 0).parameters.slice(Number(op.name === 'for')),
+  ];
+  const isAlike =
+    initial.length === parameters.length &&
+    initial.every(({ type }, index) => fits(type, at(parameters, index).type));
   check.type(isAlike, `the region of ${op.written} must take the values that it carries`);
 }
 
@@ -69,13 +101,17 @@ export const controlChecks: Checks = {
     checkCarried(check, 1);
     check.integerScalars(['lowerBound', 'upperBound', 'step'].map((role) => operand(check.op, role)));
     const step = operand(check.op, 'step').definition;
-    if (step?.name === 'constant' && bitsAttribute(step, 'value')?.[0] === 0n) check.fail('invalid-ir', 'the step of a loop cannot be 0');
+    if (step?.name === 'constant' && bitsAttribute(step, 'value')?.[0] === 0n)
+      check.fail('invalid-ir', 'the step of a loop cannot be 0');
   },
   loop: (check) => checkCarried(check, 1),
   if(check) {
     checkCarried(check, check.op.results.length > 0 ? 2 : 1);
     const { type, name } = operand(check.op, 'condition');
-    check.type(fits(type, tileType([], 'i1')), `a condition is one i1 for the whole block, and ${name} is ${check.text(type)}`);
+    check.type(
+      fits(type, tileType([], 'i1')),
+      `a condition is one i1 for the whole block, and ${name} is ${check.text(type)}`,
+    );
   },
   assert: (check) => check.type(check.tile('condition').element === 'i1', 'assert takes a tile of i1'),
 };

@@ -34,9 +34,15 @@ function checkCombination(check: Check): void {
   }
   const parameters = op.regions[0]?.parameters ?? [];
   check.type(op.results.length === inputs.length, `${op.written} gives one result for each operand`);
-  check.type(parameters.length === 2 * inputs.length, 'the region takes an element and an accumulator for each operand');
+  check.type(
+    parameters.length === 2 * inputs.length,
+    'the region takes an element and an accumulator for each operand',
+  );
   inputs.forEach((input, index) => {
-    check.shape(sameSizes(input.shape, first.shape), `the operands are ${text(first.shape)} and ${text(input.shape)}`);
+    check.shape(
+      sameSizes(input.shape, first.shape),
+      `the operands are ${text(first.shape)} and ${text(input.shape)}`,
+    );
     const result = check.tile(at(op.results, index));
     if (index === 0) check.gives({ ...input, shape });
     check.type(result.element === input.element, `result ${index} must hold ${input.element}`);
@@ -46,15 +52,25 @@ function checkCombination(check: Check): void {
       check.type(fits(type, scalar), `${name} must be ${check.text(scalar)}`);
   });
   const impure = opsIn(at(op.regions, 0)).find(({ name }) => writingOps.has(name) || name.endsWith('_tko'));
-  if (impure) check.fail('invalid-ir', `the region of ${op.written} must be pure, and holds ${impure.written}`);
+  if (impure)
+    check.fail('invalid-ir', `the region of ${op.written} must be pure, and holds ${impure.written}`);
 }
 
 function checkPacking(check: Check): void {
   const [from, to] = [check.tile('source'), check.tile('result')];
   const [bytes, other] = check.op.name === 'pack' ? [to, from] : [from, to];
-  check.type(bytes.element === 'i8' && bitsOf(other.element) !== 8 && !other.pointee, `${check.op.written} goes between i8 and numbers of another width`);
-  check.shape(from.shape.length === 1 && to.shape.length === 1, `${check.op.written} takes tiles of one dimension`);
-  check.shape(countOf(bytes.shape) * 8 === countOf(other.shape) * bitsOf(other.element), 'the two tiles differ in their number of bits');
+  check.type(
+    bytes.element === 'i8' && bitsOf(other.element) !== 8 && !other.pointee,
+    `${check.op.written} goes between i8 and numbers of another width`,
+  );
+  check.shape(
+    from.shape.length === 1 && to.shape.length === 1,
+    `${check.op.written} takes tiles of one dimension`,
+  );
+  check.shape(
+    countOf(bytes.shape) * 8 === countOf(other.shape) * bitsOf(other.element),
+    'the two tiles differ in their number of bits',
+  );
 }
 
 export const shapeChecks: Checks = {
@@ -68,12 +84,16 @@ export const shapeChecks: Checks = {
       check.type(isInteger(element), `iota gives integers, not ${element}`);
       check.shape(shape.length === 1, 'iota gives a tile of one dimension');
       check.shape(countOf(shape) <= 2 ** bitsOf(element), `${element} cannot count to ${countOf(shape) - 1}`);
-    } else if (shape.length > 1 && !check.op.attributes.has('axis')) check.fail('syntax', 'tile.iota needs `{axis = N}`');
+    } else if (shape.length > 1 && !check.op.attributes.has('axis'))
+      check.fail('syntax', 'tile.iota needs `{axis = N}`');
     check.axis('axis', shape);
   },
   reshape(check) {
     const [from, to] = moved(check);
-    check.shape(countOf(from) === countOf(to), `${text(from)} has ${countOf(from)} elements, and ${text(to)} has ${countOf(to)}`);
+    check.shape(
+      countOf(from) === countOf(to),
+      `${text(from)} has ${countOf(from)} elements, and ${text(to)} has ${countOf(to)}`,
+    );
   },
   broadcast(check) {
     const [from, to] = moved(check);
@@ -81,13 +101,17 @@ export const shapeChecks: Checks = {
     const isRankRight = check.context.dialect === 'tile' ? extra >= 0 : extra === 0;
     check.shape(isRankRight, `${text(from)} does not have the rank of ${text(to)}; reshape it first`);
     const stretches = from.every((size, index) => size === 1 || size === to[index + extra]);
-    check.shape(stretches, `${text(from)} cannot be broadcast to ${text(to)}: only a dimension of size 1 can stretch`);
+    check.shape(
+      stretches,
+      `${text(from)} cannot be broadcast to ${text(to)}: only a dimension of size 1 can stretch`,
+    );
   },
   permute(check) {
     const from = check.tile('source');
     const order = numbersAttribute(check.op, 'permutation') ?? [];
     check.shape(from.shape.length >= 2, `${check.op.written} needs at least two dimensions`);
-    const isWhole = order.length === from.shape.length && order.every((_, dimension) => order.includes(dimension));
+    const isWhole =
+      order.length === from.shape.length && order.every((_, dimension) => order.includes(dimension));
     check.shape(isWhole, `${check.op.written} must keep each dimension of ${text(from.shape)} once`);
     check.gives({ ...from, shape: order.map((dimension) => at(from.shape, dimension)) });
   },
@@ -101,8 +125,14 @@ export const shapeChecks: Checks = {
   extract(check) {
     const [from, to] = moved(check);
     const indices = operandsOf(check.op, 'index');
-    check.shape(from.length === to.length && to.every((size, index) => size <= at(from, index)), `${text(from)} cannot be cut into tiles of ${text(to)}`);
-    check.shape(indices.length === from.length, `${text(from)} needs ${from.length} indices, not ${indices.length}`);
+    check.shape(
+      from.length === to.length && to.every((size, index) => size <= at(from, index)),
+      `${text(from)} cannot be cut into tiles of ${text(to)}`,
+    );
+    check.shape(
+      indices.length === from.length,
+      `${text(from)} needs ${from.length} indices, not ${indices.length}`,
+    );
     check.takes('index', tileType([], 'i32'));
   },
 };
