@@ -4,6 +4,7 @@ import { Commands } from '../../server/src/lsp/protocol';
 import { chooseKernel, type KernelChoice } from './kernel-choice';
 import { notifyOfError } from './notifications';
 import { PtxViews } from './ptx/views';
+import { ReportViews } from './report/views';
 import { Runs } from './run/runs';
 
 let client: LanguageClient | undefined;
@@ -25,6 +26,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
   const started = (client = createClient(context));
   const ptxViews = new PtxViews(started);
   const runs = new Runs(started);
+  const reports = new ReportViews(started);
 
   const register = (command: string, act: (choice: KernelChoice) => Promise<void>): void => {
     const handler = async (uri?: unknown, kernel?: unknown): Promise<void> => {
@@ -39,7 +41,8 @@ export async function activate(context: ExtensionContext): Promise<void> {
   };
   register(Commands.ShowPtx, (choice) => ptxViews.show(choice));
   register(Commands.Run, (choice) => runs.start(choice));
-  context.subscriptions.push(ptxViews, runs);
+  register(Commands.ShowReport, async (choice) => reports.show(choice));
+  context.subscriptions.push(ptxViews, runs, reports);
   await started.start();
 }
 

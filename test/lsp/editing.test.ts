@@ -24,7 +24,9 @@ describe('the server, while editing', () => {
 
       const column = reverse.split('\n')[guardLine]?.indexOf('ctaid') ?? 0;
       session.edit(Range.create(guardLine, column, guardLine, column + 'ctaid'.length), 'tid');
-      const [barrier, ...others] = (await session.diagnostics()).diagnostics;
+      const [barrier, ...others] = (await session.diagnostics()).diagnostics.filter(
+        ({ code }) => code !== 'uncoalesced-access',
+      );
       assert.equal(barrier?.code, 'divergent-barrier');
       assert.equal(barrier.severity, DiagnosticSeverity.Warning);
       assert.equal(barrier.range.start.line, lineOf(reverse, 'call void @llvm.nvvm.barrier'));
@@ -103,12 +105,14 @@ describe('the server, while editing', () => {
   );
 
   it(
-    'puts two lenses on each kernel, and none on other functions',
+    'puts its lenses on each kernel, and none on other functions',
     withSession(async (session) => {
       await session.open(`${storingKernels('first', 'second')}define void @other() {\n  ret void\n}\n`);
       const lenses = await session.request<CodeLens[]>('textDocument/codeLens');
       assert.deepEqual(
-        lenses.map(({ range, command }) => [range.start.line, command?.title, command?.arguments]),
+        lenses
+          .filter(({ command }) => command)
+          .map(({ range, command }) => [range.start.line, command?.title, command?.arguments]),
         [
           [1, 'Show PTX', [session.uri, 'first']],
           [1, 'Run', [session.uri, 'first']],
@@ -138,7 +142,7 @@ describe('the server, while editing', () => {
       assert.deepEqual(await session.codes(), []);
       const titles = async (): Promise<unknown[]> =>
         (await session.request<CodeLens[]>('textDocument/codeLens')).map(({ command }) => command?.title);
-      assert.deepEqual(await titles(), ['Run']);
+      assert.deepEqual(await titles(), ['Run', undefined]);
       await assert.rejects(session.request(Requests.Ptx), /PTX already/);
 
       session.replaceLine(3, '.entry idle( {');

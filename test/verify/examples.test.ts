@@ -42,7 +42,7 @@ describe('docs/rules.md', () => {
         const run =
           chapter === 'Found by a run' ? runKernel(document, launch, { maxSteps: 200_000 }) : undefined;
         const found = [
-          ...document.diagnostics(),
+          ...document.diagnostics({ deep: chapter === 'Speed' }),
           ...(run?.diagnostics ?? []),
           ...(run?.launchDiagnostics ?? []),
         ];

@@ -1,7 +1,7 @@
 import type { Diagnostic } from 'vscode-languageclient';
+import { html, type Html } from '../../../server/src/base/html';
 import type { BufferPreview, RunResult } from '../../../server/src/lsp/protocol';
 import { counted, describeCounts, grouped, sectorsPerRequest } from './count-words';
-import { html, type Html } from './html';
 
 export const revealCommand = 'warplens.revealRunLine';
 

@@ -36,6 +36,11 @@ export const ruleSummaries = {
   'backend-gap': 'Tile IR is valid, but cannot be lowered for the target.',
   'collective-participation': 'Some ranks of a group do not make a collective call.',
 
+  'bank-conflict': 'Lanes of a warp want different words of one bank of shared memory.',
+  'uncoalesced-access': 'A warp touches far more sectors of global memory than its data needs.',
+  'generic-access': 'A compiled access goes through a generic address.',
+  'register-spill': 'A kernel has more live values than registers.',
+
   'uninitialized-read': 'A run read shared memory that no thread had written.',
   'global-race': 'In a run, two threads touched one global address with nothing to order them.',
   deadlock: 'In a run, every thread waits for something that cannot happen.',

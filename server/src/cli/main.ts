@@ -9,6 +9,7 @@ import { addExplainCommand } from './explain';
 import { reportFailure } from './failure';
 import { addLspCommand } from './lsp';
 import { addPtxCommand } from './ptx';
+import { addReportCommand } from './report';
 import { addRunCommand } from './run';
 
 // A reader that has seen enough, such as `head`, closes the pipe. That is no failure.
@@ -20,6 +21,7 @@ process.stderr.on('error', () => undefined);
 const program = new Command('warplens').description(description).version(version).exitOverride();
 addCheckCommand(program);
 addPtxCommand(program);
+addReportCommand(program);
 addRunCommand(program);
 addExplainCommand(program);
 addLspCommand(program);

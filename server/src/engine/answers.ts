@@ -45,7 +45,13 @@ export interface KernelInfo {
   readonly range: Range;
 }
 
+/** What a hover is on, where the compiled code can tell more of it. */
+export type HoverSubject =
+  | { readonly kind: 'kernel'; readonly name: string }
+  | { readonly kind: 'value'; readonly function: string; readonly line: number };
+
 export interface HoverAnswer {
+  readonly subject?: HoverSubject;
   readonly range: Range;
   /** The user's text in it is already escaped. */
   readonly markdown: string;

@@ -1,5 +1,5 @@
 import { at } from '../base/collections';
-import { toDiagnostics, type Diagnostic } from '../base/diagnostic';
+import { mergeDiagnostics, toDiagnostics, type Diagnostic, type Finding } from '../base/diagnostic';
 import { inputLimits } from '../base/limits';
 import { rangeOf, type Position } from '../base/span';
 import { isKernel, type Module } from '../ir/module';
@@ -10,6 +10,8 @@ import { SourceText } from '../syntax/source-text';
 import type { CheckOptions, HoverAnswer, KernelInfo, PtxAnswer, PtxOptions } from './answers';
 import { compile, refusalsOfBackEnd } from './compile';
 import { hover } from './hover';
+import { speedDiagnosticsOf } from './report';
+import { resourcesOf } from './resources';
 import { Snapshot } from './snapshot';
 import { fileTooLarge, SourceDocument } from './source-document';
 
@@ -30,10 +32,17 @@ export class Document extends SourceDocument {
 
   diagnostics(options: CheckOptions = {}): Diagnostic[] {
     const snapshot = this.snapshot();
+    const compiled = options.deep ? resourcesOf(this, options) : undefined;
     const findings = snapshot
       .findings(options)
-      .concat(options.deep ? refusalsOfBackEnd(snapshot, options) : []);
-    return toDiagnostics(snapshot.ranked(findings, options));
+      .concat(compiled?.diagnostics.length ? refusalsOfBackEnd(snapshot, options) : []);
+    const found = toDiagnostics(snapshot.ranked(findings, options));
+    return compiled ? mergeDiagnostics(found.concat(speedDiagnosticsOf(compiled))) : found;
+  }
+
+  /** At the levels that the file's comments and the options set. */
+  ranked(findings: readonly Finding[], options: CheckOptions): Finding[] {
+    return this.snapshot().ranked(findings, options);
   }
 
   kernels(): KernelInfo[] {

@@ -1,11 +1,12 @@
 import { hasWholeControlFlow } from '../analysis/control-flow';
 import type { Program } from '../analysis/program';
 import { rootInvocationOf, type Invocation } from '../analysis/threads/invocation';
-import type { Pointee } from '../analysis/threads/value';
+import { mostVarying, type Pointee, type ThreadValue } from '../analysis/threads/value';
+import { Variance } from '../analysis/threads/variance';
 import { reachableFrom } from '../base/collections';
 import { rangeOf, type Position } from '../base/span';
 import { calleeName } from '../ir/instructions';
-import { instructionsOf, type Global, type IrFunction } from '../ir/module';
+import { instructionsOf, isKernel, type Global, type IrFunction } from '../ir/module';
 import { nameOf } from '../ir/reader/context';
 import { spanOf } from '../ir/reader/entities';
 import { pointerType, spaceOf, type Type } from '../ir/types';
@@ -17,7 +18,7 @@ import { intrinsicNamed } from '../target/intrinsics';
 import { isForNvidia } from '../verify/verifier';
 import { printValue } from '../ir/printer/values';
 import { quoteName } from '../ir/names';
-import type { HoverAnswer } from './answers';
+import type { HoverAnswer, HoverSubject } from './answers';
 import type { Snapshot } from './snapshot';
 
 /** A code span that no text can break out of. */
@@ -57,11 +58,8 @@ function describeOrigin({ object }: Pointee): string {
   return `the ${object.kind === 'argument' ? "kernel's argument" : 'alloca'} ${code(printValue(object))}`;
 }
 
-function explainGeneric(value: Local, fn: IrFunction, program: Program): string {
-  const user = value.kind === 'instruction' ? value : fn.blocks[0]?.instructions[0];
-  const found = user
-    ? invocationsOf(fn, program).map((invocation) => invocation.valueAt(value, user).pointees)
-    : [];
+function explainGeneric(held: readonly ThreadValue[]): string {
+  const found = held.map(({ pointees }) => pointees);
   if (found.length === 0 || found.includes(undefined)) return explainSpace(AddressSpace.Generic);
   const pointees = found.flatMap((list) => list ?? []);
   return [...new Set(pointees.map(({ space }) => space))]
@@ -75,14 +73,30 @@ function explainGeneric(value: Local, fn: IrFunction, program: Program): string 
 
 const heading = (written: string, type: Type): string => `${code(written)}: ${code(type.text)}`;
 
-function describeLocal(written: string, name: string, fn: IrFunction, program: Program): string | undefined {
-  const value = [...fn.parameters, ...instructionsOf(fn)].find((local) => local.name === name);
-  if (!value || value.type.kind === 'void') return undefined;
-  const space = isForNvidia(program.module) ? spaceOf(value.type) : undefined;
-  if (space === undefined) return heading(written, value.type);
-  const explanation =
-    space === AddressSpace.Generic ? explainGeneric(value, fn, program) : explainSpace(space);
-  return `${heading(written, value.type)}\n\n${explanation}`;
+const uniformities: Readonly<Partial<Record<Variance, string>>> = {
+  [Variance.Block]: 'It is the same in all threads of a block.',
+  [Variance.Warp]: 'It differs between warps.',
+  [Variance.Thread]: 'It differs between the threads of a warp.',
+};
+
+function describeLocal(written: string, value: Local, fn: IrFunction, program: Program): string {
+  if (!isForNvidia(program.module)) return heading(written, value.type);
+  const user = value.kind === 'instruction' ? value : fn.blocks[0]?.instructions[0];
+  const held = user
+    ? invocationsOf(fn, program).flatMap((invocation) =>
+        invocation.activeIn(user.parent) ? invocation.valueAt(value, user) : [],
+      )
+    : [];
+  const space = spaceOf(value.type);
+  const isParameter = value.kind === 'argument' && isKernel(fn);
+  return [
+    heading(written, value.type),
+    space === AddressSpace.Generic ? explainGeneric(held) : space !== undefined && explainSpace(space),
+    held.length > 0 && uniformities[mostVarying(held).variance],
+    isParameter && "A kernel's parameter is read from the constant bank, and needs no register.",
+  ]
+    .filter((paragraph) => paragraph)
+    .join('\n\n');
 }
 
 function describeGlobal(
@@ -111,14 +125,21 @@ export function hover({ program }: Snapshot, section: Section, position: Positio
   const span = spanOf(section, statement, node);
 
   let markdown: string | undefined;
+  let subject: HoverSubject | undefined;
   if (node.kind === 'global_name') {
     markdown = describeGlobal(node.text, nameOf(node), program.module.globals.get(nameOf(node)), program);
+    const fn = program.functionNamed(nameOf(node));
+    if (fn && isKernel(fn)) subject = { kind: 'kernel', name: fn.name };
   } else if (node.kind === 'local_name' || node.kind === 'result') {
     const header = statement.node.kind === 'function_header' ? statement.base + statement.node.end : offset;
     const fn = program.functions.findLast(
       (candidate) => candidate.span.anchor === section && candidate.span.start <= header,
     );
-    markdown = fn && describeLocal(node.text, nameOf(node), fn, program);
+    const value = fn && [...fn.parameters, ...instructionsOf(fn)].find(({ name }) => name === nameOf(node));
+    if (!fn || !value || value.type.kind === 'void') return undefined;
+    markdown = describeLocal(node.text, value, fn, program);
+    if (value.kind === 'instruction')
+      subject = { kind: 'value', function: fn.name, line: rangeOf(value.span).start.line };
   }
-  return markdown === undefined ? undefined : { range: rangeOf(span), markdown };
+  return markdown === undefined ? undefined : { range: rangeOf(span), markdown, subject };
 }

@@ -3,6 +3,7 @@ import { getOrCreate } from '../base/collections';
 import type { Finding } from '../base/diagnostic';
 import type { IrFunction } from '../ir/module';
 import type { ReadModule } from '../ir/reader/module-reader';
+import { slowAccessesIn } from '../resources/memory/slow-accesses';
 import type { Section } from '../syntax/section';
 import { gpuNamed } from '../target/gpus';
 import type { Target } from '../verify/rule';
@@ -34,7 +35,7 @@ export class Snapshot {
     return getOrCreate(this.verified, `${options.arch} ${options.defaultArch}`, () => {
       const choose = targetChooser(options, gpuNamed(this.directives.arch ?? ''), this.program);
       const found = verify(this.program, (fn) => choose([fn]));
-      return this.read.findings.concat(found, this.directives.findings);
+      return this.read.findings.concat(found, slowAccessesIn(this.program), this.directives.findings);
     });
   }
 

@@ -3,6 +3,7 @@ import { UsageError } from '../base/errors';
 import { SourceDocument } from '../engine';
 import type { OpenDocument } from './documents';
 import { Commands } from './protocol';
+import { reportLens } from './report-lens';
 import type { Services } from './services';
 
 const showPtx = { title: 'Show PTX', command: Commands.ShowPtx };
@@ -12,9 +13,10 @@ function lensesOf({ uri, content }: OpenDocument): CodeLens[] {
   const actions = content instanceof SourceDocument ? [showPtx, run] : [run];
   return content
     .kernels()
-    .flatMap(({ name, nameRange }) =>
-      actions.map((action) => ({ range: nameRange, command: { ...action, arguments: [uri, name] } })),
-    );
+    .flatMap(({ name, nameRange }) => [
+      ...actions.map((action) => ({ range: nameRange, command: { ...action, arguments: [uri, name] } })),
+      reportLens(nameRange, { uri, kernel: name }),
+    ]);
 }
 
 export function provideCodeLenses({ connection, documents }: Services): void {

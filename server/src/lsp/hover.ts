@@ -1,12 +1,17 @@
 import { MarkupKind, type Hover } from 'vscode-languageserver';
 import { SourceDocument } from '../engine';
+import { resourceHover } from './resource-hovers';
 import type { Services } from './services';
 
-export function provideHover({ connection, documents }: Services): void {
-  connection.onHover(({ textDocument, position }): Hover | null => {
-    const content = documents.find(textDocument.uri)?.content;
+export function provideHover(services: Services): void {
+  const { connection, documents } = services;
+  connection.onHover(async ({ textDocument, position }): Promise<Hover | null> => {
+    const document = documents.find(textDocument.uri);
+    const content = document?.content;
     const answer = content instanceof SourceDocument ? content.hover(position) : undefined;
-    if (!answer) return null;
-    return { range: answer.range, contents: { kind: MarkupKind.Markdown, value: answer.markdown } };
+    if (!document || !answer) return null;
+    const more = answer.subject && (await resourceHover(services, document, answer.subject));
+    const value = more ? `${answer.markdown}\n\n${more}` : answer.markdown;
+    return { range: answer.range, contents: { kind: MarkupKind.Markdown, value } };
   });
 }

@@ -6,6 +6,7 @@ import type {
   WorkDoneProgressParams,
 } from 'vscode-languageserver';
 import type { Counts } from '../engine/run';
+import type { KernelReport, LaunchShape } from '../resources/model';
 
 export type { Counts };
 
@@ -14,12 +15,19 @@ export const Requests = {
   Ptx: 'warplens/ptx',
   LaunchTemplate: 'warplens/launchTemplate',
   Run: 'warplens/run',
+  Report: 'warplens/report',
+} as const;
+
+export const Notifications = {
+  /** The report has changed though the text has not, as when ptxas has finished. */
+  ReportChanged: 'warplens/reportChanged',
 } as const;
 
 /** The client's commands that code lenses name. Each takes the document's URI and the kernel's name. */
 export const Commands = {
   ShowPtx: 'warplens.showPtx',
   Run: 'warplens.run',
+  ShowReport: 'warplens.showReport',
 } as const;
 
 export interface KernelsParams {
@@ -84,4 +92,25 @@ export interface RunResult {
   readonly counts: Counts;
   /** Each line of the document that ran, counted from 0. */
   readonly lines: readonly (Counts & { readonly line: number })[];
+}
+
+export interface ReportParams extends LaunchShape {
+  readonly textDocument: TextDocumentIdentifier;
+  readonly kernel?: string;
+}
+
+export interface ReportResult {
+  /** The version of the document that was compiled. */
+  readonly version: number;
+  readonly kernels: readonly KernelReport[];
+  /** What stopped the translation of the kernels that are missing. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** Whether ptxas is at work. `warplens/reportChanged` then follows. */
+  readonly isMeasuring: boolean;
+  /** Why ptxas gave no figures. */
+  readonly toolProblem: string | null;
+}
+
+export interface ReportChangedParams {
+  readonly textDocument: TextDocumentIdentifier;
 }

@@ -10,9 +10,13 @@ import { provideCodeLenses } from './code-lenses';
 import { DiagnosticsPublisher } from './diagnostics';
 import { Documents } from './documents';
 import { provideHover } from './hover';
+import { provideInlayHints } from './inlay-hints';
 import { provideKernels } from './kernels';
 import { providePtx } from './ptx';
 import { provideQuickFixes } from './quick-fixes';
+import { provideReports } from './report';
+import { provideReportLenses } from './report-lens';
+import { Resources } from './resources';
 import { provideRuns } from './run';
 import type { Services } from './services';
 import { Settings } from './settings';
@@ -25,6 +29,9 @@ const features = [
   provideKernels,
   providePtx,
   provideRuns,
+  provideReports,
+  provideReportLenses,
+  provideInlayHints,
 ];
 
 /** Serves on standard input and output until the editor says to exit, or goes away. */
@@ -41,6 +48,7 @@ export async function serve(workerScript: string): Promise<void> {
     settings,
     diagnostics,
     compiler: newThread(),
+    resources: new Resources({ documents, settings, newThread }),
     newThread,
   };
   for (const provide of features) provide(services);
@@ -54,7 +62,8 @@ export async function serve(workerScript: string): Promise<void> {
         textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental },
         hoverProvider: true,
         codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
-        codeLensProvider: { resolveProvider: false },
+        codeLensProvider: { resolveProvider: true },
+        inlayHintProvider: true,
       },
     };
   });

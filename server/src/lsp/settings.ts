@@ -40,9 +40,9 @@ function folderOf(uri: string): string | undefined {
 }
 
 /** Each document's default target and rule levels: those of the nearest `warplens.json`, or else the editor's. */
-export class Settings extends EventEmitter<{ change: [document: OpenDocument] }> {
+export class Settings extends EventEmitter<{ change: [document: OpenDocument]; editorChange: [] }> {
   private readonly tracked = new Map<OpenDocument, Tracked>();
-  private capabilities: ClientCapabilities['workspace'];
+  capabilities: ClientCapabilities['workspace'];
   /** From an editor that pushes its settings and cannot be asked for them. */
   private pushed: Readonly<Record<string, unknown>> | undefined;
 
@@ -60,6 +60,7 @@ export class Settings extends EventEmitter<{ change: [document: OpenDocument] }>
       ({ settings }: { settings?: { warplens?: Record<string, unknown> } }) => {
         this.pushed = settings?.warplens;
         for (const document of documents.all()) this.refresh(document);
+        this.emit('editorChange');
       },
     );
   }
@@ -81,6 +82,18 @@ export class Settings extends EventEmitter<{ change: [document: OpenDocument] }>
 
   async latest(document: OpenDocument): Promise<CheckOptions> {
     return (await this.tracked.get(document)?.latest) ?? {};
+  }
+
+  /** A setting of the editor that belongs to no folder, unchecked. */
+  ofUser(name: string): Promise<unknown> {
+    return this.ask(name, undefined);
+  }
+
+  private async ask(name: string, scopeUri: string | undefined): Promise<unknown> {
+    if (!this.capabilities?.configuration) return this.pushed?.[name];
+    return this.connection.workspace
+      .getConfiguration({ scopeUri, section: `warplens.${name}` })
+      .catch(() => null);
   }
 
   private track(document: OpenDocument): void {
@@ -132,14 +145,11 @@ export class Settings extends EventEmitter<{ change: [document: OpenDocument] }>
     scopeUri: string,
     problems: string[],
   ): Promise<T | undefined> {
-    const section = `warplens.${name}`;
-    const value: unknown = this.capabilities?.configuration
-      ? await this.connection.workspace.getConfiguration({ scopeUri, section }).catch(() => null)
-      : this.pushed?.[name];
+    const value = await this.ask(name, scopeUri);
     if (!value) return undefined;
     const problem = problemOf(value);
     if (!problem) return value as T;
-    problems.push(`the setting ${section}: ${problem}`);
+    problems.push(`the setting warplens.${name}: ${problem}`);
     return undefined;
   }
 

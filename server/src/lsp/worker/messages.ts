@@ -1,4 +1,5 @@
 import type { Language, PtxAnswer, PtxOptions } from '../../engine';
+import type { ResourceAnswer, ResourceOptions } from '../../engine/resources';
 import type { RunAnswer, RunOptions, RunProgress } from '../../engine/run';
 import type { Change } from '../changes';
 import type { BufferPreview } from '../protocol';
@@ -6,6 +7,7 @@ import type { BufferPreview } from '../protocol';
 /** What the worker can do: for each task, what it takes and what it gives. */
 export interface Tasks {
   ptx: { input: Omit<PtxOptions, 'isCancelled'>; output: PtxAnswer };
+  resources: { input: Omit<ResourceOptions, 'isCancelled'>; output: ResourceAnswer };
   launchTemplate: { input: { readonly kernel?: string }; output: string };
   run: {
     input: Omit<RunOptions, 'isCancelled' | 'onProgress'> & { readonly launchText: string };

@@ -1,5 +1,6 @@
 import { UsageError } from '../../base/errors';
 import { SourceDocument } from '../../engine';
+import { resourcesOf } from '../../engine/resources';
 import { launchTemplate, runKernel, type Runnable, type RunOptions } from '../../engine/run';
 import type { PtxText } from '../ptx-text';
 import type { TaskName, Tasks } from './messages';
@@ -26,6 +27,9 @@ export const performers: Performers = {
     if (!(content instanceof SourceDocument)) throw new UsageError('the document is PTX already');
     return content.ptx({ ...options, isCancelled });
   },
+
+  resources: (content, options, { isCancelled }) =>
+    resourcesOf(runnable(content), { ...options, isCancelled }),
 
   launchTemplate: (content, { kernel }) => launchTemplate(runnable(content), kernel),
 

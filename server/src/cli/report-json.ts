@@ -1,0 +1,54 @@
+import type { KernelReport } from '../resources/model';
+import { diagnosticToJson } from './diagnostics-json';
+
+export const reportVersion = 1;
+
+const fromOne = (line: number | undefined): number | undefined => (line === undefined ? undefined : line + 1);
+
+/** Scripts and baselines rely on these fields. Lines count from 1. */
+function kernelToJson(file: string, report: KernelReport): object {
+  const {
+    name,
+    registers,
+    source,
+    registerBudget,
+    spillBytes,
+    sharedBytes,
+    dynamicSharedBytes,
+    localBytes,
+    occupancy,
+    peak,
+  } = report;
+  return {
+    name,
+    line: report.range.start.line + 1,
+    arch: report.arch,
+    registers,
+    source,
+    registerBudget,
+    spillBytes,
+    sharedBytes,
+    dynamicSharedBytes,
+    localBytes,
+    occupancy,
+    variables: report.variables.map((variable) => ({ ...variable, line: fromOne(variable.line) })),
+    peak: peak
+      ? {
+          line: peak.line + 1,
+          registers: peak.registers,
+          values: peak.values.map((value) => ({
+            ...value,
+            definedAt: fromOne(value.definedAt),
+            usedAt: fromOne(value.usedAt),
+          })),
+        }
+      : null,
+    pressure: report.pressure.map((point) => ({ line: point.end.line + 1, registers: point.registers })),
+    diagnostics: report.diagnostics.map((diagnostic) => diagnosticToJson(file, diagnostic)),
+  };
+}
+
+export function reportToJson(file: string, arch: string, reports: readonly KernelReport[]): string {
+  const kernels = reports.map((report) => kernelToJson(file, report));
+  return `${JSON.stringify({ version: reportVersion, arch, kernels }, undefined, 2)}\n`;
+}

@@ -1,0 +1,53 @@
+import type { KernelReport, Peak } from '../resources/model';
+import { counted, figuresOf, nameOfValue, reasonOfValue } from '../resources/wording';
+import { diagnosticsToText } from './diagnostics-text';
+import type { Input } from './input';
+import { printable } from './terminal';
+
+const mostValues = 8;
+
+function columns(rows: readonly (readonly string[])[], indent: string): string[] {
+  const widthOf = (column: number): number =>
+    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0);
+  const widths = rows[0]?.map((_, column) => widthOf(column)) ?? [];
+  return rows.map((row) =>
+    (indent + row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')).trimEnd(),
+  );
+}
+
+function peakLines({ line, registers, values }: Peak): string[] {
+  const rows = values
+    .slice(0, mostValues)
+    .map((value) => [
+      String(value.registers),
+      nameOfValue(value),
+      value.definedAt === undefined ? '' : `line ${value.definedAt + 1}`,
+      reasonOfValue(value) + (value.usedAt === undefined ? '' : ` line ${value.usedAt + 1}`),
+    ]);
+  const more = values.length > mostValues ? [`    and ${values.length - mostValues} more`] : [];
+  return [
+    `  Live values peak at line ${line + 1}, in ${counted(registers, 'register')}:`,
+    ...columns(rows, '    '),
+    ...more,
+  ];
+}
+
+function kernelToText(input: Input, report: KernelReport): string {
+  const variables = report.variables.map(({ name, space, bytes }) => [
+    space,
+    name,
+    bytes === null ? 'sized at the launch' : counted(bytes, 'byte'),
+  ]);
+  const lines = [
+    `${report.name} (${report.arch})`,
+    ...columns(figuresOf(report), '  '),
+    ...(variables.length > 0 ? ['  Variables:', ...columns(variables, '    ')] : []),
+    ...(report.peak?.registers ? peakLines(report.peak) : []),
+  ];
+  return `${printable(lines.join('\n'))}\n${diagnosticsToText(input, report.diagnostics, process.stdout)}`;
+}
+
+export function reportToText(input: Input, reports: readonly KernelReport[]): string {
+  if (reports.length === 0) return `${printable(input.name)} has no kernel\n`;
+  return reports.map((report) => kernelToText(input, report)).join('\n');
+}

@@ -1,0 +1,141 @@
+import { createHash } from 'node:crypto';
+import path from 'node:path';
+import { InvalidArgumentError, type Command } from 'commander';
+import { FindingError, mergeDiagnostics } from '../base/diagnostic';
+import { UsageError } from '../base/errors';
+import type { OptimizationLevel } from '../engine';
+import { measure, reportsOf } from '../engine/report';
+import { resourcesOf } from '../engine/resources';
+import type { Block, KernelReport, LaunchShape } from '../resources/model';
+import { standalonePage } from '../resources/page/page';
+import { LaunchError } from '../simulator/launch/launch';
+import { readLaunch } from '../simulator/launch/reader';
+import { mostRegisters, mostThreadsInZ } from '../target/limits';
+import { mostThreads } from '../target/residency';
+import { findTool } from '../toolchain/tools';
+import { diagnosticsToText } from './diagnostics-text';
+import { ExitStatus, raiseExitStatus } from './exit-status';
+import { openInput, optionsFor, readInput, readIr, type Input } from './input';
+import { archOption, formatOption, levelOption, wholeNumber, type Format } from './options';
+import { refuseOverwritingInput, writeOutput } from './output';
+import { reportToJson } from './report-json';
+import { breachesOf, readBaseline, type Limits } from './report-limits';
+import { reportToText } from './report-text';
+import { printable } from './terminal';
+
+interface ReportOptions extends Limits {
+  readonly arch?: string;
+  readonly kernel?: string;
+  readonly block?: Block;
+  readonly dynamicShared?: number;
+  readonly launch?: string;
+  readonly format: Format | 'html';
+  readonly O: OptimizationLevel;
+  readonly output?: string;
+  readonly toolchain: boolean;
+  readonly baseline?: string;
+}
+
+function readBlock(text: string): Block {
+  const [x = 1, y = 1, z = 1] = text.split(',').map(Number);
+  if (/^[1-9]\d*(,[1-9]\d*){0,2}$/.test(text) && x * y * z <= mostThreads && z <= mostThreadsInZ)
+    return [x, y, z];
+  throw new InvalidArgumentError(
+    `It must be X, X,Y or X,Y,Z, with at most ${mostThreads} threads in all and ${mostThreadsInZ} in Z.`,
+  );
+}
+
+async function launchIn(file: string): Promise<LaunchShape & { readonly kernel: string }> {
+  const { text } = await readInput(file);
+  try {
+    return readLaunch(text);
+  } catch (error) {
+    if (error instanceof LaunchError || error instanceof FindingError)
+      throw new UsageError(`${file}: ${error.message}`);
+    throw error;
+  }
+}
+
+function render(
+  input: Input,
+  arch: string,
+  reports: readonly KernelReport[],
+  format: ReportOptions['format'],
+): string {
+  if (format === 'json') return reportToJson(input.name, arch, reports);
+  if (format === 'text') return reportToText(input, reports);
+  // A text cannot hold its own hash, so nothing in it could run as the page's script.
+  const nonce = createHash('sha256').update(input.text).digest('hex');
+  return standalonePage(path.basename(input.name), reports, input.text.split(/\r\n?|\n/), nonce);
+}
+
+const tell = (message: string): unknown => process.stderr.write(`warplens: ${printable(message)}\n`);
+
+async function report(file: string, options: ReportOptions): Promise<void> {
+  for (const other of [file, options.launch]) if (other) await refuseOverwritingInput(other, options.output);
+  const isNamedPtx = /\.ptx$/i.test(file);
+  const input = await (isNamedPtx ? readInput(file) : readIr(file));
+  const baseline =
+    options.baseline === undefined ? undefined : readBaseline(await readInput(options.baseline));
+  const launch = options.launch === undefined ? undefined : await launchIn(options.launch);
+  const shape = {
+    block: options.block ?? launch?.block,
+    dynamicSharedBytes: options.dynamicShared ?? launch?.dynamicSharedBytes,
+  };
+  const target = await optionsFor(file, options.arch);
+  const isPtx = isNamedPtx || (file === '-' && /^\s*\.version\s+\d/m.test(input.text));
+  const document = isPtx ? undefined : await openInput(input);
+
+  const kernel = options.kernel ?? launch?.kernel;
+  const answer = resourcesOf(document ?? input.text, {
+    ...target,
+    kernel,
+    level: options.O,
+    block: shape.block,
+  });
+  const faults = document
+    ?.diagnostics(target)
+    .filter(({ severity }) => severity === 'error' || severity === 'warning');
+  process.stderr.write(
+    diagnosticsToText(input, mergeDiagnostics([...(faults ?? []), ...answer.diagnostics])),
+  );
+  if (answer.diagnostics.length > 0) return raiseExitStatus(ExitStatus.Errors);
+
+  const ptxas = options.toolchain ? findTool('ptxas') : undefined;
+  const measured = ptxas ? await measure(ptxas, answer.units) : undefined;
+  if (measured?.problem) tell(`${measured.problem}; the figures are estimates`);
+  const reports = reportsOf(answer, shape, measured);
+  const breaches = reports.flatMap((one) => breachesOf(one, options, baseline));
+  await writeOutput(render(input, answer.arch, reports, options.format), options.output);
+  breaches.forEach(tell);
+  if (breaches.length > 0) raiseExitStatus(ExitStatus.Errors);
+}
+
+export function addReportCommand(program: Command): void {
+  program
+    .command('report')
+    .description("show each kernel's registers, memory and occupancy")
+    .argument('<file>', 'a file of IR or PTX, or - for standard input')
+    .option('--kernel <name>', 'report on this kernel only')
+    .addOption(archOption())
+    .addOption(levelOption())
+    .option('--block <x,y,z>', 'the size of a block', readBlock)
+    .option('--dynamic-shared <bytes>', 'the dynamic shared memory of a block', wholeNumber(0, 2 ** 30))
+    .option('--launch <file>', 'take the kernel, block and dynamic shared memory from this launch file')
+    .addOption(formatOption('html'))
+    .option('-o, --output <file>', 'write the report here, not to standard output')
+    .option('--no-toolchain', 'give estimates, even if ptxas is installed')
+    .option(
+      '--fail-above-registers <count>',
+      'exit with 1 if a kernel has more registers',
+      wholeNumber(1, mostRegisters),
+    )
+    .option(
+      '--fail-below-occupancy <percent>',
+      'exit with 1 if a kernel has less occupancy',
+      wholeNumber(0, 100),
+    )
+    .option('--fail-on-spill', 'exit with 1 if a kernel spills')
+    .option('--baseline <file>', 'exit with 1 if a kernel is worse than in this JSON report')
+    .action(report);
+}

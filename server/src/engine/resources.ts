@@ -1,0 +1,157 @@
+import { Program } from '../analysis/program';
+import { kernelsOf, type PtxModule } from '../assembly/model';
+import { readPtx } from '../assembly/reader';
+import {
+  FindingError,
+  mergeDiagnostics,
+  toDiagnostics,
+  type Diagnostic,
+  type Finding,
+} from '../base/diagnostic';
+import { Cancelled, UsageError } from '../base/errors';
+import { rangeOf, type Span } from '../base/span';
+import { definedFunctions, isKernel, type IrFunction, type Module } from '../ir/module';
+import { Names } from '../ptx/names';
+import { factsOf, type Assembly, type PtxFacts } from '../resources/kernel-facts';
+import { slowAccessesOfKernel } from '../resources/memory/slow-accesses';
+import type { Block, KernelFacts } from '../resources/model';
+import { originsIn, ownOrigins, type Origins } from '../resources/origins';
+import { Demands } from '../resources/registers/demand';
+import { gpuOf } from '../resources/report';
+import { defaultGpu, gpuNamed, type Gpu } from '../target/gpus';
+import type { CheckOptions, PtxAnswer, PtxOptions, TargetOptions } from './answers';
+
+/** A document in a language that compiles to PTX. */
+export interface Compilable {
+  ptx(options: PtxOptions): PtxAnswer;
+  module(options: TargetOptions): Module;
+  /** Gives findings the levels that the file's comments and the options set. */
+  ranked?(findings: readonly Finding[], options: CheckOptions): Finding[];
+}
+
+export interface ResourceOptions extends Omit<PtxOptions, 'allocation'>, Pick<CheckOptions, 'rules'> {
+  /** The memory findings are then for blocks of this shape. */
+  readonly block?: Block;
+}
+
+/** Kernels that were compiled together. */
+export interface ResourceUnit {
+  readonly ptx: string;
+  readonly arch: string;
+  readonly kernels: readonly KernelFacts[];
+}
+
+export interface ResourceAnswer {
+  readonly arch: string;
+  readonly units: readonly ResourceUnit[];
+  /** What stopped the translation of the kernels that are missing. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+type Ranker = (findings: readonly Finding[]) => Finding[];
+
+/** Past this, trying each kernel of a broken module by itself would take too long. */
+const mostSeparateKernels = 16;
+
+function rankerFor(subject: Compilable | string, options: ResourceOptions): Ranker {
+  return (findings) =>
+    (typeof subject === 'string' ? undefined : subject.ranked?.(findings, options)) ??
+    findings.flatMap((finding) => {
+      const severity = options.rules?.[finding.code] ?? finding.severity;
+      return severity === 'off' ? [] : { ...finding, severity };
+    });
+}
+
+function placed(
+  { findings, peakSpan, ...facts }: PtxFacts,
+  { name, span }: { name: string; span: Span },
+  rank: Ranker,
+): KernelFacts {
+  const [spill] = rank([
+    { code: 'register-spill', severity: 'information', span: peakSpan ?? span, message: '' },
+  ]);
+  return {
+    ...facts,
+    name,
+    range: rangeOf(span),
+    diagnostics: toDiagnostics(rank(findings)),
+    spillSite: spill && { range: rangeOf(spill.span), severity: spill.severity },
+  };
+}
+
+function assemblyOf(module: PtxModule, gpu: Gpu, origins: Origins): Assembly {
+  return { module, gpu, origins, demands: new Demands(module) };
+}
+
+function resourcesOfPtx(ptx: string, options: ResourceOptions): ResourceAnswer {
+  const module = readPtx(ptx);
+  const named = [options.arch, ...module.targets, options.defaultArch].map((name) => gpuNamed(name ?? ''));
+  const gpu = named.find((candidate) => candidate) ?? defaultGpu;
+  const chosen = kernelsOf(module).filter(({ name }) => (options.kernel ?? name) === name);
+  if (options.kernel !== undefined && chosen.length === 0)
+    throw new UsageError(`no kernel is named \`${options.kernel}\``);
+  const assembly = assemblyOf(module, gpu, ownOrigins);
+  const kernels = chosen.map((kernel) => {
+    if (options.isCancelled?.()) throw new Cancelled();
+    return placed(factsOf(kernel, assembly), kernel, rankerFor(ptx, options));
+  });
+  return { arch: gpu.name, units: [{ ptx, arch: gpu.name, kernels }], diagnostics: [] };
+}
+
+/** Only inline asm can make our own PTX unreadable, so the fault is put on the line that it came from. */
+function faultInAsm({ finding }: FindingError, { sourceLines }: PtxAnswer): Diagnostic[] {
+  return toDiagnostics([finding]).map((diagnostic) => {
+    const start = { line: sourceLines[diagnostic.range.start.line] ?? 0, character: 0 };
+    return {
+      ...diagnostic,
+      message: `the PTX of this line cannot be read: ${diagnostic.message}`,
+      range: { start, end: start },
+    };
+  });
+}
+
+function resourcesOfIr(document: Compilable, options: ResourceOptions): ResourceAnswer {
+  const whole = document.ptx(options);
+  const module = document.module(options);
+  const all = definedFunctions(module).filter(isKernel);
+  const chosen = all.filter(({ name }) => (options.kernel ?? name) === name);
+  const [program, names, originsFor] = [new Program(module), new Names(module), originsIn(module)];
+  const diagnostics: Diagnostic[] = [];
+  const unitOf = (answer: PtxAnswer, functions: readonly IrFunction[]): ResourceUnit[] => {
+    const { ptx, arch, sourceLines } = answer;
+    try {
+      for (const diagnostic of answer.diagnostics) diagnostics.push(diagnostic);
+      if (ptx === undefined) return [];
+      const assembly = assemblyOf(readPtx(ptx), gpuOf(answer), originsFor(sourceLines));
+      const kernels = functions.flatMap((fn) => {
+        if (options.isCancelled?.()) throw new Cancelled();
+        const kernel = assembly.module.symbols.get(names.of(fn));
+        if (kernel?.kind !== 'function' || !kernel.body) return [];
+        const facts = factsOf(kernel, assembly);
+        const findings = [...facts.findings, ...slowAccessesOfKernel(fn, program, options.block)];
+        return placed({ ...facts, findings }, fn, rankerFor(document, options));
+      });
+      return [{ ptx, arch, kernels }];
+    } catch (error) {
+      if (!(error instanceof FindingError)) throw error;
+      diagnostics.push(...faultInAsm(error, answer));
+      return [];
+    }
+  };
+  let units = unitOf(whole, chosen);
+  // A mistake in one function should not take the figures from the others.
+  if (units.length === 0 && options.kernel === undefined && chosen.length <= mostSeparateKernels)
+    units = chosen.flatMap((fn) => unitOf(document.ptx({ ...options, kernel: fn.name }), [fn]));
+  return { arch: whole.arch, units, diagnostics: mergeDiagnostics(diagnostics) };
+}
+
+/** The registers and memory of each kernel of a document, or of PTX text. It compiles, so an editor calls it in a worker. */
+export function resourcesOf(subject: Compilable | string, options: ResourceOptions = {}): ResourceAnswer {
+  if (typeof subject !== 'string') return resourcesOfIr(subject, options);
+  try {
+    return resourcesOfPtx(subject, options);
+  } catch (error) {
+    if (!(error instanceof FindingError)) throw error;
+    return { arch: options.arch ?? defaultGpu.name, units: [], diagnostics: toDiagnostics([error.finding]) };
+  }
+}

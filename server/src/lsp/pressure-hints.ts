@@ -1,0 +1,35 @@
+import type { InlayHint, Range } from 'vscode-languageserver';
+import type { KernelReport } from '../resources/model';
+import type { OpenDocument } from './documents';
+import { reportsIn } from './report';
+import type { Services } from './services';
+
+function hintsOf({ name, pressure, peak }: KernelReport, showsAll: boolean): InlayHint[] {
+  return pressure.flatMap(({ end, registers }, index) => {
+    const isPeak = end.line === peak?.line && registers > 0;
+    if (!isPeak && !(showsAll && registers !== pressure[index - 1]?.registers)) return [];
+    const tooltip = `The registers that hold live values here in ${name}, before ptxas reorders the code`;
+    return {
+      position: end,
+      label: isPeak ? `peak: ${registers} live` : `${registers} live`,
+      paddingLeft: true,
+      tooltip,
+    };
+  });
+}
+
+/** By the setting `warplens.pressureHints`: at each kernel's peak, wherever the pressure changes, or nowhere. */
+export async function pressureHints(
+  { resources, settings }: Services,
+  document: OpenDocument,
+  { start, end }: Range,
+): Promise<InlayHint[]> {
+  const mode = await settings.ofUser('pressureHints');
+  const figures = mode === 'off' ? undefined : await resources.of(document).catch(() => undefined);
+  const hints = (figures ? reportsIn(figures) : []).flatMap((report) => hintsOf(report, mode === 'all'));
+  // A function that several kernels inline gets the first one's figures.
+  const byLine = new Map(hints.reverse().map((hint) => [hint.position.line, hint]));
+  return [...byLine.values()]
+    .reverse()
+    .filter(({ position: { line } }) => start.line <= line && line <= end.line);
+}

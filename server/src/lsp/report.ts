@@ -1,0 +1,83 @@
+import type { CancellationToken } from 'vscode-languageserver';
+import { UsageError } from '../base/errors';
+import { reportsOf } from '../engine/report';
+import type { KernelReport, LaunchShape } from '../resources/model';
+import { mostThreads } from '../target/residency';
+import { untilCancelled } from './cancellation';
+import { toLspDiagnostic } from './diagnostics';
+import { asResponseError } from './failures';
+import {
+  Notifications,
+  Requests,
+  type ReportChangedParams,
+  type ReportParams,
+  type ReportResult,
+} from './protocol';
+import type { Figures } from './resources';
+import type { Services } from './services';
+
+export function reportsIn(
+  { answer, measured }: Figures,
+  launch?: LaunchShape,
+  kernel?: string,
+): KernelReport[] {
+  const units = answer.units.map((unit) => ({
+    ...unit,
+    kernels: unit.kernels.filter(({ name }) => (kernel ?? name) === name),
+  }));
+  return reportsOf({ ...answer, units }, launch, measured === 'running' ? undefined : measured);
+}
+
+function launchOf(params: ReportParams): LaunchShape {
+  // Some clients send null for what they leave out.
+  const [block, dynamicSharedBytes] = [params.block ?? undefined, params.dynamicSharedBytes ?? undefined];
+  const isShape =
+    Array.isArray(block) && block.length === 3 && block.every((size) => Number.isInteger(size) && size > 0);
+  if (block !== undefined && !(isShape && block[0] * block[1] * block[2] <= mostThreads))
+    throw new UsageError(`a block has three sizes, and at most ${mostThreads} threads`);
+  if (
+    dynamicSharedBytes !== undefined &&
+    !(Number.isSafeInteger(dynamicSharedBytes) && dynamicSharedBytes >= 0)
+  )
+    throw new UsageError('dynamicSharedBytes must be a whole number, 0 or more');
+  return { block, dynamicSharedBytes };
+}
+
+async function report(
+  { documents, resources }: Services,
+  params: ReportParams,
+  token: CancellationToken,
+): Promise<ReportResult> {
+  const document = documents.require(params.textDocument.uri);
+  const launch = launchOf(params);
+  const figures = await resources.of(document);
+  const { version, measured } = figures;
+  let { answer } = figures;
+  const [kernel, block] = [params.kernel ?? undefined, launch.block];
+  if (kernel !== undefined && block && reportsIn(figures, {}, kernel).length > 0)
+    answer = await untilCancelled({ documents, document, token }, ['change', 'close'], (signal) =>
+      resources.withBlock(document, kernel, block, signal),
+    );
+  return {
+    version,
+    kernels: reportsIn({ ...figures, answer }, launch, kernel),
+    diagnostics: answer.diagnostics.map((diagnostic) => toLspDiagnostic(document.uri, diagnostic)),
+    isMeasuring: measured === 'running',
+    toolProblem: (measured !== 'running' && measured?.problem) || null,
+  };
+}
+
+export function provideReports(services: Services): void {
+  const { connection, resources, settings } = services;
+  connection.onRequest(Requests.Report, (params: ReportParams, token: CancellationToken) =>
+    report(services, params, token).catch(asResponseError),
+  );
+  resources.on('refresh', ({ uri }) => {
+    void connection.sendNotification(Notifications.ReportChanged, {
+      textDocument: { uri },
+    } satisfies ReportChangedParams);
+    const { codeLens, inlayHint } = settings.capabilities ?? {};
+    if (codeLens?.refreshSupport) connection.sendRequest('workspace/codeLens/refresh').catch(() => undefined);
+    if (inlayHint?.refreshSupport) connection.languages.inlayHint.refresh().catch(() => undefined);
+  });
+}

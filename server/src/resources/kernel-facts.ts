@@ -1,0 +1,75 @@
+import type { PtxFunction, PtxInstruction, PtxModule } from '../assembly/model';
+import { sizeOfVariable } from '../assembly/types';
+import type { Finding } from '../base/diagnostic';
+import type { Span } from '../base/span';
+import type { Gpu } from '../target/gpus';
+import { barriersUsedBy, bytesOf, isDynamic, statementsOf, variablesUsedBy } from './memory/variables';
+import type { KernelFacts, MemoryVariable } from './model';
+import type { Origins } from './origins';
+import type { Demands } from './registers/demand';
+import { spaceOf } from './registers/effects';
+import { budgetOf, estimate, launchBoundsOf } from './registers/estimate';
+import { Pressure } from './registers/pressure';
+
+/** PTX that has been read, with the way back to the user's file. */
+export interface Assembly {
+  readonly module: PtxModule;
+  readonly gpu: Gpu;
+  readonly origins: Origins;
+  readonly demands: Demands;
+}
+
+export type PtxFacts = Omit<KernelFacts, 'name' | 'range' | 'diagnostics'> & {
+  readonly findings: readonly Finding[];
+  readonly peakSpan: Span | undefined;
+};
+
+function genericAccesses(instructions: readonly PtxInstruction[], origins: Origins): Finding[] {
+  const message =
+    'this access goes through a generic address, so the GPU must find its address space each time';
+  return instructions.flatMap((instruction) => {
+    const isGeneric = /^(ld|st|atom|red)$/.test(instruction.opcode) && spaceOf(instruction) === 'generic';
+    const span = isGeneric && origins.of(instruction)?.span;
+    return span ? { code: 'generic-access', severity: 'information', span, message } : [];
+  });
+}
+
+export function factsOf(kernel: PtxFunction, { module, gpu, origins, demands }: Assembly): PtxFacts {
+  const bounds = launchBoundsOf(kernel);
+  const { registers, spillBytes } = estimate(demands.of(kernel), gpu, bounds);
+  const functions = demands.reachedFrom(kernel);
+  const instructions = statementsOf(functions).filter((statement) => statement.kind === 'instruction');
+  const used = variablesUsedBy(functions, module);
+  const bytesIn = (space: string): number =>
+    bytesOf(used.filter((variable) => variable.space === space && !isDynamic(variable)));
+  const variables = used.map((variable): MemoryVariable => {
+    const origin = origins.of(variable);
+    const space = variable.space === 'shared' ? 'shared' : 'local';
+    return {
+      name: origin?.name ?? variable.name,
+      space,
+      bytes: isDynamic(variable) ? null : sizeOfVariable(variable),
+      line: origin?.line,
+    };
+  });
+  const pressure = new Pressure(demands.codeOf(kernel), origins, demands.scratchOf);
+  return {
+    ptxName: kernel.name,
+    arch: gpu.name,
+    estimate: {
+      registers,
+      spillBytes,
+      sharedBytes: bytesIn('shared'),
+      localBytes: bytesIn('local') + spillBytes,
+      barriers: barriersUsedBy(instructions),
+    },
+    registerBudget: budgetOf(gpu, bounds),
+    declaredBlockSize: bounds.threads || undefined,
+    variables,
+    pressure: pressure.points(),
+    peak: pressure.peak(),
+    peakSpan: pressure.peakSpan(),
+    liveRanges: origins.isPtx ? [] : pressure.liveRanges(),
+    findings: genericAccesses(instructions, origins),
+  };
+}

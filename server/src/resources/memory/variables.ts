@@ -1,0 +1,57 @@
+import type { PtxFunction, PtxInstruction, PtxModule, PtxStatement, PtxVariable } from '../../assembly/model';
+import { alignOfVariable, sizeOfVariable } from '../../assembly/types';
+import { barrierCount } from '../../target/limits';
+
+/** The statements of these functions, with their scopes opened. */
+export function statementsOf(functions: readonly PtxFunction[]): Exclude<PtxStatement, { kind: 'scope' }>[] {
+  const open = (statement: PtxStatement): ReturnType<typeof statementsOf> =>
+    statement.kind === 'scope' ? statement.statements.flatMap(open) : [statement];
+  return functions.flatMap(({ body }) => (body ? open(body) : []));
+}
+
+export function isDynamic(variable: PtxVariable): boolean {
+  return variable.space === 'shared' && variable.linkage === 'extern' && sizeOfVariable(variable) === 0;
+}
+
+/** The shared and local variables that these functions name. */
+export function variablesUsedBy(functions: readonly PtxFunction[], module: PtxModule): PtxVariable[] {
+  const used = new Set<PtxVariable>();
+  for (const fn of functions) {
+    const own = new Map<string, PtxVariable>();
+    for (const statement of statementsOf([fn])) {
+      if (statement.kind === 'variable') own.set(statement.name, statement);
+      for (const operand of statement.kind === 'instruction' ? statement.operands : []) {
+        const name =
+          operand.kind === 'name' ? operand.name : operand.kind === 'address' ? operand.base : undefined;
+        const symbol = name === undefined ? undefined : (own.get(name) ?? module.symbols.get(name));
+        if (symbol?.kind === 'variable' && (symbol.space === 'shared' || symbol.space === 'local'))
+          used.add(symbol);
+      }
+    }
+  }
+  return [...used].sort((left, right) => left.span.start - right.span.start);
+}
+
+/** Laid out one after another. */
+export function bytesOf(variables: readonly PtxVariable[]): number {
+  return variables.reduce((end, variable) => {
+    const align = Math.max(1, alignOfVariable(variable));
+    return Math.ceil(end / align) * align + sizeOfVariable(variable);
+  }, 0);
+}
+
+/** All below the highest number count as used, and all of them if a number is computed. */
+export function barriersUsedBy(instructions: readonly PtxInstruction[]): number {
+  let count = 0;
+  for (const { opcode, modifiers, operands } of instructions) {
+    if (
+      (opcode !== 'bar' && opcode !== 'barrier') ||
+      modifiers.includes('warp') ||
+      modifiers.includes('cluster')
+    )
+      continue;
+    const number = operands[modifiers.includes('red') ? 1 : 0];
+    count = Math.max(count, number?.kind === 'integer' ? Number(number.value) + 1 : barrierCount);
+  }
+  return count;
+}

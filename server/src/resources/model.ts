@@ -1,0 +1,94 @@
+// What a report holds. It is plain data, and can cross threads. Lines count from 0.
+import type { Diagnostic } from '../base/diagnostic';
+import type { Position, Range } from '../base/span';
+import type { Occupancy } from './occupancy';
+
+export type Block = readonly [x: number, y: number, z: number];
+
+/** The most registers that hold live values at one line, in the order of the PTX. */
+export interface PressurePoint {
+  /** The end of the line's statement. */
+  readonly end: Position;
+  readonly registers: number;
+}
+
+export type LiveReason =
+  'operand' | 'awaits-use' | 'loop-carried' | 'loop-invariant' | 'crosses-loop' | 'callee';
+
+export interface LiveValue {
+  /** Absent for a temporary of its line. */
+  readonly name?: string;
+  readonly registers: number;
+  readonly reason: LiveReason;
+  readonly definedAt?: number;
+  readonly usedAt?: number;
+}
+
+export interface Peak {
+  readonly line: number;
+  readonly registers: number;
+  /** The largest first. */
+  readonly values: readonly LiveValue[];
+}
+
+/** The registers that hold the value which a line defines, and the lines between which they do. */
+export interface LiveRange {
+  readonly line: number;
+  readonly registers: number;
+  readonly first: number;
+  readonly last: number;
+}
+
+export interface MemoryVariable {
+  readonly name: string;
+  readonly space: 'shared' | 'local';
+  /** Null if the launch sizes it. */
+  readonly bytes: number | null;
+  readonly line?: number;
+}
+
+/** What ptxas reports, and what stands in for that without it. */
+export interface Usage {
+  readonly registers: number;
+  readonly spillBytes: number;
+  /** Static. */
+  readonly sharedBytes: number;
+  /** With the room for spills. */
+  readonly localBytes: number;
+  readonly barriers: number;
+}
+
+/** All that can be told of a kernel without a launch or a vendor's tool. */
+export interface KernelFacts {
+  readonly name: string;
+  readonly ptxName: string;
+  readonly arch: string;
+  /** Its name, where it is defined. */
+  readonly range: Range;
+  readonly estimate: Usage;
+  readonly registerBudget: number;
+  /** From `reqntid` or `maxntid`. */
+  readonly declaredBlockSize?: number;
+  readonly variables: readonly MemoryVariable[];
+  /** In the order of the lines. */
+  readonly pressure: readonly PressurePoint[];
+  readonly peak?: Peak;
+  readonly liveRanges: readonly LiveRange[];
+  /** All but `register-spill`, which rests on the usage. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** Where and how gravely a spill would be reported; absent if that rule is off. */
+  readonly spillSite?: Pick<Diagnostic, 'range' | 'severity'>;
+}
+
+export interface LaunchShape {
+  readonly block?: Block;
+  readonly dynamicSharedBytes?: number;
+}
+
+export interface KernelReport extends Omit<KernelFacts, 'estimate'>, Usage {
+  readonly source: 'estimate' | 'ptxas';
+  readonly blockSizeFrom: 'launch' | 'bounds' | 'default';
+  /** Null if the kernel has some and no size was given. The occupancy is then an upper bound. */
+  readonly dynamicSharedBytes: number | null;
+  readonly occupancy: Occupancy;
+}

@@ -1,0 +1,94 @@
+import { html, type Html } from '../../base/html';
+import type { KernelReport, Peak } from '../model';
+import { counted, figuresOf, nameOfValue, reasonOfValue } from '../wording';
+import { occupancyCharts, pressureChart } from './charts';
+
+const mostValues = 300;
+const longestExcerpt = 160;
+
+function link(line: number | undefined): Html {
+  return line === undefined ? html`` : html`<a href="#L${line + 1}">line&nbsp;${line + 1}</a>`;
+}
+
+function peakSection({ line, registers, values }: Peak, lines: readonly string[]): Html {
+  const rows = values.slice(0, mostValues).map(
+    (value) =>
+      html`<tr>
+        <td><code>${nameOfValue(value)}</code></td>
+        <td class="number">${value.registers}</td>
+        <td>${link(value.definedAt)}</td>
+        <td>${reasonOfValue(value)} ${link(value.usedAt)}</td>
+      </tr>`,
+  );
+  return html`<p>The peak is ${counted(registers, 'live register')}, at ${link(line)}:</p>
+    <p class="excerpt"><code>${(lines[line] ?? '').trim().slice(0, longestExcerpt)}</code></p>
+    <div class="scrolls">
+      <table>
+        <tr>
+          <th>Value</th>
+          <th class="number">Registers</th>
+          <th>From</th>
+          <th>Why it is live</th>
+        </tr>
+        ${rows}
+      </table>
+      ${values.length > mostValues ? html`<p>And ${values.length - mostValues} more.</p>` : ''}
+    </div>
+    <p class="aside">
+      ptxas reserves a few registers and reorders the code, so its count differs from the peak.
+    </p>`;
+}
+
+function memorySection({ variables }: KernelReport): Html {
+  const rows = variables.map(
+    ({ name, space, bytes, line }) =>
+      html`<tr>
+        <td><code>${name}</code></td>
+        <td>${space}</td>
+        <td class="number">${bytes === null ? 'set at the launch' : bytes.toLocaleString('en-US')}</td>
+        <td>${link(line)}</td>
+      </tr>`,
+  );
+  if (rows.length === 0) return html`<p>The kernel has no shared or local variable.</p>`;
+  return html`<table>
+    <tr>
+      <th>Variable</th>
+      <th>Space</th>
+      <th class="number">Bytes</th>
+      <th>From</th>
+    </tr>
+    ${rows}
+  </table>`;
+}
+
+/** `lines` is the text that the report was made from. */
+export function kernelSection(report: KernelReport, lines: readonly string[]): Html {
+  const { name, arch, peak, diagnostics } = report;
+  const findings = diagnostics.map(
+    ({ range, message, code }) =>
+      html`<li>${link(range.start.line)}: ${message.replaceAll('`', '')} <code>${code}</code></li>`,
+  );
+  return html`<section>
+    <h1><code>${name}</code> <span class="aside">${arch}</span></h1>
+    <dl>
+      ${figuresOf(report).map(
+        ([label, text]) =>
+          html`<dt>${label}</dt>
+            <dd>${text}</dd>`,
+      )}
+    </dl>
+    ${
+      findings.length > 0
+        ? html`<ul class="findings">
+            ${findings}
+          </ul>`
+        : ''
+    }
+    <h2>Register pressure</h2>
+    ${peak?.registers ? html`${pressureChart(report)}${peakSection(peak, lines)}` : html`<p>No value is held in a register.</p>`}
+    <h2>Occupancy</h2>
+    ${occupancyCharts(report)}
+    <h2>Memory</h2>
+    ${memorySection(report)}
+  </section>`;
+}

@@ -1,0 +1,42 @@
+// All the numbers of the register estimate. docs/registers.md says how they were found.
+
+/** What ptxas was seen to do. Lengths are in instructions, and latencies in issued instructions. */
+export const habits = {
+  /** A longer arm of a branch is not predicated. */
+  longestArm: 10,
+  longestUnrolled: 20,
+  unrolling: 4,
+  latency: 9,
+  fastLatency: 20,
+  slowLatency: 200,
+  /** The part of the warp-uniform integers that stay in ordinary registers. */
+  uniformShare: 0.5,
+  subroutines: { integer: 8, float: 7, double: 16 },
+  returnAddress: 2,
+  unknownCallee: 15,
+};
+
+export interface Fit {
+  /** Registers that every kernel has: the stack pointer, two that are reserved, and some for constants. */
+  readonly overhead: number;
+  /** Registers for each live value. Pairs, quads and banks leave gaps. */
+  readonly packing: number;
+  /** The part of the eager order's extra values that ptxas takes on. */
+  readonly hoisting: number;
+  /** Beyond about this many of them, it takes on ever fewer. */
+  readonly patience: number;
+  /** How far from the least demand towards the wish ptxas sets its aim, before it rounds up to a step of occupancy. */
+  readonly ambition: number;
+  /** Values that it computes again so as to stay on a step. */
+  readonly squeeze: number;
+}
+
+/** `npm run bench -- registers` fits these. */
+export const fit: Fit = {
+  overhead: 5.3,
+  packing: 1.12,
+  hoisting: 0.66,
+  patience: 50,
+  ambition: 0.17,
+  squeeze: 0,
+};

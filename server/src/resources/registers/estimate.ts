@@ -1,0 +1,61 @@
+import type { PtxFunction } from '../../assembly/model';
+import type { Gpu } from '../../target/gpus';
+import { registerBudget, registersForWarps, residencyOf, type LaunchBounds } from '../../target/residency';
+import { fit as fitted, type Fit } from './constants';
+import type { Demand } from './demand';
+
+/** ptxas raises a lower limit to this. */
+const leastBudget = 24;
+/** The stack pointer, and two that ptxas reserves. */
+const reserved = 3;
+
+export function launchBoundsOf({ directives }: PtxFunction): LaunchBounds {
+  return {
+    threads: (directives.get('reqntid') ?? directives.get('maxntid'))?.reduce(
+      (product, size) => product * size,
+      1,
+    ),
+    blocks: directives.get('minnctapersm')?.[0],
+    registers: directives.get('maxnreg')?.[0],
+  };
+}
+
+export function budgetOf(gpu: Gpu, bounds: LaunchBounds): number {
+  return Math.max(leastBudget, registerBudget(gpu, bounds));
+}
+
+/** The next count at which one more register would cost warps. */
+function stepAbove(gpu: Gpu, registers: number): number {
+  const { warps, partitions } = residencyOf(gpu);
+  for (let count = warps; count > 0; count -= partitions) {
+    const step = registersForWarps(gpu, count);
+    if (step >= registers) return step;
+  }
+  return Infinity;
+}
+
+export interface Estimate {
+  readonly registers: number;
+  /** Of the values that do not fit in the budget. */
+  readonly spillBytes: number;
+}
+
+/** ptxas picks the best step of occupancy that the code can meet, and spends what that leaves on hiding latency. */
+export function estimate(
+  { least, most }: Demand,
+  gpu: Gpu,
+  bounds: LaunchBounds,
+  fit: Fit = fitted,
+): Estimate {
+  const budget = budgetOf(gpu, bounds);
+  const hoisted = fit.hoisting * fit.patience * Math.log1p((most - least) / fit.patience);
+  const wish = fit.overhead + fit.packing * least + hoisted;
+  const need = least - fit.squeeze;
+  // Where the kernel states how many blocks it wants, there is nothing to gain below the budget.
+  const isAimStated = (bounds.blocks && bounds.threads) || bounds.registers;
+  const aim = isAimStated ? budget : stepAbove(gpu, need + fit.ambition * (wish - need));
+  return {
+    registers: Math.round(Math.min(budget, aim, wish)),
+    spillBytes: 4 * Math.max(0, Math.floor(need + reserved - budget)),
+  };
+}

@@ -1,0 +1,124 @@
+import { liveOutOf, predecessorsOf } from '../../analysis/numbered-flow';
+import { at, reachableFrom } from '../../base/collections';
+import type { Code, CodeBlock, Operation } from './code';
+import { expansionOf } from './effects';
+import { habits } from './constants';
+
+/** Straight-line code, within which ptxas may order the instructions as it likes. */
+export interface Region {
+  readonly operations: readonly Operation[];
+  readonly liveOut: ReadonlySet<number>;
+}
+
+/** It bounds the cost of scheduling. */
+const longestRegion = 2000;
+
+const isJump = ({ instruction }: Operation): boolean => instruction.opcode === 'bra';
+const isCall = ({ instruction }: Operation): boolean =>
+  instruction.opcode === 'call' || expansionOf(instruction) !== undefined;
+
+/** Joins blocks that follow each other, and short arms, which ptxas predicates. */
+function joinBlocks(blocks: CodeBlock[]): void {
+  const beyond = (index: number): number => {
+    const { steps, successors } = at(blocks, index);
+    return successors.length === 1 && steps.every(isJump) ? at(successors, 0) : index;
+  };
+  for (const block of blocks) block.successors = [...new Set(block.successors.map(beyond))];
+  const reached = reachableFrom([0], (index) => at(blocks, index).successors);
+  for (const [index, block] of blocks.entries())
+    if (!reached.has(index)) [block.steps, block.successors] = [[], []];
+  const entries = predecessorsOf(blocks).map(({ length }) => length);
+  const absorb = (block: CodeBlock, index: number): void => {
+    const other = at(blocks, index);
+    const last = block.steps.at(-1);
+    if (last && isJump(last)) block.steps.pop();
+    for (const operation of other.steps) block.steps.push(operation);
+    block.successors = other.successors;
+    block.staysRolled ||= other.staysRolled;
+    [other.steps, other.successors] = [[], []];
+  };
+  const joinOf = (index: number): number | undefined => {
+    const { steps, successors } = at(blocks, index);
+    const isShort = steps.length <= habits.longestArm && !steps.some(isCall);
+    return entries[index] === 1 && successors.length === 1 && isShort ? successors[0] : undefined;
+  };
+  const joinOnce = (block: CodeBlock, index: number): boolean => {
+    const [first, second, third] = block.successors;
+    if (first === undefined || third !== undefined || block.successors.includes(index)) return false;
+    if (second === undefined) {
+      if (entries[first] === 1) absorb(block, first);
+      return entries[first] === 1;
+    }
+    const [left, right] = [joinOf(first), joinOf(second)];
+    const join = left === second ? second : right === first ? first : left === right ? left : undefined;
+    if (join === undefined) return false;
+    for (const arm of [first, second]) {
+      if (arm === join) continue;
+      at(blocks, arm).steps = predicated(at(blocks, arm).steps, block);
+      absorb(block, arm);
+    }
+    entries[join] = at(entries, join) - 1;
+    return true;
+  };
+  const written = new Map<number, number>();
+  for (const { steps } of blocks)
+    for (const { defines } of steps)
+      for (const result of defines) written.set(result, (written.get(result) ?? 0) + 1);
+  const predicated = (steps: Operation[], before: CodeBlock): Operation[] =>
+    steps.map((step) => {
+      const kept = step.defines.filter(
+        (result) =>
+          (written.get(result) ?? 0) > 1 &&
+          before.steps.slice(-100).some(({ defines }) => defines.includes(result)),
+      );
+      return kept.length > 0 ? { ...step, isCopy: false, uses: [...new Set([...step.uses, ...kept])] } : step;
+    });
+  for (let index = blocks.length - 1; index >= 0; index--) {
+    const block = at(blocks, index);
+    while (block.steps.length < longestRegion && joinOnce(block, index));
+  }
+}
+
+/** ptxas unrolls a short loop of one block, if it can count the trips. The steps of its counters become offsets. */
+function unrolled({ steps, staysRolled }: CodeBlock): Operation[] {
+  if (staysRolled || steps.length > habits.longestUnrolled || steps.some(isCall)) return steps;
+  const writerOf = (variable: number | undefined): Operation | undefined => {
+    const writer = steps.findLast(({ defines }) => variable !== undefined && defines.includes(variable));
+    return writer?.isCopy ? steps.findLast(({ defines }) => defines.includes(at(writer.uses, 0))) : writer;
+  };
+  const isCounter = (step: Operation | undefined): boolean =>
+    step?.instruction.opcode === 'add' &&
+    step.uses.length === 1 &&
+    writerOf(step.uses[0]) === step &&
+    step.instruction.operands.some(({ kind }) => kind === 'integer');
+  const test = writerOf(steps.at(-1)?.uses[0]);
+  if (test?.instruction.opcode !== 'setp' || !test.uses.some((used) => isCounter(writerOf(used))))
+    return steps;
+  const body = steps
+    .slice(0, -1)
+    .flatMap((step) => (step === test ? [] : isCounter(step) ? { ...step, isCopy: true } : step));
+  return [...Array.from({ length: habits.unrolling - 1 }, () => body).flat(), ...steps];
+}
+
+export function regionsOf(code: Code): Region[] {
+  const blocks = code.blocks.map((block) => ({ ...block, steps: [...block.steps] }));
+  joinBlocks(blocks);
+  const liveOut = liveOutOf(blocks, code.variables.length);
+  return blocks.flatMap((block, index) => {
+    const steps = block.successors.includes(index) ? unrolled(block) : block.steps;
+    const live = new Set(at(liveOut, index));
+    const regions: Region[] = [];
+    for (let end = steps.length; end > 0;) {
+      let start = end - 1;
+      while (start > 0 && end - start < longestRegion && !isCall(at(steps, start - 1))) start--;
+      const operations = steps.slice(start, end);
+      regions.push({ operations, liveOut: new Set(live) });
+      for (const { uses, defines } of operations.toReversed()) {
+        for (const result of defines) live.delete(result);
+        for (const used of uses) live.add(used);
+      }
+      end = start;
+    }
+    return regions;
+  });
+}

@@ -1,0 +1,97 @@
+// The phrases that the command line, the lens, the hovers and the page share.
+import type { KernelReport, LiveValue } from './model';
+import type { Limiter, Occupancy } from './occupancy';
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function sized(bytes: number): string {
+  return bytes < 1024 ? counted(bytes, 'byte') : `${Number((bytes / 1024).toFixed(1))} KiB`;
+}
+
+export function percentOf({ activeWarps, maxWarps }: Pick<Occupancy, 'activeWarps' | 'maxWarps'>): number {
+  return (100 * activeWarps) / maxWarps;
+}
+
+const sourceOf = ({ source }: KernelReport): string => (source === 'ptxas' ? 'ptxas' : 'estimate');
+
+export function summaryOf(report: KernelReport): string {
+  const { registers, occupancy, sharedBytes, dynamicSharedBytes, spillBytes } = report;
+  const shared = sharedBytes + (dynamicSharedBytes ?? 0);
+  const isOpen = dynamicSharedBytes === null;
+  return [
+    `${counted(registers, 'register')} (${sourceOf(report)})`,
+    `${isOpen ? 'at most ' : ''}${Math.round(percentOf(occupancy))}% occupancy`,
+    ...(shared > 0 || isOpen
+      ? [`${[...(shared > 0 ? [sized(shared)] : []), ...(isOpen ? ['dynamic'] : [])].join(' + ')} shared`]
+      : []),
+    ...(spillBytes > 0 ? [`${sized(spillBytes)} spilled`] : []),
+  ].join(' · ');
+}
+
+const limiterNames: Readonly<Record<Limiter, string>> = {
+  warps: "the SM's warps",
+  blocks: "the SM's blocks",
+  registers: 'registers',
+  shared: 'shared memory',
+  barriers: 'barriers',
+};
+const blockSources = { launch: '', bounds: ' (from the launch bounds)', default: ' (assumed)' };
+
+function describeOccupancy({ occupancy, blockSizeFrom, dynamicSharedBytes }: KernelReport): string {
+  const { activeWarps, maxWarps, blockSize, limitedBy } = occupancy;
+  const blocks = `blocks of ${counted(blockSize, 'thread')}${blockSources[blockSizeFrom]}`;
+  if (activeWarps === 0) return `none: ${blocks} cannot be launched, for lack of ${limiterNames[limitedBy]}`;
+  const share = `${dynamicSharedBytes === null ? 'at most ' : ''}${Math.round(percentOf(occupancy))}%`;
+  const limit = activeWarps < maxWarps ? `, limited by ${limiterNames[limitedBy]}` : '';
+  return `${share}: ${activeWarps} of ${maxWarps} warps, in ${blocks}${limit}`;
+}
+
+function describeNextStep({ nextStep }: Occupancy): string | undefined {
+  if (!nextStep) return undefined;
+  const { fewerRegisters, fewerSharedBytes, moreWarps } = nextStep;
+  const savings = [
+    ...(fewerRegisters > 0 ? [counted(fewerRegisters, 'fewer register')] : []),
+    ...(fewerSharedBytes > 0 ? [`${counted(fewerSharedBytes, 'fewer byte')} of shared memory`] : []),
+  ];
+  return `${savings.join(' and ')} gives ${counted(moreWarps, 'more warp')}`;
+}
+
+/** A label and its text for each figure. */
+export function figuresOf(report: KernelReport): [label: string, text: string][] {
+  const { registers, registerBudget, spillBytes, sharedBytes, dynamicSharedBytes, localBytes, occupancy } =
+    report;
+  const dynamic =
+    dynamicSharedBytes === null
+      ? ', and dynamic of unknown size'
+      : dynamicSharedBytes > 0
+        ? `, and ${counted(dynamicSharedBytes, 'byte')} dynamic`
+        : '';
+  const nextStep = describeNextStep(occupancy);
+  const figures: [string, string | undefined][] = [
+    ['Registers', `${registers} of at most ${registerBudget} (${sourceOf(report)})`],
+    ['Spills', spillBytes > 0 ? `${counted(spillBytes, 'byte')} (${sourceOf(report)})` : undefined],
+    ['Occupancy', describeOccupancy(report)],
+    ['Next step', nextStep],
+    ['Shared', `${counted(sharedBytes, 'byte')}${dynamic ? ` static${dynamic}` : ''}`],
+    ['Local', localBytes > 0 ? `${counted(localBytes, 'byte')} a thread (${sourceOf(report)})` : undefined],
+  ];
+  return figures.filter((figure): figure is [string, string] => figure[1] !== undefined);
+}
+
+export function nameOfValue({ name, reason }: LiveValue): string {
+  return name ?? (reason === 'callee' ? '(call)' : '(temporary)');
+}
+
+/** It reads well before "line 12", where the value has a use. */
+export function reasonOfValue({ reason }: LiveValue): string {
+  return {
+    operand: 'read at',
+    'awaits-use': 'waits for its use at',
+    'loop-carried': 'carried round the loop; used at',
+    'loop-invariant': 'kept for every trip of the loop; used at',
+    'crosses-loop': 'unused in the loop, but kept for',
+    callee: 'needed by the function or subroutine that is called',
+  }[reason];
+}
