@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { example, folderWith, storingKernels, warplens } from '../cli/product';
+import { example, folderWith, lineOf, storingKernels, warplens } from '../cli/product';
 import { needsTool } from '../tools';
 import { Workbench } from './workbench';
 
@@ -17,6 +17,7 @@ const files = {
   'reverse.ptx': '',
   'reverse.reverse.launch.json': example('reverse.reverse.launch.json'),
   'divergent-barrier.ll': example('divergent-barrier.ll'),
+  'transpose.ll': example('transpose.ll'),
   'two.ll': twoKernels,
   'endless.ll': twoKernels.replace('ret void', 'br label %loop\nloop:\n  br label %loop'),
   'launch.json': JSON.stringify({ kernel: 'first', ...oneThread, args: [{ type: 'i32', length: 1 }] }),
@@ -177,5 +178,62 @@ describe('the extension in VS Code', function () {
     await progress.getByRole('button', { name: 'Cancel' }).click();
     await progress.waitFor({ state: 'detached' });
     assert.equal(await editor.notification('Warplens:').count(), 0);
+  });
+
+  it('opens a report from the lens, which follows edits, its fields and the theme', async function () {
+    needsTool(this, 'ptxas');
+    const text = files['transpose.ll'];
+    const { webview } = editor;
+    await editor.open('transpose.ll');
+    await editor.clickLens('registers (ptxas)');
+    await webview.getByText(/32-way bank conflict/).waitFor();
+    await editor.source.locator('.view-line', { hasText: /peak:\s\d+\slive/ }).waitFor();
+    await screenshot('report');
+
+    const ground = () =>
+      webview
+        .locator('body')
+        .evaluate((body) => body.ownerDocument.defaultView?.getComputedStyle(body).backgroundColor);
+    const dark = await ground();
+    await editor.command('Preferences: Toggle between Light/Dark Themes');
+    await webview.locator('body.vscode-light').waitFor();
+    assert.notEqual(await ground(), dark);
+    await editor.command('Preferences: Toggle between Light/Dark Themes');
+
+    await webview.getByLabel('Dynamic shared bytes').fill('90000');
+    await webview.getByText(/50%: 32 of 64 warps.*limited by shared memory/).waitFor();
+
+    await editor.goTo(text, '"32,32"');
+    await editor.typeOver('"32,32"', '"16,16"');
+    await webview.getByText(/blocks of 256 threads/).waitFor();
+    await editor.goTo(text, '%turned, ptr');
+    await editor.typeOver('%turned', '%missing');
+    await webview.getByText(/No report/).waitFor();
+    assert.equal(await webview.locator('svg').count(), 0);
+  });
+
+  it('goes from the pressure chart to the line, by mouse and by keyboard', async function () {
+    needsTool(this, 'ptxas');
+    const line = lineOf(files['transpose.ll'], '%value =') + 1;
+    const cursorAt = (number: number | string) =>
+      editor.page.locator('.statusbar-item', { hasText: `Ln ${number},` }).waitFor();
+    await editor.open('transpose.ll');
+    await editor.goTo(files['transpose.ll'], 'define');
+    await editor.command('Warplens: Show registers and occupancy for this kernel');
+    await editor.webview.getByText(/\(ptxas\)/).waitFor();
+    await editor.webview.locator(`.bar[href="#L${line}"]`).click();
+    await cursorAt(line);
+
+    await editor.webview.locator('.bar[tabindex="0"]').press('End');
+    await editor.page.keyboard.press('ArrowLeft');
+    await editor.page.keyboard.press('Enter');
+    await cursorAt((await editor.webview.locator('.bar').nth(-2).getAttribute('href'))?.slice(2) ?? '');
+  });
+
+  it('reports on a file of PTX', async () => {
+    await editor.open('reverse.ptx');
+    await editor.goTo('', '');
+    await editor.clickLens('occupancy');
+    await editor.webview.getByText(/The peak is \d+ live registers/).waitFor();
   });
 });

@@ -86,7 +86,7 @@ function bankConflict(access: WarpAccess, siblings: Siblings, program: Program):
   const degree = costOf(access, `banks ${size}`, () => conflictDegree(addresses(), size));
   if (degree === 1) return undefined;
   const merged = size > access.size ? `, even as part of one of ${size} bytes` : '';
-  return `this access to ${nameOf(access.pointee.object)} has a ${degree}-way bank conflict${merged}${adviseOnPadding(access, addresses(), size, program)}`;
+  return `this access to ${nameOf(access.pointee.object)} has ${[8, 11, 18].includes(degree) ? 'an' : 'a'} ${degree}-way bank conflict${merged}${adviseOnPadding(access, addresses(), size, program)}`;
 }
 
 function uncoalescedAccess(access: WarpAccess, siblings: Siblings): string | undefined {
