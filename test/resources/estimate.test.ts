@@ -29,7 +29,7 @@ describe('the register estimate', () => {
     ];
     for (const ir of kernels) {
       const answer = resourcesOf(await openDocument(ir));
-      const [[ours], [real]] = [reportsOf(answer), reportsOf(answer, {}, await measure(ptxas, answer.units))];
+      const [[ours], [real]] = [reportsOf(answer), reportsOf(answer, {}, await measure(ptxas, answer))];
       assert.deepEqual([ours.source, real.source], ['estimate', 'ptxas']);
       assert.ok(
         Math.abs(ours.registers - real.registers) <= Math.max(4, 0.25 * real.registers),
@@ -89,14 +89,13 @@ describe('the register estimate', () => {
     );
   });
 
-  it('gives figures for the kernels that a broken one leaves alone', async () => {
-    const answer = resourcesOf(
-      await openDocument(summingKernel(2) + summingKernel(2, '', 'broken').replace('%trip, 1', '%gone, 1')),
+  it('gives figures for a kernel that a broken one leaves alone', async () => {
+    const document = await openDocument(
+      summingKernel(2) + summingKernel(2, '', 'broken').replace('%trip, 1', '%gone, 1'),
     );
-    assert.deepEqual(
-      [reportsOf(answer).map(({ name }) => name), answer.diagnostics.map(({ code }) => code)],
-      [['sums'], ['undefined-symbol']],
-    );
+    const [whole, one] = [resourcesOf(document), resourcesOf(document, { kernel: 'sums' })];
+    assert.deepEqual([whole.kernels, whole.diagnostics.map(({ code }) => code)], [[], ['undefined-symbol']]);
+    assert.deepEqual([one.kernels.map(({ name }) => name), one.diagnostics], [['sums'], []]);
   });
 
   it('reports a spill only in a deep check, at the level that a comment sets', async () => {

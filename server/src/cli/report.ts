@@ -102,7 +102,7 @@ async function report(file: string, options: ReportOptions): Promise<void> {
   if (answer.diagnostics.length > 0) return raiseExitStatus(ExitStatus.Errors);
 
   const ptxas = options.toolchain ? findTool('ptxas') : undefined;
-  const measured = ptxas ? await measure(ptxas, answer.units) : undefined;
+  const measured = ptxas ? await measure(ptxas, answer) : undefined;
   if (measured?.problem) tell(`${measured.problem}; the figures are estimates`);
   const reports = reportsOf(answer, shape, measured);
   const breaches = reports.flatMap((one) => breachesOf(one, options, baseline));

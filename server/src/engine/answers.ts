@@ -46,9 +46,12 @@ export interface KernelInfo {
 }
 
 /** What a hover is on, where the compiled code can tell more of it. */
-export type HoverSubject =
-  | { readonly kind: 'kernel'; readonly name: string }
-  | { readonly kind: 'value'; readonly function: string; readonly line: number };
+export interface HoverSubject {
+  /** The kernel itself, or one that reaches the value. */
+  readonly kernel: string;
+  /** Of the value's definition; absent on a kernel. */
+  readonly line?: number;
+}
 
 export interface HoverAnswer {
   readonly subject?: HoverSubject;

@@ -1,3 +1,4 @@
+import type { Program } from '../analysis/program';
 import { at } from '../base/collections';
 import { mergeDiagnostics, toDiagnostics, type Diagnostic, type Finding } from '../base/diagnostic';
 import { inputLimits } from '../base/limits';
@@ -38,6 +39,10 @@ export class Document extends SourceDocument {
       .concat(compiled?.diagnostics.length ? refusalsOfBackEnd(snapshot, options) : []);
     const found = toDiagnostics(snapshot.ranked(findings, options));
     return compiled ? mergeDiagnostics(found.concat(speedDiagnosticsOf(compiled))) : found;
+  }
+
+  program(): Program {
+    return this.snapshot().program;
   }
 
   /** At the levels that the file's comments and the options set. */

@@ -129,7 +129,7 @@ export function hover({ program }: Snapshot, section: Section, position: Positio
   if (node.kind === 'global_name') {
     markdown = describeGlobal(node.text, nameOf(node), program.module.globals.get(nameOf(node)), program);
     const fn = program.functionNamed(nameOf(node));
-    if (fn && isKernel(fn)) subject = { kind: 'kernel', name: fn.name };
+    if (fn && isKernel(fn)) subject = { kernel: fn.name };
   } else if (node.kind === 'local_name' || node.kind === 'result') {
     const header = statement.node.kind === 'function_header' ? statement.base + statement.node.end : offset;
     const fn = program.functions.findLast(
@@ -138,8 +138,9 @@ export function hover({ program }: Snapshot, section: Section, position: Positio
     const value = fn && [...fn.parameters, ...instructionsOf(fn)].find(({ name }) => name === nameOf(node));
     if (!fn || !value || value.type.kind === 'void') return undefined;
     markdown = describeLocal(node.text, value, fn, program);
-    if (value.kind === 'instruction')
-      subject = { kind: 'value', function: fn.name, line: rangeOf(value.span).start.line };
+    const kernel = [...reachableFrom([fn], (callee) => program.callersOf(callee))].find(isKernel)?.name;
+    if (kernel !== undefined && value.kind === 'instruction')
+      subject = { kernel, line: rangeOf(value.span).start.line };
   }
   return markdown === undefined ? undefined : { range: rangeOf(span), markdown, subject };
 }

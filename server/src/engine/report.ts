@@ -3,41 +3,36 @@ import type { KernelReport, LaunchShape } from '../resources/model';
 import { reportOf } from '../resources/report';
 import { assemble, readUsages, type Usages } from '../toolchain/ptxas';
 import { ToolError } from '../toolchain/tools';
-import type { ResourceAnswer, ResourceUnit } from './resources';
+import type { ResourceAnswer } from './resources';
 
-/** What ptxas said of some units. */
+/** What ptxas said. */
 export interface Measurements {
   readonly usages: Usages;
-  /** Why some kernels have none. */
+  /** Why there are none. */
   readonly problem?: string;
 }
 
 export async function measure(
   ptxas: string,
-  units: readonly ResourceUnit[],
+  { ptx, arch, kernels }: ResourceAnswer,
   signal?: AbortSignal,
 ): Promise<Measurements> {
-  const found: Usages[] = [];
-  let problem: string | undefined;
-  for (const { ptx, arch } of units.filter(({ kernels }) => kernels.length > 0)) {
-    try {
-      found.push(readUsages(await assemble(ptxas, ptx, arch, { signal })));
-    } catch (error) {
-      if (!(error instanceof ToolError)) throw error;
-      problem = error.message;
-    }
+  try {
+    return {
+      usages: readUsages(ptx && kernels.length > 0 ? await assemble(ptxas, ptx, arch, { signal }) : ''),
+    };
+  } catch (error) {
+    if (!(error instanceof ToolError)) throw error;
+    return { usages: new Map(), problem: error.message };
   }
-  return { usages: new Map(found.flatMap((usages) => [...usages])), problem };
 }
 
 export function reportsOf(
-  { units }: ResourceAnswer,
+  { kernels }: ResourceAnswer,
   launch: LaunchShape = {},
   measured?: Measurements,
 ): KernelReport[] {
-  return units.flatMap(({ kernels }) =>
-    kernels.map((facts) => reportOf(facts, launch, measured?.usages.get(facts.ptxName))),
-  );
+  return kernels.map((facts) => reportOf(facts, launch, measured?.usages.get(facts.ptxName)));
 }
 
 /** The findings on compiled code, by the estimate. */

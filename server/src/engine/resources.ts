@@ -1,16 +1,10 @@
 import { Program } from '../analysis/program';
 import { kernelsOf, type PtxModule } from '../assembly/model';
 import { readPtx } from '../assembly/reader';
-import {
-  FindingError,
-  mergeDiagnostics,
-  toDiagnostics,
-  type Diagnostic,
-  type Finding,
-} from '../base/diagnostic';
+import { FindingError, toDiagnostics, type Diagnostic, type Finding } from '../base/diagnostic';
 import { Cancelled, UsageError } from '../base/errors';
 import { rangeOf, type Span } from '../base/span';
-import { definedFunctions, isKernel, type IrFunction, type Module } from '../ir/module';
+import { isKernel } from '../ir/module';
 import { Names } from '../ptx/names';
 import { factsOf, type Assembly, type PtxFacts } from '../resources/kernel-facts';
 import { slowAccessesOfKernel } from '../resources/memory/slow-accesses';
@@ -19,12 +13,13 @@ import { originsIn, ownOrigins, type Origins } from '../resources/origins';
 import { Demands } from '../resources/registers/demand';
 import { gpuOf } from '../resources/report';
 import { defaultGpu, gpuNamed, type Gpu } from '../target/gpus';
-import type { CheckOptions, PtxAnswer, PtxOptions, TargetOptions } from './answers';
+import type { CheckOptions, PtxAnswer, PtxOptions } from './answers';
+import type { SourceDocument } from './source-document';
 
 /** A document in a language that compiles to PTX. */
-export interface Compilable {
-  ptx(options: PtxOptions): PtxAnswer;
-  module(options: TargetOptions): Module;
+export interface Compilable extends Pick<SourceDocument, 'language' | 'text' | 'ptx' | 'module'> {
+  /** The module with the analyses that are already done. */
+  program?(): Program;
   /** Gives findings the levels that the file's comments and the options set. */
   ranked?(findings: readonly Finding[], options: CheckOptions): Finding[];
 }
@@ -34,24 +29,16 @@ export interface ResourceOptions extends Omit<PtxOptions, 'allocation'>, Pick<Ch
   readonly block?: Block;
 }
 
-/** Kernels that were compiled together. */
-export interface ResourceUnit {
-  readonly ptx: string;
-  readonly arch: string;
-  readonly kernels: readonly KernelFacts[];
-}
-
 export interface ResourceAnswer {
   readonly arch: string;
-  readonly units: readonly ResourceUnit[];
-  /** What stopped the translation of the kernels that are missing. */
+  /** Absent if the code cannot be translated or read. */
+  readonly ptx?: string;
+  readonly kernels: readonly KernelFacts[];
+  /** Only what stopped the translation. */
   readonly diagnostics: readonly Diagnostic[];
 }
 
 type Ranker = (findings: readonly Finding[]) => Finding[];
-
-/** Past this, trying each kernel of a broken module by itself would take too long. */
-const mostSeparateKernels = 16;
 
 function rankerFor(subject: Compilable | string, options: ResourceOptions): Ranker {
   return (findings) =>
@@ -95,7 +82,7 @@ function resourcesOfPtx(ptx: string, options: ResourceOptions): ResourceAnswer {
     if (options.isCancelled?.()) throw new Cancelled();
     return placed(factsOf(kernel, assembly), kernel, rankerFor(ptx, options));
   });
-  return { arch: gpu.name, units: [{ ptx, arch: gpu.name, kernels }], diagnostics: [] };
+  return { arch: gpu.name, ptx, kernels, diagnostics: [] };
 }
 
 /** Only inline asm can make our own PTX unreadable, so the fault is put on the line that it came from. */
@@ -110,39 +97,39 @@ function faultInAsm({ finding }: FindingError, { sourceLines }: PtxAnswer): Diag
   });
 }
 
+function kernelsIn(
+  document: Compilable,
+  answer: PtxAnswer & { readonly ptx: string },
+  options: ResourceOptions,
+): KernelFacts[] {
+  const { ptx, sourceLines } = answer;
+  const program = document.program?.() ?? new Program(document.module(options));
+  const chosen = program.functions.filter((fn) => isKernel(fn) && (options.kernel ?? fn.name) === fn.name);
+  if (chosen.length === 0) return [];
+  const reached = new Set(chosen.flatMap((fn) => [...program.reachedFrom(fn)]));
+  const lines = document.language === 'llvm' ? undefined : document.text().split(/\r\n?|\n/);
+  const assembly = assemblyOf(readPtx(ptx), gpuOf(answer), originsIn(reached, sourceLines, lines));
+  const names = new Names(program.module);
+  return chosen.flatMap((fn) => {
+    if (options.isCancelled?.()) throw new Cancelled();
+    const kernel = assembly.module.symbols.get(names.of(fn));
+    if (kernel?.kind !== 'function' || !kernel.body) return [];
+    const facts = factsOf(kernel, assembly);
+    const findings = [...facts.findings, ...slowAccessesOfKernel(fn, program, options.block)];
+    return placed({ ...facts, findings }, fn, rankerFor(document, options));
+  });
+}
+
 function resourcesOfIr(document: Compilable, options: ResourceOptions): ResourceAnswer {
-  const whole = document.ptx(options);
-  const module = document.module(options);
-  const all = definedFunctions(module).filter(isKernel);
-  const chosen = all.filter(({ name }) => (options.kernel ?? name) === name);
-  const [program, names, originsFor] = [new Program(module), new Names(module), originsIn(module)];
-  const diagnostics: Diagnostic[] = [];
-  const unitOf = (answer: PtxAnswer, functions: readonly IrFunction[]): ResourceUnit[] => {
-    const { ptx, arch, sourceLines } = answer;
-    try {
-      for (const diagnostic of answer.diagnostics) diagnostics.push(diagnostic);
-      if (ptx === undefined) return [];
-      const assembly = assemblyOf(readPtx(ptx), gpuOf(answer), originsFor(sourceLines));
-      const kernels = functions.flatMap((fn) => {
-        if (options.isCancelled?.()) throw new Cancelled();
-        const kernel = assembly.module.symbols.get(names.of(fn));
-        if (kernel?.kind !== 'function' || !kernel.body) return [];
-        const facts = factsOf(kernel, assembly);
-        const findings = [...facts.findings, ...slowAccessesOfKernel(fn, program, options.block)];
-        return placed({ ...facts, findings }, fn, rankerFor(document, options));
-      });
-      return [{ ptx, arch, kernels }];
-    } catch (error) {
-      if (!(error instanceof FindingError)) throw error;
-      diagnostics.push(...faultInAsm(error, answer));
-      return [];
-    }
-  };
-  let units = unitOf(whole, chosen);
-  // A mistake in one function should not take the figures from the others.
-  if (units.length === 0 && options.kernel === undefined && chosen.length <= mostSeparateKernels)
-    units = chosen.flatMap((fn) => unitOf(document.ptx({ ...options, kernel: fn.name }), [fn]));
-  return { arch: whole.arch, units, diagnostics: mergeDiagnostics(diagnostics) };
+  const answer = document.ptx(options);
+  const { ptx, arch, diagnostics } = answer;
+  if (ptx === undefined) return { arch, kernels: [], diagnostics };
+  try {
+    return { arch, ptx, kernels: kernelsIn(document, { ...answer, ptx }, options), diagnostics };
+  } catch (error) {
+    if (!(error instanceof FindingError)) throw error;
+    return { arch, kernels: [], diagnostics: faultInAsm(error, answer) };
+  }
 }
 
 /** The registers and memory of each kernel of a document, or of PTX text. It compiles, so an editor calls it in a worker. */
@@ -152,6 +139,10 @@ export function resourcesOf(subject: Compilable | string, options: ResourceOptio
     return resourcesOfPtx(subject, options);
   } catch (error) {
     if (!(error instanceof FindingError)) throw error;
-    return { arch: options.arch ?? defaultGpu.name, units: [], diagnostics: toDiagnostics([error.finding]) };
+    return {
+      arch: options.arch ?? defaultGpu.name,
+      kernels: [],
+      diagnostics: toDiagnostics([error.finding]),
+    };
   }
 }

@@ -1,8 +1,12 @@
 import type { InlayHint, Range } from 'vscode-languageserver';
+import { SourceDocument } from '../engine';
 import type { KernelReport } from '../resources/model';
 import type { OpenDocument } from './documents';
 import { reportsIn } from './report';
 import type { Services } from './services';
+
+/** Past this many, they are compiled together. */
+const mostKernels = 16;
 
 function hintsOf({ name, pressure, peak }: KernelReport, showsAll: boolean): InlayHint[] {
   return pressure.flatMap(({ end, registers }, index) => {
@@ -25,8 +29,18 @@ export async function pressureHints(
   { start, end }: Range,
 ): Promise<InlayHint[]> {
   const mode = await settings.ofUser('pressureHints');
-  const figures = mode === 'off' ? undefined : await resources.of(document).catch(() => undefined);
-  const hints = (figures ? reportsIn(figures) : []).flatMap((report) => hintsOf(report, mode === 'all'));
+  if (mode === 'off') return [];
+  const kernels = document.content instanceof SourceDocument ? document.content.kernels() : undefined;
+  // A kernel's peak can lie in a function that it inlines, but a large module cannot be compiled for that.
+  const near = kernels?.filter(
+    ({ range }) =>
+      kernels.length <= mostKernels || (range.start.line <= end.line && start.line <= range.end.line),
+  );
+  const names = near && near.length <= mostKernels ? near.map(({ name }) => name) : [undefined];
+  const figures = await Promise.all(names.map((name) => resources.of(document, name).catch(() => undefined)));
+  const hints = figures
+    .flatMap((one) => (one ? reportsIn(one) : []))
+    .flatMap((report) => hintsOf(report, mode === 'all'));
   // A function that several kernels inline gets the first one's figures.
   const byLine = new Map(hints.reverse().map((hint) => [hint.position.line, hint]));
   return [...byLine.values()]

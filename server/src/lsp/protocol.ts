@@ -103,7 +103,7 @@ export interface ReportResult {
   /** The version of the document that was compiled. */
   readonly version: number;
   readonly kernels: readonly KernelReport[];
-  /** What stopped the translation of the kernels that are missing. */
+  /** What stopped the translation, if there are no kernels. */
   readonly diagnostics: readonly Diagnostic[];
   /** Whether ptxas is at work. `warplens/reportChanged` then follows. */
   readonly isMeasuring: boolean;

@@ -19,7 +19,7 @@ export function provideReportLenses({ connection, documents, resources }: Servic
     if (lens.command || !lens.data) return lens;
     const { uri, kernel } = lens.data as LensData;
     const document = documents.find(uri);
-    const figures = document && (await resources.of(document).catch(() => undefined));
+    const figures = document && (await resources.of(document, kernel).catch(() => undefined));
     const report = figures && reportsIn(figures, {}, kernel)[0];
     const title = report ? summaryOf(report) : 'No register figures';
     return { ...lens, command: { title, command: Commands.ShowReport, arguments: [uri, kernel] } };

@@ -21,11 +21,8 @@ export function reportsIn(
   launch?: LaunchShape,
   kernel?: string,
 ): KernelReport[] {
-  const units = answer.units.map((unit) => ({
-    ...unit,
-    kernels: unit.kernels.filter(({ name }) => (kernel ?? name) === name),
-  }));
-  return reportsOf({ ...answer, units }, launch, measured === 'running' ? undefined : measured);
+  const kernels = answer.kernels.filter(({ name }) => (kernel ?? name) === name);
+  return reportsOf({ ...answer, kernels }, launch, measured === 'running' ? undefined : measured);
 }
 
 function launchOf(params: ReportParams): LaunchShape {
@@ -50,10 +47,10 @@ async function report(
 ): Promise<ReportResult> {
   const document = documents.require(params.textDocument.uri);
   const launch = launchOf(params);
-  const figures = await resources.of(document);
+  const [kernel, block] = [params.kernel ?? undefined, launch.block];
+  const figures = await resources.of(document, kernel);
   const { version, measured } = figures;
   let { answer } = figures;
-  const [kernel, block] = [params.kernel ?? undefined, launch.block];
   if (kernel !== undefined && block && reportsIn(figures, {}, kernel).length > 0)
     answer = await untilCancelled({ documents, document, token }, ['change', 'close'], (signal) =>
       resources.withBlock(document, kernel, block, signal),

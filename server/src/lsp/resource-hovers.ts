@@ -21,20 +21,10 @@ function describeKernel(report: KernelReport): string {
   ].join('\n');
 }
 
-function describeValue(
-  line: number,
-  kernel: string | undefined,
-  reports: readonly KernelReport[],
-): string | undefined {
-  const range = reports.flatMap(
-    ({ liveRanges }) => liveRanges.find((candidate) => candidate.line === line) ?? [],
-  )[0];
-  if (!range) {
-    const isCompiled = reports.some(({ name }) => name === kernel);
-    return isCompiled
-      ? 'It holds no register of its own: it is folded into its uses, or optimized away.'
-      : undefined;
-  }
+function describeValue(line: number, { liveRanges }: KernelReport): string {
+  const range = liveRanges.find((candidate) => candidate.line === line);
+  if (!range)
+    return "It holds none of the kernel's registers: it is folded into its uses, optimized away, or in a function that is not inlined.";
   const held = range.registers === 0 ? 'a predicate register' : counted(range.registers, 'register');
   return `It holds ${held}, and is live from line ${range.first + 1} to line ${range.last + 1}.`;
 }
@@ -48,11 +38,12 @@ export async function resourceHover(
   const { version, content } = document;
   const patience = patienceMilliseconds[content.text().length <= longestQuickText ? 'quick' : 'slow'];
   const figures = await Promise.race([
-    resources.of(document).catch(() => undefined),
+    resources.of(document, subject.kernel).catch(() => undefined),
     sleep(patience, undefined, { ref: false }),
   ]);
   if (figures?.version !== version) return undefined;
-  if (subject.kind === 'value') return describeValue(subject.line, subject.function, reportsIn(figures));
-  const [report] = reportsIn(figures, {}, subject.name);
-  return report && describeKernel(report);
+  const [report] = reportsIn(figures);
+  return (
+    report && (subject.line === undefined ? describeKernel(report) : describeValue(subject.line, report))
+  );
 }

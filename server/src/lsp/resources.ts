@@ -1,6 +1,9 @@
+import { createHash } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { getOrCreate } from '../base/collections';
 import { Cancelled, UsageError } from '../base/errors';
+import { SourceDocument } from '../engine';
 import { measure, type Measurements } from '../engine/report';
 import type { ResourceAnswer } from '../engine/resources';
 import type { Block } from '../resources/model';
@@ -12,8 +15,9 @@ import type { EngineThread } from './worker/thread';
 /** After an edit, so that a burst of keys compiles once. */
 const settleMilliseconds = 150;
 const ptxasDelayMilliseconds = 300;
+const mostMeasurements = 1000;
 
-/** The resources of one version of a document. */
+/** The resources of a kernel, or of all, in one version of a document. */
 export interface Figures {
   readonly version: number;
   readonly answer: ResourceAnswer;
@@ -21,17 +25,20 @@ export interface Figures {
   measured?: Measurements | 'running';
 }
 
+/** What has been asked of one version of a document, by kernel. */
 interface Entry {
-  readonly figures: Promise<Figures>;
+  readonly figures: Map<string | undefined, Promise<Figures>>;
   readonly controller: AbortController;
 }
 
-/** Compiles a document when its figures are first asked for, in a thread of its own, and then has ptxas measure it. */
+/** Compiles a kernel when its figures are first asked for, in a thread of its own, and then has ptxas measure it. */
 export class Resources extends EventEmitter<{ refresh: [document: OpenDocument] }> {
   private readonly entries = new Map<OpenDocument, Entry>();
   private readonly editedAt = new WeakMap<OpenDocument, number>();
-  /** Many edits, such as those to comments, leave the PTX as it was. */
-  private readonly lastMeasured = new WeakMap<OpenDocument, { key: string; measured: Measurements }>();
+  /** By a hash of the PTX, which most edits leave as it was for most kernels. */
+  private readonly measurements = new Map<string, Measurements>();
+  /** One ptxas runs at a time. */
+  private measuring: Promise<unknown> = Promise.resolve();
   private readonly thread: EngineThread;
 
   constructor(private readonly services: Pick<Services, 'documents' | 'settings' | 'newThread'>) {
@@ -49,15 +56,23 @@ export class Resources extends EventEmitter<{ refresh: [document: OpenDocument] 
     settings.on('change', renew).on('editorChange', () => [...this.entries.keys()].forEach(renew));
   }
 
-  /** For the text as last edited: if it changes meanwhile, so does the answer. */
-  async of(document: OpenDocument): Promise<Figures> {
+  /** For the text as last edited: if it changes meanwhile, so does the answer. It may hold other kernels too. */
+  async of(document: OpenDocument, kernel: string | undefined): Promise<Figures> {
+    // ptxas takes a file of PTX whole.
+    const part = document.content instanceof SourceDocument ? kernel : undefined;
     while (this.services.documents.isOpen(document)) {
       await this.services.settings.latest(document);
-      const entry = this.entries.get(document) ?? this.start(document);
-      const outcome = await entry.figures.catch((error: unknown) =>
-        entry.controller.signal.aborted ? undefined : Promise.reject(error),
+      const {
+        figures,
+        controller: { signal },
+      } = getOrCreate(this.entries, document, () => ({
+        figures: new Map(),
+        controller: new AbortController(),
+      }));
+      const outcome = await getOrCreate(figures, part, () => this.compute(document, part, signal)).catch(
+        (error: unknown) => (signal.aborted ? undefined : Promise.reject(error)),
       );
-      if (outcome && !entry.controller.signal.aborted) return outcome;
+      if (outcome && !signal.aborted) return outcome;
     }
     throw new Cancelled();
   }
@@ -78,17 +93,14 @@ export class Resources extends EventEmitter<{ refresh: [document: OpenDocument] 
     return this.entries.delete(document);
   }
 
-  private start(document: OpenDocument): Entry {
-    const controller = new AbortController();
-    const entry = { controller, figures: this.compute(document, controller.signal) };
-    this.entries.set(document, entry);
-    return entry;
-  }
-
-  private async compute(document: OpenDocument, signal: AbortSignal): Promise<Figures> {
+  private async compute(
+    document: OpenDocument,
+    kernel: string | undefined,
+    signal: AbortSignal,
+  ): Promise<Figures> {
     const wait = (this.editedAt.get(document) ?? -Infinity) + settleMilliseconds - performance.now();
     if (wait > 0) await sleep(wait, undefined, { signal });
-    const input = await this.services.settings.latest(document);
+    const input = { ...(await this.services.settings.latest(document)), kernel };
     const { version, output: answer } = await this.thread.perform({
       document,
       name: 'resources',
@@ -96,7 +108,7 @@ export class Resources extends EventEmitter<{ refresh: [document: OpenDocument] 
       signal,
     });
     const figures: Figures = { version, answer };
-    if (answer.units.length === 0) return figures;
+    if (answer.kernels.length === 0) return figures;
     try {
       const ptxas = await this.findPtxas();
       if (ptxas) this.startMeasuring(ptxas, document, figures, signal);
@@ -115,19 +127,18 @@ export class Resources extends EventEmitter<{ refresh: [document: OpenDocument] 
   }
 
   private startMeasuring(ptxas: string, document: OpenDocument, figures: Figures, signal: AbortSignal): void {
-    const { units } = figures.answer;
-    const key = [ptxas, ...units.flatMap(({ arch, ptx }) => [arch, ptx])].join('\n');
-    const last = this.lastMeasured.get(document);
-    figures.measured = last?.key === key ? last.measured : 'running';
+    const { answer } = figures;
+    const key = createHash('sha256').update(`${ptxas} ${answer.arch} ${answer.ptx}`).digest('hex');
+    figures.measured = this.measurements.get(key) ?? 'running';
     if (figures.measured !== 'running') return;
     const finish = (measured: Measurements): void => {
       if (signal.aborted) return;
-      this.lastMeasured.set(document, { key, measured });
-      figures.measured = measured;
+      if (this.measurements.size >= mostMeasurements) this.measurements.clear();
+      this.measurements.set(key, (figures.measured = measured));
       this.emit('refresh', document);
     };
-    sleep(ptxasDelayMilliseconds, undefined, { signal })
-      .then(() => measure(ptxas, units, signal))
-      .then(finish, (error: unknown) => finish({ usages: new Map(), problem: String(error) }));
+    this.measuring = Promise.all([this.measuring, sleep(ptxasDelayMilliseconds)])
+      .then(() => (signal.aborted ? undefined : measure(ptxas, answer, signal).then(finish)))
+      .catch((error: unknown) => finish({ usages: new Map(), problem: String(error) }));
   }
 }

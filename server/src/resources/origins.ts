@@ -1,8 +1,8 @@
 import type { PtxInstruction, PtxVariable } from '../assembly/model';
 import { getOrCreate } from '../base/collections';
-import { rangeOf, type Span } from '../base/span';
+import type { Span } from '../base/span';
 import type { Instruction } from '../ir/instructions';
-import { definedFunctions, instructionsOf, type Module } from '../ir/module';
+import { instructionsOf, type Global } from '../ir/module';
 import { quoteName } from '../ir/names';
 
 /** The statement of the user's file that a piece of PTX stands for. */
@@ -28,17 +28,28 @@ export const lineOf = ({ anchor, start }: Span): number => anchor.positionAt(sta
 
 export const ownOrigins: Origins = { isPtx: true, of: ({ span }) => ({ span, line: lineOf(span) }) };
 
-function originsByLine(module: Module): Map<number, Origin> {
+function originsByLine(globals: Iterable<Global>, lines: readonly string[] | undefined): Map<number, Origin> {
   const byLine = new Map<number, Origin>();
   const add = (span: Span, name: string | undefined, owner?: string): Origin =>
-    getOrCreate(byLine, rangeOf(span).start.line, (line) => ({ span, line, name, owner }));
-  for (const fn of definedFunctions(module)) {
+    getOrCreate(byLine, lineOf(span), (line) => ({
+      span,
+      line,
+      owner,
+      name: lines ? /^\s*(%[\w$.-]+)/.exec(lines[line] ?? '')?.[1] : name,
+    }));
+  for (const global of globals) {
+    if (global.kind === 'variable') add(global.span, `@${quoteName(global.name)}`);
+    if (global.kind !== 'function') continue;
     const own = new Map<Instruction, Origin>();
-    for (const instruction of instructionsOf(fn)) {
+    for (const instruction of instructionsOf(global)) {
       const { span, name, type } = instruction;
       own.set(
         instruction,
-        add(span, name === undefined || type.kind === 'void' ? undefined : `%${quoteName(name)}`, fn.name),
+        add(
+          span,
+          name === undefined || type.kind === 'void' ? undefined : `%${quoteName(name)}`,
+          global.name,
+        ),
       );
     }
     for (const [{ opcode, operands }, phi] of own) {
@@ -47,15 +58,17 @@ function originsByLine(module: Module): Map<number, Origin> {
         if (origin) origin.phi ??= phi;
       }
     }
-    add(fn.span, undefined, fn.name);
+    add(global.span, undefined, global.name);
   }
-  for (const { kind, span, name } of module.globals.values())
-    if (kind === 'variable') add(span, `@${quoteName(name)}`);
   return byLine;
 }
 
-/** Gives the origins for any PTX that was compiled from the module, by the line of IR of each of its lines. */
-export function originsIn(module: Module): (sourceLines: readonly (number | null)[]) => Origins {
-  const byLine = originsByLine(module);
-  return (sourceLines) => ({ isPtx: false, of: ({ span }) => byLine.get(sourceLines[lineOf(span)] ?? -1) });
+/** For PTX that was compiled from these globals. If they were lowered from another language, names are read from its `lines`. */
+export function originsIn(
+  globals: Iterable<Global>,
+  sourceLines: readonly (number | null)[],
+  lines?: readonly string[],
+): Origins {
+  const byLine = originsByLine(globals, lines);
+  return { isPtx: false, of: ({ span }) => byLine.get(sourceLines[lineOf(span)] ?? -1) };
 }
