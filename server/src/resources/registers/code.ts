@@ -16,7 +16,7 @@ export interface Operation extends Step {
   readonly instruction: PtxInstruction;
   uses: readonly number[];
   /** Those of the uses that stand in brackets. */
-  readonly addresses: readonly number[];
+  addresses: readonly number[];
   /** Its one result is its one use, and can share that register. */
   isCopy?: boolean;
 }

@@ -1,4 +1,5 @@
 import { at, reachableFrom } from '../../base/collections';
+import { shareAddresses } from './address-sharing';
 import { operationsBy, operationsOf, type Code, type Operation } from './code';
 import { effectOf, spaceOf } from './effects';
 
@@ -185,6 +186,7 @@ function markUniform(code: Code): void {
 /** Takes out what costs no register in machine code: constants, parameters, copies, and parts of addresses. */
 export function fold(code: Code): void {
   readGuardedResults(code);
+  shareAddresses(code);
   removeDeadOperations(code);
   narrowVariables(code);
   new Folder(code).run();
