@@ -7,6 +7,7 @@ import { isLocal, type Value } from './values';
 
 export const noFlags: ReadonlySet<string> = new Set();
 const nothing: readonly never[] = [];
+let created = 0;
 
 export interface InstructionParts {
   readonly operation: Operation;
@@ -24,6 +25,7 @@ export function createBlock(name: string, span: Span): Block {
 export function createInstruction(parts: InstructionParts, parent: Block, span: Span): Instruction {
   const state: InstructionState & Pick<Operation, 'opcode'> = {
     kind: 'instruction',
+    id: created++,
     opcode: parts.operation.opcode,
     type: parts.type,
     name: undefined,
@@ -49,7 +51,7 @@ export function append(instruction: Instruction): void {
 
 export function setOperand(user: Instruction, index: number, value: Value): void {
   const old = at(user.operands, index);
-  if (isLocal(old)) old.users.splice(old.users.indexOf(user), 1);
+  if (isLocal(old)) old.users.splice(old.users.lastIndexOf(user), 1);
   user.operands[index] = value;
   if (isLocal(value)) value.users.push(user);
 }

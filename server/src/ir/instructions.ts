@@ -76,9 +76,9 @@ export type Operation =
   /** base, indices… */
   | { readonly opcode: 'getelementptr'; readonly sourceType: Type }
   /** the element count, if one is written */
-  | { readonly opcode: 'alloca'; readonly allocatedType: Type; readonly align: number | undefined }
+  | { readonly opcode: 'alloca'; readonly allocatedType: Type; align: number | undefined }
   /** load: pointer. store: value, pointer */
-  | { readonly opcode: 'load' | 'store'; readonly align: number | undefined; readonly atomic?: Atomicity }
+  | { readonly opcode: 'load' | 'store'; align: number | undefined; readonly atomic?: Atomicity }
   /** pointer, value */
   | {
       readonly opcode: 'atomicrmw';
@@ -125,10 +125,10 @@ export type ForeignOpcode =
 export interface CallDetails {
   readonly functionType: FunctionType;
   readonly callingConvention: string | undefined;
-  readonly attributes: Attributes;
-  readonly resultAttributes: Attributes;
+  attributes: Attributes;
+  resultAttributes: Attributes;
   /** One entry for each argument. */
-  readonly argumentAttributes: readonly Attributes[];
+  argumentAttributes: readonly Attributes[];
   readonly bundles: readonly { readonly tag: string; readonly size: number }[];
 }
 
@@ -136,15 +136,17 @@ export type Opcode = Operation['opcode'];
 
 export interface InstructionState {
   readonly kind: 'instruction';
+  /** Rises in the order of creation. Nothing but that order may show in any output. */
+  readonly id: number;
   readonly type: Type;
   /** Absent where there is no result. */
   name: string | undefined;
-  /** Change these only through `builder.ts`, which keeps the use lists true. */
+  /** Change these only through `builder.ts` and `editing.ts`, which keep the use lists true. */
   readonly operands: Value[];
   /** A terminator's targets, or a phi's incoming blocks. */
   readonly blocks: Block[];
   /** `nsw`, `inbounds`, `volatile`, `tail`, fast-math flags (`fast` comes with all that it implies)… */
-  readonly flags: ReadonlySet<string>;
+  flags: ReadonlySet<string>;
   /** One entry for each operand that is this value. */
   readonly users: Instruction[];
   parent: Block;

@@ -32,3 +32,29 @@ export interface DebugRecord {
   readonly name: string;
   readonly operands: readonly Metadata[];
 }
+
+/** Whatever can look up `!7`, such as a module. */
+export interface MetadataSource {
+  readonly metadata: (id: string) => Metadata | undefined;
+}
+
+export function nodeOf(source: MetadataSource, metadata: Metadata | undefined): MetadataNode | undefined {
+  const node = metadata?.kind === 'reference' ? source.metadata(metadata.id) : metadata;
+  return node?.kind === 'node' ? node : undefined;
+}
+
+export function elementsOf(source: MetadataSource, metadata: Metadata | undefined): Metadata[] {
+  return nodeOf(source, metadata)?.fields.map((field) => field.value) ?? [];
+}
+
+export function tupleOf(elements: readonly Metadata[], distinct = false): MetadataNode {
+  return { kind: 'node', tag: '', distinct, fields: elements.map((value) => ({ name: undefined, value })) };
+}
+
+export function attached(
+  { attachments }: { readonly attachments: readonly Attachment[] },
+  name: string,
+): Metadata | undefined {
+  for (const attachment of attachments) if (attachment.name === name) return attachment.value;
+  return undefined;
+}

@@ -51,7 +51,7 @@ export interface IrFunction extends GlobalCommon {
   readonly callingConvention: string | undefined;
   readonly parameters: readonly Argument[];
   /** Launch bounds from `!nvvm.annotations` appear in LLVM 22's spelling, such as `"nvvm.reqntid"="16,16"`. */
-  readonly attributes: Attributes;
+  attributes: Attributes;
   readonly resultAttributes: Attributes;
   /** `personality`, `prefix` and `prologue`. */
   readonly constants: ReadonlyMap<string, Constant>;

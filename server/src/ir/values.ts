@@ -22,9 +22,9 @@ export type Constant =
 export interface Argument {
   readonly kind: 'argument';
   readonly type: Type;
-  readonly name: string;
+  name: string;
   readonly index: number;
-  readonly attributes: Attributes;
+  attributes: Attributes;
   readonly span: Span;
   /** One entry for each operand that is this value. */
   readonly users: Instruction[];

@@ -58,7 +58,7 @@ function printBlock(block: Block): string {
   return [`${quoteName(block.name)}:`, ...lines].join('\n');
 }
 
-function printFunction(fn: IrFunction): string {
+export function printFunction(fn: IrFunction): string {
   const isDefinition = fn.blocks.length > 0;
   const parameters = fn.parameters.map((parameter) =>
     words(parameter.type.text, printAttributes(parameter.attributes), isDefinition && printValue(parameter)),

@@ -1,0 +1,59 @@
+import type { ControlFlow } from '../../analysis/control-flow';
+import { effectsOf, isPlainAccess, isPure } from '../../analysis/memory/effects';
+import { at } from '../../base/collections';
+import { blockOfUse, endOf, moveBefore } from '../../ir/editing';
+import type { Instruction } from '../../ir/instructions';
+import { successorsOf, type Block } from '../../ir/module';
+import type { FunctionPass } from '../pass';
+
+/** The deepest block that dominates every use and lies in no further loop. */
+function deepestHome(value: Instruction, { dominators, loops }: ControlFlow): Block | undefined {
+  let home: Block | undefined;
+  for (const user of value.users) {
+    for (const [index, operand] of user.operands.entries()) {
+      const block = operand === value ? blockOfUse(user, index) : undefined;
+      if (block === value.parent) return undefined;
+      home ??= block;
+      while (block && home && !dominators.dominates(home, block)) home = dominators.parentOf(home);
+    }
+  }
+  const own = loops.loopOf(value.parent);
+  while (home && home !== value.parent && loops.loopOf(home) !== own) home = dominators.parentOf(home);
+  return home === value.parent ? undefined : home;
+}
+
+function firstUserIn(block: Block, value: Instruction): Instruction {
+  const isUser = (user: Instruction): boolean => user.opcode !== 'phi' && user.operands.includes(value);
+  const first = value.users.some(({ parent }) => parent === block) ? block.instructions.find(isUser) : undefined;
+  return first ?? endOf(block);
+}
+
+export const sinkValues: FunctionPass = {
+  kind: 'function',
+  name: 'sink',
+  summary: 'Moves a computation into the one arm of a branch that needs it.',
+  preserves: 'control-flow',
+  run(context) {
+    const { module } = context;
+    const flow = context.flow();
+    let changed = false;
+    for (const block of flow.order.toReversed()) {
+      if (successorsOf(block).length < 2) continue;
+      let isFollowedByWrite = false;
+      for (const value of block.instructions.slice(0, -1).reverse()) {
+        isFollowedByWrite ||= effectsOf(value, module).writes;
+        const isLoad = value.opcode === 'load' && isPlainAccess(value) && !isFollowedByWrite;
+        const home = isLoad || isPure(value, module) ? deepestHome(value, flow) : undefined;
+        // Past a join, all paths would do the work again, and the operands would live longer.
+        if (home?.predecessors.length !== 1 || (isLoad && home.predecessors[0] !== block)) continue;
+        moveBefore(value, isLoad || home.instructions.length > 200 ? firstWorkIn(home) : firstUserIn(home, value));
+        changed = true;
+      }
+    }
+    return changed;
+  },
+};
+
+function firstWorkIn({ instructions }: Block): Instruction {
+  return instructions.find(({ opcode }) => opcode !== 'phi') ?? at(instructions, -1);
+}
