@@ -202,6 +202,6 @@ export function operationOf(source: Operation): Operation {
         bundles: source.bundles,
       };
     default:
-      return 'pattern' in source ? { opcode: source.opcode, pattern: source.pattern } : { opcode: source.opcode };
+      return ('pattern' in source ? { opcode: source.opcode, pattern: source.pattern } : { opcode: source.opcode }) as Operation;
   }
 }

@@ -15,7 +15,7 @@ export interface OptimizeOptions extends Settings {
 export function passNamed(name: string): Pass {
   const pass = allPasses.find((candidate) => candidate.name === name);
   if (pass) return pass;
-  const meant = closestTo(name, allPasses.map((candidate) => candidate.name));
+  const meant = closestTo(name, allPasses.map((candidate) => candidate.name), 3);
   throw new UsageError(`there is no pass \`${name}\`${meant ? `; did you mean \`${meant}\`?` : '; `warplens opt --list-passes` names them'}`);
 }
 

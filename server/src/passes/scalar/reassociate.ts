@@ -42,7 +42,7 @@ function reorder(root: Instruction, context: FunctionContext): boolean {
   const around = loops.loopsAround(root.parent);
   const rankOf = (value: Value): number =>
     value.kind === 'instruction' ? around.filter((loop) => loops.contains(loop, value.parent)).length : 0;
-  const [constants, variables] = [leaves.filter(isConstant), leaves.filter((leaf) => !isConstant(leaf))];
+  const [constants, variables]: [Value[], Value[]] = [leaves.filter(isConstant), leaves.filter((leaf) => !isConstant(leaf))];
   const invariants = variables.filter((leaf) => rankOf(leaf) < around.length);
   const isGrouped = links.some(({ operands }) => operands.every((operand) => invariants.includes(operand)));
   const hoists = invariants.length + constants.length > 1 && invariants.length > 0 && !isGrouped;
