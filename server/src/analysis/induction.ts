@@ -64,7 +64,8 @@ export function countedExitOf(loop: SimpleLoop, layout: DataLayout): CountedExit
   const induction = source?.kind === 'instruction' ? inductionOf(source, loop, layout) : undefined;
   if (typeof induction?.step !== 'bigint') return undefined;
   const counter = { ...induction, step: induction.step };
-  const lead = tested === counter.phi ? 0n : tested === counter.next ? counter.step : plusConstant(tested)?.constant;
+  const lead =
+    tested === counter.phi ? 0n : tested === counter.next ? counter.step : plusConstant(tested)?.constant;
   if (lead === undefined) return undefined;
   const staying = branch.blocks[0] === loop.header ? test.predicate : inverseOf(test.predicate);
   const exit = { counter, lead, predicate: side === 0 ? staying : mirrorOf(staying), bound };

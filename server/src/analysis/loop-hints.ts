@@ -23,7 +23,8 @@ export function loopHintsOf(branch: Instruction, source: MetadataSource): LoopHi
     if (hint === 'mustprogress') hints = { ...hints, mustProgress: true };
     else if (hint === 'unroll.runtime.disable') hints = { ...hints, noRemainder: true };
     else if (hints.unroll === 'disable') continue;
-    else if (hint === 'unroll.count' && count > 0) hints = { ...hints, unroll: count > 1 ? count : 'disable' };
+    else if (hint === 'unroll.count' && count > 0)
+      hints = { ...hints, unroll: count > 1 ? count : 'disable' };
     else if (hint === 'unroll.disable') hints = { ...hints, unroll: 'disable' };
     else if (hint === 'unroll.enable') hints = { ...hints, unroll: 'enable' };
     else if (hint === 'unroll.full') hints = { ...hints, unroll: 'full' };
@@ -35,7 +36,9 @@ export function loopHintsOf(branch: Instruction, source: MetadataSource): LoopHi
 export function metadataOfHints({ unroll, noRemainder, mustProgress }: LoopHints): Metadata[] {
   const entry = (name: string, ...values: Metadata[]): Metadata =>
     tupleOf([{ kind: 'string', value: `llvm.loop.${name}` }, ...values]);
-  const count = typeof unroll === 'number' && entry('unroll.count', { kind: 'value', value: integerConstant(i32, unroll) });
+  const count =
+    typeof unroll === 'number' &&
+    entry('unroll.count', { kind: 'value', value: integerConstant(i32, unroll) });
   return [
     mustProgress && entry('mustprogress'),
     count || (unroll !== undefined && entry(`unroll.${unroll}`)),

@@ -41,7 +41,8 @@ export function entriesOf({ header, blocks }: LoopNest): Block[] {
 
 export function exitsOf({ blocks }: LoopNest): Block[] {
   const exits = new Set<Block>();
-  for (const block of blocks) for (const target of successorsOf(block)) if (!blocks.has(target)) exits.add(target);
+  for (const block of blocks)
+    for (const target of successorsOf(block)) if (!blocks.has(target)) exits.add(target);
   return [...exits];
 }
 

@@ -24,7 +24,9 @@ function samePointer(value: Value): Value | undefined {
   if (value.kind === 'instruction' && isCall(value))
     return calleeName(value)?.startsWith('llvm.nvvm.ptr.') ? argumentsOf(value)[0] : undefined;
   const isUnmoved = value.operands.slice(1).every((index) => index.kind === 'integer' && index.value === 0n);
-  return ['bitcast', 'addrspacecast', 'getelementptr'].includes(value.opcode) && isUnmoved ? value.operands[0] : undefined;
+  return ['bitcast', 'addrspacecast', 'getelementptr'].includes(value.opcode) && isUnmoved
+    ? value.operands[0]
+    : undefined;
 }
 
 export function isReflection(instruction: Instruction): boolean {

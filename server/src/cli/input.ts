@@ -50,7 +50,7 @@ export async function optionsFor(file: string, arch: string | undefined): Promis
   const { arch: defaultArch, rules } = await projectSettings(
     file === standardInput ? '.' : path.dirname(file),
   );
-  return { arch, defaultArch, rules };
+  return { arch, defaultArch, rules, libdevice: process.env.WARPLENS_LIBDEVICE };
 }
 
 /** A folder stands for the IR files in it and below it, in order of their names. Hidden folders and links to folders are passed over. */

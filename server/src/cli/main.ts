@@ -8,6 +8,7 @@ import { ExitStatus, raiseExitStatus } from './exit-status';
 import { addExplainCommand } from './explain';
 import { reportFailure } from './failure';
 import { addLspCommand } from './lsp';
+import { addOptCommand } from './opt';
 import { addPtxCommand } from './ptx';
 import { addReportCommand } from './report';
 import { addRunCommand } from './run';
@@ -20,6 +21,7 @@ process.stderr.on('error', () => undefined);
 
 const program = new Command('warplens').description(description).version(version).exitOverride();
 addCheckCommand(program);
+addOptCommand(program);
 addPtxCommand(program);
 addReportCommand(program);
 addRunCommand(program);

@@ -33,7 +33,7 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
 
 /** Gives `O: OptimizationLevel`. */
 export function levelOption(): Option {
-  return new Option('-O <level>', '-O0 to -O3; with no optimizer yet, all give the same code')
+  return new Option('-O <level>', 'how much to optimize: -O0 to -O3')
     .argParser((level: string): OptimizationLevel => {
       if (!/^[0-3]$/.test(level)) throw new InvalidArgumentError('The levels are -O0, -O1, -O2 and -O3.');
       return Number(level) as OptimizationLevel;

@@ -6,12 +6,14 @@ export interface TargetOptions {
   readonly arch?: string;
   /** From `warplens.json` or an editor setting; it holds where the file names no target. */
   readonly defaultArch?: string;
+  /** Its file, its folder, a CUDA install, or `none`. Without this it is looked for. */
+  readonly libdevice?: string;
 }
 
 export interface CheckOptions extends TargetOptions {
   /** By rule code. A `; warplens: CODE=LEVEL` comment overrides these for one line. */
   readonly rules?: RuleLevels;
-  /** Also compiles the module, and adds what stops that. */
+  /** Also optimizes and compiles the module, and adds what only that shows. */
   readonly deep?: boolean;
 }
 
@@ -23,7 +25,7 @@ export interface PtxOptions extends TargetOptions {
   readonly level?: OptimizationLevel;
   /** If present, the code is fitted into a thread's registers, and spills what does not fit. */
   readonly allocation?: { readonly maxRegisters?: number };
-  /** Polled between functions; when it gives true, `Cancelled` is thrown. */
+  /** Polled between passes; when it gives true, `Cancelled` is thrown. */
   readonly isCancelled?: () => boolean;
 }
 

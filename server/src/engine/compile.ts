@@ -7,7 +7,9 @@ import { isKernel, type IrFunction } from '../ir/module';
 import type { Target } from '../verify/rule';
 import { checkTranslatable, isForNvidia } from '../verify/verifier';
 import type { PtxAnswer, PtxOptions, TargetOptions } from './answers';
-import { compileIr } from './pipeline';
+import { lateFaultsOf } from './late-faults';
+import type { Translatable } from './optimization';
+import { compileIr, type Compilation } from './pipeline';
 import type { Snapshot } from './snapshot';
 
 /** Errors that leave no meaning to translate, or none that ptxas would take. A divergent barrier is not one. */
@@ -57,50 +59,81 @@ function readingErrors({ program, read }: Snapshot, functions: readonly IrFuncti
   return read.findings.filter(({ span }) => functions.length === 0 || !spared.has(span.anchor));
 }
 
-function translate(
-  snapshot: Snapshot,
-  functions: readonly IrFunction[],
-  target: Target,
-  options: PtxOptions,
-): ReturnType<typeof compileIr> {
-  const { program, sections } = snapshot;
-  const refuse = (findings: Finding[]): ReturnType<typeof compileIr> => ({
-    ptx: undefined,
-    origins: [],
-    findings,
-  });
-  const top: Span = { anchor: at(sections, 0), start: 0, end: 0 };
+function obstaclesTo(snapshot: Snapshot, functions: readonly IrFunction[], target: Target): Finding[] {
+  const { program } = snapshot;
   if (!isForNvidia(program.module)) {
-    return refuse([
-      errorAt(top, 'unsupported-construct', `this module is for \`${program.module.triple}\`, not for NVPTX`),
-    ]);
+    const message = `this module is for \`${program.module.triple}\`, not for NVPTX`;
+    return [errorAt(topOf(snapshot), 'unsupported-construct', message)];
   }
   const unreadable = readingErrors(snapshot, functions);
-  if (unreadable.length > 0) return refuse(unreadable);
-  const errors = checkTranslatable(program, functions, target).filter(
+  if (unreadable.length > 0) return unreadable;
+  return checkTranslatable(program, functions, target).filter(
     ({ severity, code }) => severity === 'error' && blockingCodes.has(code),
   );
-  if (errors.length > 0) return refuse(errors);
+}
+
+const topOf = ({ sections }: Snapshot): Span => ({ anchor: at(sections, 0), start: 0, end: 0 });
+
+export function translatableOf(snapshot: Snapshot, options: PtxOptions): Translatable {
+  const functions = functionsToCompile(snapshot, options.kernel);
+  const target = snapshot.targetFor(functions, options);
+  const findings = obstaclesTo(snapshot, functions, target);
+  return { gpu: target.gpu, module: findings.length === 0 ? snapshot.program.module : undefined, findings };
+}
+
+/** A bug in the compiler costs one diagnostic, not the process. */
+function guarded<T>(snapshot: Snapshot, work: () => T, fail: (findings: Finding[]) => T): T {
   try {
-    return compileIr(program.module, target.gpu, options);
+    return work();
   } catch (error) {
-    if (error instanceof Cancelled) throw error;
-    return refuse([errorAt(top, 'internal-error', `Warplens failed to compile this: ${String(error)}`)]);
+    if (error instanceof Cancelled || error instanceof UsageError) throw error;
+    return fail([
+      errorAt(topOf(snapshot), 'internal-error', `Warplens failed to compile this: ${String(error)}`),
+    ]);
   }
 }
 
+function translate(
+  snapshot: Snapshot,
+  { gpu, module, findings }: Translatable,
+  options: PtxOptions,
+): Compilation {
+  const refuse = (reasons: readonly Finding[]): Compilation => ({
+    ptx: undefined,
+    origins: [],
+    findings: [...reasons],
+  });
+  return module ? guarded(snapshot, () => compileIr(module, gpu, options), refuse) : refuse(findings);
+}
+
 export function compile(snapshot: Snapshot, options: PtxOptions): PtxAnswer {
-  const functions = functionsToCompile(snapshot, options.kernel);
-  const target = snapshot.targetFor(functions, options);
-  const { ptx, origins, findings } = translate(snapshot, functions, target, options);
+  const translatable = translatableOf(snapshot, options);
+  const { ptx, origins, findings } = translate(snapshot, translatable, options);
   const sourceLines = origins.map((span) => (span ? span.anchor.positionAt(span.start).line : null));
-  return { ptx, arch: target.gpu.name, sourceLines, diagnostics: toDiagnostics(findings) };
+  return { ptx, arch: translatable.gpu.name, sourceLines, diagnostics: toDiagnostics(findings) };
 }
 
 /** A module for another target is not meant to be translated, so it gets none. */
 export function refusalsOfBackEnd(snapshot: Snapshot, options: TargetOptions): readonly Finding[] {
-  const { functions, module } = snapshot.program;
-  return isForNvidia(module)
-    ? translate(snapshot, functions, snapshot.targetFor(functions, options), options).findings
+  return isForNvidia(snapshot.program.module)
+    ? translate(snapshot, translatableOf(snapshot, options), options).findings
     : [];
+}
+
+/** Those that the check of the text itself has not found. */
+export function faultsAfterOptimizing(snapshot: Snapshot, options: PtxOptions): Finding[] {
+  const known = snapshot.findings(options);
+  const isNew = ({ code, span }: Finding): boolean =>
+    !known.some(
+      (other) =>
+        other.code === code &&
+        other.span.anchor === span.anchor &&
+        other.span.start <= span.end &&
+        span.start <= other.span.end,
+    );
+  return guarded(
+    snapshot,
+    () => lateFaultsOf(translatableOf(snapshot, options), options).filter(isNew),
+    (findings) => findings,
+  );
 }

@@ -9,8 +9,9 @@ import { ModuleReader, type ReadModule } from '../ir/reader/module-reader';
 import { Section } from '../syntax/section';
 import { SourceText } from '../syntax/source-text';
 import type { CheckOptions, HoverAnswer, KernelInfo, PtxAnswer, PtxOptions } from './answers';
-import { compile, refusalsOfBackEnd } from './compile';
+import { compile, faultsAfterOptimizing, refusalsOfBackEnd, translatableOf } from './compile';
 import { hover } from './hover';
+import type { Translatable } from './optimization';
 import { speedDiagnosticsOf } from './report';
 import { resourcesOf } from './resources';
 import { Snapshot } from './snapshot';
@@ -36,7 +37,8 @@ export class Document extends SourceDocument {
     const compiled = options.deep ? resourcesOf(this, options) : undefined;
     const findings = snapshot
       .findings(options)
-      .concat(compiled?.diagnostics.length ? refusalsOfBackEnd(snapshot, options) : []);
+      .concat(compiled?.diagnostics.length ? refusalsOfBackEnd(snapshot, options) : [])
+      .concat(options.deep ? faultsAfterOptimizing(snapshot, options) : []);
     const found = toDiagnostics(snapshot.ranked(findings, options));
     return compiled ? mergeDiagnostics(found.concat(speedDiagnosticsOf(compiled))) : found;
   }
@@ -63,6 +65,16 @@ export class Document extends SourceDocument {
 
   hover(position: Position): HoverAnswer | undefined {
     return hover(this.snapshot(), this.source.sectionAt(position), position);
+  }
+
+  override translatable(options: PtxOptions = {}): Translatable {
+    return translatableOf(this.snapshot(), options);
+  }
+
+  /** What `deep` adds by optimizing, at the levels that are set. */
+  lateDiagnostics(options: CheckOptions & PtxOptions): Diagnostic[] {
+    const snapshot = this.snapshot();
+    return toDiagnostics(snapshot.ranked(faultsAfterOptimizing(snapshot, options), options));
   }
 
   ptx(options: PtxOptions = {}): PtxAnswer {

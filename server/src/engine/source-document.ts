@@ -4,7 +4,9 @@ import type { Position, Range } from '../base/span';
 import type { Module } from '../ir/module';
 import type { Section } from '../syntax/section';
 import type { SourceText } from '../syntax/source-text';
+import { defaultGpu, gpuNamed } from '../target/gpus';
 import type { CheckOptions, HoverAnswer, KernelInfo, PtxAnswer, PtxOptions, TargetOptions } from './answers';
+import type { Translatable } from './optimization';
 
 /** `mlir` is Tile IR in which an unknown op is never taken for a misspelling. */
 export type Language = 'llvm' | 'tile' | 'mlir';
@@ -41,6 +43,22 @@ export abstract class SourceDocument {
   abstract kernels(): KernelInfo[];
   abstract hover(position: Position, options?: TargetOptions): HoverAnswer | undefined;
   abstract ptx(options?: PtxOptions): PtxAnswer;
+
+  /** What `ptx` hands to the optimizer. */
+  translatable(options: PtxOptions = {}): Translatable {
+    const { arch, ptx, diagnostics } = this.ptx({ ...options, level: 0 });
+    const findings = diagnostics.map(toFinding);
+    return {
+      gpu: gpuNamed(arch) ?? defaultGpu,
+      module: ptx === undefined ? undefined : this.module(options),
+      findings,
+    };
+  }
+}
+
+function toFinding({ code, severity, message, range }: Diagnostic): Finding {
+  const anchor = { positionAt: (offset: number) => (offset === 0 ? range.start : range.end) };
+  return { code, severity, message, span: { anchor, start: 0, end: 1 } };
 }
 
 export function fileTooLarge(anchor: Section): Finding {

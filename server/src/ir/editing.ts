@@ -182,7 +182,12 @@ export function operationOf(source: Operation): Operation {
     case 'store':
       return { opcode: source.opcode, align: source.align, atomic: source.atomic };
     case 'atomicrmw':
-      return { opcode: source.opcode, operation: source.operation, align: source.align, atomic: source.atomic };
+      return {
+        opcode: source.opcode,
+        operation: source.operation,
+        align: source.align,
+        atomic: source.atomic,
+      };
     case 'cmpxchg': {
       const { opcode, align, atomic, failureOrdering } = source;
       return { opcode, align, atomic, failureOrdering };
@@ -202,6 +207,8 @@ export function operationOf(source: Operation): Operation {
         bundles: source.bundles,
       };
     default:
-      return ('pattern' in source ? { opcode: source.opcode, pattern: source.pattern } : { opcode: source.opcode }) as Operation;
+      return (
+        'pattern' in source ? { opcode: source.opcode, pattern: source.pattern } : { opcode: source.opcode }
+      ) as Operation;
   }
 }

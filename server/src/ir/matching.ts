@@ -10,7 +10,10 @@ export function booleanConstant(value: boolean): IntegerConstant {
   return value ? trueValue : falseValue;
 }
 
-export function definedBy<O extends Opcode>(value: Value | undefined, opcode: O): InstructionOf<O> | undefined {
+export function definedBy<O extends Opcode>(
+  value: Value | undefined,
+  opcode: O,
+): InstructionOf<O> | undefined {
   return value?.kind === 'instruction' && value.opcode === opcode ? (value as InstructionOf<O>) : undefined;
 }
 
@@ -41,7 +44,9 @@ export function isSame(left: Value, right: Value): boolean {
     case 'global':
       return right.kind === 'global' && left.name === right.name;
     case 'asm':
-      return right.kind === 'asm' && left.template === right.template && left.constraints === right.constraints;
+      return (
+        right.kind === 'asm' && left.template === right.template && left.constraints === right.constraints
+      );
     case 'aggregate':
       return (
         right.kind === 'aggregate' &&
@@ -93,7 +98,9 @@ export function logicalOperands(value: Value, opcode: 'and' | 'or'): [Value, Val
   if (value.opcode === opcode) return [firstOf(value), secondOf(value)];
   if (value.opcode !== 'select') return undefined;
   const [fixed, other, decided] = opcode === 'and' ? [2, 1, 0n] : [1, 2, -1n];
-  return integerOf(value.operands[fixed]) === decided ? [firstOf(value), at(value.operands, other)] : undefined;
+  return integerOf(value.operands[fixed]) === decided
+    ? [firstOf(value), at(value.operands, other)]
+    : undefined;
 }
 
 /** `smax` for a call of `llvm.smax.i32`, and `nvvm` for all of NVIDIA's. */

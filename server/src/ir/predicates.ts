@@ -32,7 +32,9 @@ export const isEquality = (predicate: IntegerPredicate): boolean => predicate ==
 export function holds(predicate: IntegerPredicate, left: bigint, right: bigint, bits: number): boolean {
   if (isEquality(predicate)) return (left === right) === (predicate === 'eq');
   if (left === right) return predicate.endsWith('e');
-  const isLess = isSigned(predicate) ? left < right : BigInt.asUintN(bits, left) < BigInt.asUintN(bits, right);
+  const isLess = isSigned(predicate)
+    ? left < right
+    : BigInt.asUintN(bits, left) < BigInt.asUintN(bits, right);
   return isLess === (predicate[1] === 'l');
 }
 

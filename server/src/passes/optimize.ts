@@ -3,7 +3,7 @@ import { closestTo } from '../base/suggestions';
 import type { Module } from '../ir/module';
 import { PassManager, type Observer } from './manager';
 import type { FunctionStep, Pass, Pipeline } from './pass';
-import { allPasses, libraryCleanup, pipelines } from './pipelines';
+import { allPasses, checkingPipeline, libraryCleanup, pipelines } from './pipelines';
 import { Workspace, type Settings } from './workspace';
 
 export interface OptimizeOptions extends Settings {
@@ -15,8 +15,14 @@ export interface OptimizeOptions extends Settings {
 export function passNamed(name: string): Pass {
   const pass = allPasses.find((candidate) => candidate.name === name);
   if (pass) return pass;
-  const meant = closestTo(name, allPasses.map((candidate) => candidate.name), 3);
-  throw new UsageError(`there is no pass \`${name}\`${meant ? `; did you mean \`${meant}\`?` : '; `warplens opt --list-passes` names them'}`);
+  const meant = closestTo(
+    name,
+    allPasses.map((candidate) => candidate.name),
+    3,
+  );
+  throw new UsageError(
+    `there is no pass \`${name}\`${meant ? `; did you mean \`${meant}\`?` : '; `warplens opt --list-passes` names them'}`,
+  );
 }
 
 function pipelineOf(names: readonly string[]): Pipeline {
@@ -30,11 +36,19 @@ function pipelineOf(names: readonly string[]): Pipeline {
   return stages;
 }
 
+/** Inlines, unrolls and folds, but leaves each access as it was written. */
+export function simplifyForChecking(source: Module, options: OptimizeOptions): Workspace {
+  const module = new Workspace(source, options);
+  new PassManager(module, options.observe?.(module)).run(checkingPipeline);
+  return module;
+}
+
 /** The source must be well formed, and is only read. */
 export function optimize(source: Module, options: OptimizeOptions): Workspace {
   const module = new Workspace(source, options);
   const manager = new PassManager(module, options.observe?.(module));
   manager.run(options.passes ? pipelineOf(options.passes) : pipelines[options.level]);
-  if (!options.passes && options.level === 0) for (const name of module.linked) manager.runOnFunction(name, libraryCleanup);
+  if (!options.passes && options.level === 0)
+    for (const name of module.linked) manager.runOnFunction(name, libraryCleanup);
   return module;
 }

@@ -39,10 +39,18 @@ import { splitAllocas } from './scalar/sroa';
 import { threadJumps } from './scalar/thread-jumps';
 import type { Level } from './workspace';
 
-const followed = (pass: Followed['pass'], then: readonly FunctionStep[], rounds = 1): Followed => ({ kind: 'followed', pass, then, rounds });
+const followed = (pass: Followed['pass'], then: readonly FunctionStep[], rounds = 1): Followed => ({
+  kind: 'followed',
+  pass,
+  then,
+  rounds,
+});
 
 /** Each of the two leaves work for the other. */
-const tidy: readonly FunctionStep[] = [combineInstructions, followed(simplifyControlFlow, [combineInstructions], 3)];
+const tidy: readonly FunctionStep[] = [
+  combineInstructions,
+  followed(simplifyControlFlow, [combineInstructions], 3),
+];
 
 /** Callees have been through this before they are inlined, so their sizes are their real ones. */
 const intoSsa: readonly FunctionStep[] = [
@@ -93,7 +101,12 @@ const placePointers: readonly FunctionStep[] = [lowerAllocas, lowerKernelArgumen
 const lower: readonly FunctionStep[] = [
   // It follows each pointer back to its argument, which a pointer that a loop advances would hide.
   markReadOnlyLoads,
-  followed(unrollPartly, [simplifyControlFlow, eliminateCommonValues, combineInstructions, numberValuesAndLoads]),
+  followed(unrollPartly, [
+    simplifyControlFlow,
+    eliminateCommonValues,
+    combineInstructions,
+    numberValuesAndLoads,
+  ]),
   vectorizeAccesses,
   splitOffsets,
   combineInstructions,
@@ -139,11 +152,28 @@ export const pipelines: Readonly<Record<Level, Pipeline>> = {
   3: full,
 };
 
+export const checkingPipeline: Pipeline = [
+  eliminateDeadGlobals,
+  [...simplify, inferAttributes],
+  eliminateDeadGlobals,
+];
+
 /** What libdevice needs even at O0, since its arms for other GPUs would not assemble. */
-export const libraryCleanup: readonly FunctionStep[] = [answerReflection, splitAllocas, ...tidy, layOutBlocks];
+export const libraryCleanup: readonly FunctionStep[] = [
+  answerReflection,
+  splitAllocas,
+  ...tidy,
+  layOutBlocks,
+];
 
 function passesIn(steps: readonly (Pass | Followed | readonly FunctionStep[])[]): Pass[] {
-  return steps.flatMap((step) => (!('kind' in step) ? passesIn(step) : step.kind === 'followed' ? [step.pass, ...passesIn(step.then)] : [step]));
+  return steps.flatMap((step) =>
+    !('kind' in step)
+      ? passesIn(step)
+      : step.kind === 'followed'
+        ? [step.pass, ...passesIn(step.then)]
+        : [step],
+  );
 }
 
 export const allPasses: readonly Pass[] = [...new Set([...passesIn(full), promoteAllocas, simplifyLoops])];

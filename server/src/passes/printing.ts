@@ -4,7 +4,7 @@ import { getOrCreate } from '../base/collections';
 import { noAttributes } from '../ir/attributes';
 import { calleeName, isCall, type Call, type Instruction } from '../ir/instructions';
 import { attached, elementsOf, nodeOf, tupleOf, type Metadata } from '../ir/metadata';
-import { instructionsOf, type Global, type IrFunction, type Module } from '../ir/module';
+import { definedFunctions, instructionsOf, type Global, type IrFunction, type Module } from '../ir/module';
 import { isNumbered } from '../ir/names';
 import { printFunction, printModule } from '../ir/printer/module';
 import { printMetadata } from '../ir/printer/values';
@@ -18,7 +18,10 @@ interface Named {
 
 /** A value keeps the name that it was first printed with, so that a diff shows only what a pass did. */
 export class Printer {
-  private readonly owners = new WeakMap<IrFunction['blocks'], { names: Map<string, Named>; counts: Map<string, number> }>();
+  private readonly owners = new WeakMap<
+    IrFunction['blocks'],
+    { names: Map<string, Named>; counts: Map<string, number> }
+  >();
 
   constructor(private readonly module: Workspace) {}
 
@@ -28,33 +31,48 @@ export class Printer {
     return printFunction(fn).replace(/, !dbg !(\d+|DILocation\(.*?\)+)(?=,|$)/gm, '');
   }
 
+  /** Gives the functions that were opened. */
+  nameValues(): IrFunction[] {
+    const functions = definedFunctions(this.module).filter((fn) => this.module.isOpen(fn));
+    for (const fn of functions) this.name(fn);
+    return functions;
+  }
+
   moduleText(): string {
     const { module } = this;
-    const functions = [...module.globals.values()].filter((global) => global.kind === 'function' && module.isOpen(global)) as IrFunction[];
-    for (const fn of functions) this.name(fn);
-    const instructions = functions.flatMap(instructionsOf);
+    const instructions = this.nameValues().flatMap(instructionsOf);
     const metadata = new MetadataTable(module);
     const old = instructions.map(({ attachments }) => attachments);
     for (const instruction of instructions) metadata.number(instruction);
     const globals = new Map(module.globals);
-    for (const call of instructions.filter(isCall)) {
-      const name = calleeName(call);
-      if (name !== undefined && !globals.has(name)) globals.set(name, declarationOf(name, call));
-    }
+    for (const declaration of missingDeclarations(instructions.filter(isCall), module))
+      globals.set(declaration.name, declaration);
     const comdatOf = (global: Global): string | undefined =>
-      'attributes' in global && global.attributes.has('comdat') ? (global.attributes.get('comdat')?.value?.slice(1) ?? global.name) : undefined;
+      'attributes' in global && global.attributes.has('comdat')
+        ? (global.attributes.get('comdat')?.value?.slice(1) ?? global.name)
+        : undefined;
     const used = new Set([...globals.values()].map(comdatOf));
     const comdats = new Map([...module.comdats].filter(([name]) => used.has(name) || used.has(`"${name}"`)));
-    const text = printModule({ ...module, globals, comdats, metadataIds: () => metadata.nodes.keys(), metadata: (id) => metadata.nodes.get(id) });
+    const text = printModule({
+      ...module,
+      globals,
+      comdats,
+      metadataIds: () => metadata.nodes.keys(),
+      metadata: (id) => metadata.nodes.get(id),
+    });
     instructions.forEach((instruction, index) => (instruction.attachments = old[index] ?? []));
     return text;
   }
 
   private name(fn: IrFunction): void {
     if (!this.module.isOpen(fn)) return;
-    const { names, counts } = getOrCreate(this.owners, fn.blocks, () => ({ names: new Map(), counts: new Map() }));
+    const { names, counts } = getOrCreate(this.owners, fn.blocks, () => ({
+      names: new Map(),
+      counts: new Map(),
+    }));
     const claim = (owner: Named, prefix: string): void => {
-      const wanted = owner.name === undefined ? prefix : /^\d/.test(owner.name) ? prefix + owner.name : owner.name;
+      const wanted =
+        owner.name === undefined ? prefix : /^\d/.test(owner.name) ? prefix + owner.name : owner.name;
       let name = wanted;
       while ((names.get(name) ?? owner) !== owner) {
         counts.set(wanted, (counts.get(wanted) ?? 0) + 1);
@@ -73,10 +91,50 @@ export class Printer {
   }
 }
 
+/** LLVM lets one undeclared name stand for an intrinsic at several types, which no declaration could. */
+function missingDeclarations(calls: readonly Call[], { globals }: Module): IrFunction[] {
+  const byName = new Map<string, Call[]>();
+  for (const call of calls) {
+    const name = calleeName(call);
+    if (name !== undefined && !globals.has(name)) getOrCreate(byName, name, () => []).push(call);
+  }
+  return [...byName].flatMap(([name, [first, ...others]]) =>
+    first && others.every(({ functionType }) => functionType === first.functionType)
+      ? declarationOf(name, first)
+      : [],
+  );
+}
+
 function declarationOf(name: string, { functionType: type, span }: Call): IrFunction {
-  const parameters = type.parameters.map((own, index) => ({ kind: 'argument' as const, type: own, name: '', index, attributes: noAttributes, span, users: [] }));
-  const none = { attributes: noAttributes, resultAttributes: noAttributes, qualifiers: [], attachments: [], blocks: [] };
-  return { kind: 'function', name, type, parameters, span, ...none, linkage: 'external', space: 0, callingConvention: undefined, constants: new Map(), isComplete: true };
+  const parameters = type.parameters.map((own, index) => ({
+    kind: 'argument' as const,
+    type: own,
+    name: '',
+    index,
+    attributes: noAttributes,
+    span,
+    users: [],
+  }));
+  const none = {
+    attributes: noAttributes,
+    resultAttributes: noAttributes,
+    qualifiers: [],
+    attachments: [],
+    blocks: [],
+  };
+  return {
+    kind: 'function',
+    name,
+    type,
+    parameters,
+    span,
+    ...none,
+    linkage: 'external',
+    space: 0,
+    callingConvention: undefined,
+    constants: new Map(),
+    isComplete: true,
+  };
 }
 
 /** The module's nodes without what names a global that has gone or moved, and the nodes that passes have made. */
@@ -102,21 +160,26 @@ class MetadataTable {
     if (location?.kind !== 'node' && !hints) return;
     instruction.attachments = instruction.attachments.map(({ name, value }) => ({
       name,
-      value: name === loopAttachment ? this.loopNode(instruction) : name === 'dbg' ? this.location(value) : value,
+      value:
+        name === loopAttachment ? this.loopNode(instruction) : name === 'dbg' ? this.location(value) : value,
     }));
   }
 
   /** The old node may hold locations in a function that the loop has been inlined from. */
   private loopNode(branch: Instruction): Metadata {
     const entries = metadataOfHints(loopHintsOf(branch, this.module));
-    return getOrCreate(this.numbered, entries.map(printMetadata).join(), () => this.add((self) => tupleOf([self, ...entries], true)));
+    return getOrCreate(this.numbered, entries.map(printMetadata).join(), () =>
+      this.add((self) => tupleOf([self, ...entries], true)),
+    );
   }
 
   private location(value: Metadata): Metadata {
     const node = value.kind === 'node' ? nodeOf(this.module, value) : undefined;
     if (!node) return value;
     return getOrCreate(this.numbered, node, () => {
-      const fields = node.fields.map((field) => (field.name === 'inlinedAt' ? { ...field, value: this.location(field.value) } : field));
+      const fields = node.fields.map((field) =>
+        field.name === 'inlinedAt' ? { ...field, value: this.location(field.value) } : field,
+      );
       return this.add(() => ({ ...node, fields }));
     });
   }
@@ -129,12 +192,17 @@ class MetadataTable {
 
   private updated(metadata: Metadata, module: Module): Metadata {
     if (metadata.kind === 'node')
-      return { ...metadata, fields: metadata.fields.map((field) => ({ ...field, value: this.updated(field.value, module) })) };
+      return {
+        ...metadata,
+        fields: metadata.fields.map((field) => ({ ...field, value: this.updated(field.value, module) })),
+      };
     if (metadata.kind !== 'value') return metadata;
     const { value } = metadata;
     const global = value.kind === 'global' ? module.globals.get(value.name) : undefined;
-    if (global && value.kind === 'global') return { kind: 'value', value: { ...value, type: pointerType(global.space) } };
-    const isStale = (name: string): boolean => module.globals.get(name)?.space !== this.module.source.globals.get(name)?.space;
+    if (global && value.kind === 'global')
+      return { kind: 'value', value: { ...value, type: pointerType(global.space) } };
+    const isStale = (name: string): boolean =>
+      module.globals.get(name)?.space !== this.module.source.globals.get(name)?.space;
     return [...globalsIn(value)].some(isStale) ? { kind: 'literal', text: 'null' } : metadata;
   }
 }

@@ -68,7 +68,10 @@ function shiftedRight(opcode: 'lshr' | 'ashr', left: Facts, right: Facts): Facts
     const [min, max] = unsignedRange(left);
     return fromUnsigned(bits, moved(left.zeros), moved(left.ones), min >> most, max >> least);
   }
-  const [min, max] = [smaller(left.min >> least, left.min >> most), larger(left.max >> least, left.max >> most)];
+  const [min, max] = [
+    smaller(left.min >> least, left.min >> most),
+    larger(left.max >> least, left.max >> most),
+  ];
   return factsFrom(bits, moved(left.zeros), moved(left.ones), min, max);
 }
 
@@ -111,7 +114,12 @@ export function binaryFacts(opcode: Opcode, left: Facts, right: Facts, flags: Fl
   }
 }
 
-export function castFacts(opcode: 'zext' | 'sext' | 'trunc', source: Facts, bits: number, flags: Flags): Facts {
+export function castFacts(
+  opcode: 'zext' | 'sext' | 'trunc',
+  source: Facts,
+  bits: number,
+  flags: Flags,
+): Facts {
   const { zeros, ones, min, max } = source;
   if (opcode === 'sext') return factsFrom(bits, zeros, ones, min, max);
   if (opcode === 'zext') {

@@ -62,7 +62,9 @@ export class KnownValues {
         return eitherFacts(operand(1), operand(2));
       case 'phi':
         if (operands.length === 0 || operands.length > 8) return undefined;
-        return this.counted(instruction, depth) ?? operands.map((_, index) => operand(index)).reduce(eitherFacts);
+        return (
+          this.counted(instruction, depth) ?? operands.map((_, index) => operand(index)).reduce(eitherFacts)
+        );
       case 'call': {
         const stated = isCall(instruction) ? rangeIn(instruction.resultAttributes, bits) : undefined;
         const family = intrinsicFamilyOf(instruction);
@@ -104,7 +106,8 @@ export class KnownValues {
   private onEdge(facts: Facts, value: Value, phi: Instruction, index: number, depth: number): Facts {
     const branch = at(phi.blocks, index).instructions.at(-1);
     const test = branch?.opcode === 'br' ? definedBy(branch.operands[0], 'icmp') : undefined;
-    if (!branch || !test || branch.blocks[0] === branch.blocks[1] || !test.operands.includes(value)) return facts;
+    if (!branch || !test || branch.blocks[0] === branch.blocks[1] || !test.operands.includes(value))
+      return facts;
     const taken = branch.blocks[0] === phi.parent ? test.predicate : inverseOf(test.predicate);
     const isFirst = firstOf(test) === value;
     const other = this.of(isFirst ? secondOf(test) : firstOf(test), depth);

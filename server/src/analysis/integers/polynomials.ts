@@ -41,7 +41,8 @@ function compareFactors(left: Factor, right: Factor): number {
 export function termOf(factors: readonly Factor[], coefficient: bigint): Term {
   const sorted = factors.length > 1 ? factors.toSorted(compareFactors) : factors;
   let key = '';
-  for (const { value, extension } of sorted) key += (2 ** 48 + serialOf(value) + 2 ** 20).toString(32) + extension[0];
+  for (const { value, extension } of sorted)
+    key += (2 ** 48 + serialOf(value) + 2 ** 20).toString(32) + extension[0];
   return { factors: sorted, key, coefficient };
 }
 
@@ -78,7 +79,10 @@ export function differenceOf(left: Polynomial, right: Polynomial): Polynomial {
 }
 
 export function productOf(left: Polynomial, right: Polynomial): Polynomial {
-  let product = sumOf(scaled(left, right.constant), scaled({ constant: 0n, terms: right.terms }, left.constant));
+  let product = sumOf(
+    scaled(left, right.constant),
+    scaled({ constant: 0n, terms: right.terms }, left.constant),
+  );
   for (const a of left.terms) {
     for (const b of right.terms) {
       const term = termOf([...a.factors, ...b.factors], a.coefficient * b.coefficient);
@@ -116,7 +120,8 @@ export class Polynomials {
     if (!isLocal(value)) return undefined;
     let polynomial = this.known[extension].get(value);
     if (polynomial) return polynomial;
-    if (value.kind === 'instruction' && depth < deepest) polynomial = this.expand(value, extension, depth + 1);
+    if (value.kind === 'instruction' && depth < deepest)
+      polynomial = this.expand(value, extension, depth + 1);
     const isSmall = polynomial?.terms.every(({ factors }) => factors.length <= mostFactors);
     if (!polynomial || !isSmall || polynomial.terms.length > mostTerms)
       polynomial = { constant: 0n, terms: [termOf([{ value, extension }], 1n)] };

@@ -89,7 +89,8 @@ export class Aliasing {
   /** With `inOneTrip` false, a value that both addresses name may differ between them. */
   mayOverlap(left: Place, right: Place, inOneTrip = true): boolean {
     if (inOneTrip && left.address.base === right.address.base) return distancesMayOverlap(left, right);
-    if (left.targets.every((first) => right.targets.every((second) => areDistinct(first, second)))) return false;
+    if (left.targets.every((first) => right.targets.every((second) => areDistinct(first, second))))
+      return false;
     return !this.tags.areUnrelated(left.tag, right.tag);
   }
 
@@ -140,7 +141,9 @@ export class Aliasing {
       if (!isRangeIntrinsic(instruction)) return [];
       const length = integerOf(operands[3]) ?? -1n;
       const size = length < 0n ? Infinity : Number(length);
-      return intrinsicFamilyOf(instruction) === 'memset' ? [place(1, size)] : [place(1, size), place(2, size)];
+      return intrinsicFamilyOf(instruction) === 'memset'
+        ? [place(1, size)]
+        : [place(1, size), place(2, size)];
     });
   }
 
@@ -163,7 +166,12 @@ export class Aliasing {
 
   private describe(value: Value): Target {
     const stated = memoryOf(spaceOf(value.type) ?? Generic);
-    const plain = { ...anywhere, value, space: stated, isConstant: stated === Constant || stated === Parameter };
+    const plain = {
+      ...anywhere,
+      value,
+      space: stated,
+      isConstant: stated === Constant || stated === Parameter,
+    };
     if (value.kind === 'global') {
       const variable = this.module.globals.get(value.name);
       if (variable?.kind !== 'variable') return anywhere;
@@ -178,7 +186,8 @@ export class Aliasing {
     const space = isFromHost ? Global : isOwn && !attributes ? Local : stated;
     if (!isOwn && !attributes?.has('noalias')) return { ...plain, space };
     const { escapes, isLent, writers } = usesOfPointer(value, this.module);
-    const isConstant = plain.isConstant || (isOwn && attributes !== undefined && !escapes && writers.length === 0);
+    const isConstant =
+      plain.isConstant || (isOwn && attributes !== undefined && !escapes && writers.length === 0);
     const isPrivate = isOwn && !escapes && !isLent;
     return { value, space, isIdentified: true, isUnshared: !escapes, isPrivate, isConstant };
   }

@@ -88,14 +88,17 @@ export class MemorySsa {
     let budget = searchBudget;
     for (const { state, inOneTrip } of pending) {
       for (const reader of state.readers) {
-        const observes = isExit(reader) ? !aliasing.isPrivate(place) : aliasing.mayRead(reader, place, inOneTrip);
+        const observes = isExit(reader)
+          ? !aliasing.isPrivate(place)
+          : aliasing.mayRead(reader, place, inOneTrip);
         if (observes || budget-- < 0) return false;
       }
       for (const next of state.successors) {
         const { writer } = next;
         if (budget-- < 0 || (writer && aliasing.mayRead(writer, place, inOneTrip))) return false;
         const isStore = writer?.opcode === 'store' && writer !== write;
-        if (isStore && inOneTrip && aliasing.offsetWithin(place, aliasing.placeOf(writer)) !== undefined) continue;
+        if (isStore && inOneTrip && aliasing.offsetWithin(place, aliasing.placeOf(writer)) !== undefined)
+          continue;
         const stays = inOneTrip && (writer !== undefined || this.isFixedAround(next.block, place));
         const seen = at(visited, Number(stays));
         if (!seen.has(next)) pending.push({ state: next, inOneTrip: stays });
@@ -120,12 +123,14 @@ export class MemorySsa {
       if (budget.left-- < 0) return undefined;
       inOneTrip &&= state.writer !== undefined || this.isFixedAround(state.block, place);
       for (const source of state.sources) {
-        if (source.block === merge.block || !dominators.dominates(source.block, merge.block)) between.add(source);
+        if (source.block === merge.block || !dominators.dominates(source.block, merge.block))
+          between.add(source);
         else if (origin && origin !== source) return undefined;
         else origin = source;
       }
     }
-    for (const { writer } of between) if (writer && aliasing.mayWrite(writer, place, inOneTrip)) return undefined;
+    for (const { writer } of between)
+      if (writer && aliasing.mayWrite(writer, place, inOneTrip)) return undefined;
     return origin;
   }
 
@@ -134,7 +139,10 @@ export class MemorySsa {
     const { positions, dominators } = this.flow;
     const position = positions.get(block) ?? 0;
     if (block.predecessors.every((predecessor) => (positions.get(predecessor) ?? -1) < position)) return true;
-    const values = [address.base, ...address.distance.terms.flatMap(({ factors }) => factors.map(({ value }) => value))];
+    const values = [
+      address.base,
+      ...address.distance.terms.flatMap(({ factors }) => factors.map(({ value }) => value)),
+    ];
     return values.every(
       (value) =>
         value.kind !== 'instruction' || (value.parent !== block && dominators.dominates(value.parent, block)),

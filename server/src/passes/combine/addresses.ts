@@ -22,19 +22,26 @@ export function addressStepOf(value: Value): AddressStep | undefined {
   const instruction = definedBy(value, 'getelementptr');
   if (instruction?.operands.length !== 2 || instruction.type.kind !== 'pointer') return undefined;
   const [{ sourceType }, index] = [instruction, secondOf(instruction)];
-  const isScaled = sourceType.kind === 'array' && sourceType.element === i8 && sourceType.length > 1 && index.kind !== 'integer';
+  const isScaled =
+    sourceType.kind === 'array' &&
+    sourceType.element === i8 &&
+    sourceType.length > 1 &&
+    index.kind !== 'integer';
   if (sourceType !== i8 && !isScaled) return undefined;
   return { instruction, source: firstOf(instruction), index, scale: isScaled ? sourceType.length : 1 };
 }
 
 const split: Rule = (address, { code, module }) => {
-  if (address.opcode !== 'getelementptr' || address.type.kind !== 'pointer' || addressStepOf(address)) return undefined;
+  if (address.opcode !== 'getelementptr' || address.type.kind !== 'pointer' || addressStepOf(address))
+    return undefined;
   const { offset, scaled } = addressSteps(address.sourceType, address.operands, module.layout);
   if (!Number.isSafeInteger(offset) || scaled.some(({ scale }) => scale >= 2 ** 31)) return undefined;
   // Only a whole address is promised to be in bounds, once its steps change their order.
-  const flags = address.flags.has('inbounds') && scaled.length + Number(offset !== 0) === 1 ? inBounds : flagsOf();
+  const flags =
+    address.flags.has('inbounds') && scaled.length + Number(offset !== 0) === 1 ? inBounds : flagsOf();
   const indexed = scaled.reduce(
-    (pointer, { operand, scale }) => (scale === 0 ? pointer : code.indexed(pointer, at(address.operands, operand), scale, flags)),
+    (pointer, { operand, scale }) =>
+      scale === 0 ? pointer : code.indexed(pointer, at(address.operands, operand), scale, flags),
     firstOf(address),
   );
   return code.displaced(indexed, offset, flags);
@@ -67,7 +74,8 @@ const scaleIndex: Rule = (address, { code, module }) => {
   const constant = integerOf(product?.operands[1]) ?? 0n;
   if (!step || !product || constant <= 0n || !hasOneUse(product)) return undefined;
   const { layout } = module;
-  if (!product.flags.has('nsw') && layout.bitsOf(product.type) < layout.bitsOf(address.type)) return undefined;
+  if (!product.flags.has('nsw') && layout.bitsOf(product.type) < layout.bitsOf(address.type))
+    return undefined;
   const scale = step.scale * (product.opcode === 'shl' ? 2 ** Number(constant) : Number(constant));
   return scale < 2 ** 24 ? code.indexed(step.source, firstOf(product), scale) : undefined;
 };

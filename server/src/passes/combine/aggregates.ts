@@ -12,14 +12,18 @@ const reassembled: Rule = (last) => {
   const isVector = last.opcode === 'insertelement';
   const positionIn = (value: Value | undefined, opcode: typeof last.opcode): number | undefined => {
     const instruction = definedBy(value, opcode);
-    if (instruction && 'indices' in instruction) return instruction.indices.length === 1 ? instruction.indices[0] : undefined;
+    if (instruction && 'indices' in instruction)
+      return instruction.indices.length === 1 ? instruction.indices[0] : undefined;
     return Number(integerOf(instruction?.operands.at(-1)) ?? -1);
   };
   let [link, whole]: [Value, Value | undefined] = [last, undefined];
   for (let position = count - 1; position >= 0; position--) {
     if (link.kind !== 'instruction' || positionIn(link, last.opcode) !== position) return undefined;
     const part = secondOf(link);
-    if (part.kind !== 'instruction' || positionIn(part, isVector ? 'extractelement' : 'extractvalue') !== position)
+    if (
+      part.kind !== 'instruction' ||
+      positionIn(part, isVector ? 'extractelement' : 'extractvalue') !== position
+    )
       return undefined;
     if (firstOf(part) !== (whole ??= firstOf(part))) return undefined;
     link = firstOf(link);
@@ -35,7 +39,9 @@ const laneOfBits: Rule = (cut, { code, module }) => {
   const width = module.layout.bitsOf(vector.type.element);
   const lane = Number(shift?.constant ?? 0n) / width;
   const isLane = cut.type.kind === 'integer' && cut.type.bits === width && Number.isInteger(lane);
-  return isLane && lane >= 0 && lane < vector.type.length ? code.reinterpret(code.element(vector, lane), cut.type) : undefined;
+  return isLane && lane >= 0 && lane < vector.type.length
+    ? code.reinterpret(code.element(vector, lane), cut.type)
+    : undefined;
 };
 
 /** Only one field of a loaded struct is wanted. */

@@ -26,9 +26,18 @@ export const constantToTheRight: Rule = (instruction) => {
 };
 
 /** The flags of `x OP (a COMBINED b)`, from those of `(x OP a) OP b`. */
-function mergedFlags(inner: Instruction, outer: Instruction, signed: bigint, unsigned: bigint, bits: number): Flags {
+function mergedFlags(
+  inner: Instruction,
+  outer: Instruction,
+  signed: bigint,
+  unsigned: bigint,
+  bits: number,
+): Flags {
   const both = (sense: 'nsw' | 'nuw'): boolean => cannotWrap(inner, sense) && cannotWrap(outer, sense);
-  return flagsOf(both('nuw') && unsigned <= maskOf(bits) && 'nuw', both('nsw') && fits(bits, signed, signed) && 'nsw');
+  return flagsOf(
+    both('nuw') && unsigned <= maskOf(bits) && 'nuw',
+    both('nsw') && fits(bits, signed, signed) && 'nsw',
+  );
 }
 
 export const mergeAddedConstants: Rule = (sum, { code, bits }) => {
@@ -36,7 +45,13 @@ export const mergeAddedConstants: Rule = (sum, { code, bits }) => {
   const inner = outer && plusConstant(outer.value);
   if (!outer || !inner) return undefined;
   const total = inner.constant + outer.constant;
-  const flags = mergedFlags(inner.instruction, sum, total, (inner.constant & maskOf(bits)) + (outer.constant & maskOf(bits)), bits);
+  const flags = mergedFlags(
+    inner.instruction,
+    sum,
+    total,
+    (inner.constant & maskOf(bits)) + (outer.constant & maskOf(bits)),
+    bits,
+  );
   return code.binary('add', inner.value, total, flags);
 };
 
@@ -55,7 +70,9 @@ const addSimplified: Rule = (sum, { code, bits }) => {
   if (difference && minuend !== undefined && constant !== undefined)
     return code.binary('sub', constantLike(sum, minuend + constant), secondOf(difference));
   const [minusLeft, minusRight] = [negated(left), negated(right)];
-  return minusRight ? code.binary('sub', left, minusRight) : minusLeft && code.binary('sub', right, minusLeft);
+  return minusRight
+    ? code.binary('sub', left, minusRight)
+    : minusLeft && code.binary('sub', right, minusLeft);
 };
 
 const subtractSimplified: Rule = (difference, { code, bits }) => {
@@ -72,14 +89,18 @@ const subtractSimplified: Rule = (difference, { code, bits }) => {
   const [minuend, added] = [integerOf(left), integerOf(secondOf(right))];
   if (minuend !== undefined && added !== undefined)
     return code.binary('sub', constantLike(left, minuend - added), firstOf(right));
-  return isSum(left) && firstOf(left) === firstOf(right) ? code.binary('sub', secondOf(left), secondOf(right)) : undefined;
+  return isSum(left) && firstOf(left) === firstOf(right)
+    ? code.binary('sub', secondOf(left), secondOf(right))
+    : undefined;
 };
 
 /** `x * constant`, also where it is written as a shift. */
 function scaling(value: Value, bits: number): ReturnType<typeof withConstant> {
   const shift = withConstant(value, 'shl');
   if (!shift) return withConstant(value, 'mul');
-  return shift.constant >= 0n && shift.constant < bits - 1 ? { ...shift, constant: 1n << shift.constant } : undefined;
+  return shift.constant >= 0n && shift.constant < bits - 1
+    ? { ...shift, constant: 1n << shift.constant }
+    : undefined;
 }
 
 const mergeScales: Rule = (product, { code, bits }) => {
@@ -88,7 +109,12 @@ const mergeScales: Rule = (product, { code, bits }) => {
   if (!outer || !inner) return undefined;
   const total = inner.constant * outer.constant;
   const unsigned = (inner.constant & maskOf(bits)) * (outer.constant & maskOf(bits));
-  return code.binary('mul', inner.value, total, mergedFlags(inner.instruction, product, total, unsigned, bits));
+  return code.binary(
+    'mul',
+    inner.value,
+    total,
+    mergedFlags(inner.instruction, product, total, unsigned, bits),
+  );
 };
 
 const multiplyByShift: Rule = (product, { code, bits }) => {
@@ -123,7 +149,9 @@ const divideUnsigned: Rule = (division, { code, known }) => {
 const divideExactly: Rule = (division, { code, bits }) => {
   const divisor = integerOf(secondOf(division)) ?? 0n;
   const shift = division.flags.has('exact') && divisor > 0n ? powerOfTwoIn(divisor, bits) : undefined;
-  return shift === undefined ? undefined : code.binary('ashr', firstOf(division), BigInt(shift), division.flags);
+  return shift === undefined
+    ? undefined
+    : code.binary('ashr', firstOf(division), BigInt(shift), division.flags);
 };
 
 const divideByShift: Rule = (division, { code, known, bits }) => {
@@ -132,9 +160,14 @@ const divideByShift: Rule = (division, { code, known, bits }) => {
   if (!isQuotient && unsignedRange(known.of(left))[1] < unsignedRange(known.of(right))[0]) return left;
   const power = powerOfTwoIn(integerOf(right) ?? 0n, bits);
   const shifted = definedBy(right, 'shl');
-  const amount = power !== undefined ? constantLike(left, power) : shifted && integerOf(firstOf(shifted)) === 1n && secondOf(shifted);
+  const amount =
+    power !== undefined
+      ? constantLike(left, power)
+      : shifted && integerOf(firstOf(shifted)) === 1n && secondOf(shifted);
   if (!amount) return undefined;
-  return isQuotient ? code.binary('lshr', left, amount, division.flags) : code.binary('and', left, code.binary('add', right, -1n));
+  return isQuotient
+    ? code.binary('lshr', left, amount, division.flags)
+    : code.binary('and', left, code.binary('add', right, -1n));
 };
 
 /** A GPU divides in software, and 64 bits take several times as long as 32. */
@@ -148,7 +181,11 @@ const narrowDivision: Rule = (division, { code, known, bits }) => {
   const mayOverflow = isSigned && known.of(secondOf(division)).min < 0n;
   if (mayOverflow || !division.operands.every(isSmall)) return undefined;
   const narrow = (value: Value): Value => code.cast('trunc', value, i32);
-  const result = code.binary(division.opcode as IntegerOpcode, narrow(firstOf(division)), narrow(secondOf(division)));
+  const result = code.binary(
+    division.opcode as IntegerOpcode,
+    narrow(firstOf(division)),
+    narrow(secondOf(division)),
+  );
   return code.cast(isSigned ? 'sext' : 'zext', result, division.type);
 };
 
@@ -159,7 +196,11 @@ const factorOut: Rule = (sum, { code, bits }) => {
     (operand) => (hasOneUse(operand) && scaling(operand, bits)) || { value: operand, constant: 1n },
   );
   if (!left || !right || left.value !== right.value) return undefined;
-  return code.binary('mul', left.value, sum.opcode === 'add' ? left.constant + right.constant : left.constant - right.constant);
+  return code.binary(
+    'mul',
+    left.value,
+    sum.opcode === 'add' ? left.constant + right.constant : left.constant - right.constant,
+  );
 };
 
 export const arithmeticRules: Rules = {

@@ -29,8 +29,13 @@ const dropNeedlessMask: Rule = (instruction, { known, bits }) => {
   if (bits < 2) return undefined;
   const [left, right] = [firstOf(instruction), secondOf(instruction)];
   const [a, b] = [known.of(left), known.of(right)];
-  const [kept, other] = instruction.opcode === 'and' ? (['zeros', 'ones'] as const) : (['ones', 'zeros'] as const);
-  return (a[kept] | b[other]) === maskOf(bits) ? left : (b[kept] | a[other]) === maskOf(bits) ? right : undefined;
+  const [kept, other] =
+    instruction.opcode === 'and' ? (['zeros', 'ones'] as const) : (['ones', 'zeros'] as const);
+  return (a[kept] | b[other]) === maskOf(bits)
+    ? left
+    : (b[kept] | a[other]) === maskOf(bits)
+      ? right
+      : undefined;
 };
 
 /** What an operand adds only to bits that the mask clears need not be computed. */
@@ -47,11 +52,19 @@ const dropMaskedWork: Rule = (masking, { code, known, bits }) => {
     return other && code.binary('and', other, constant);
   }
   const shift = withConstant(value, 'ashr');
-  if (shift && shift.constant > 0n && shift.constant < bits && mask >> (BigInt(bits) - shift.constant) === 0n && hasOneUse(value))
+  if (
+    shift &&
+    shift.constant > 0n &&
+    shift.constant < bits &&
+    mask >> (BigInt(bits) - shift.constant) === 0n &&
+    hasOneUse(value)
+  )
     return code.binary('and', code.binary('lshr', shift.value, shift.constant), constant);
   const source = definedBy(value, 'sext')?.operands[0];
   const isWithin = source?.type.kind === 'integer' && mask <= maskOf(source.type.bits);
-  return isWithin && hasOneUse(value) ? code.binary('and', code.cast('zext', source, value.type), constant) : undefined;
+  return isWithin && hasOneUse(value)
+    ? code.binary('and', code.cast('zext', source, value.type), constant)
+    : undefined;
 };
 
 /** Bits that never meet make a sum, whose constant can become the offset of an address. */
@@ -67,7 +80,13 @@ const funnelShift: Rule = (union, { code, bits }) => {
   const [first, second] = [firstOf(union), secondOf(union)];
   const high = withConstant(first, 'shl') ?? withConstant(second, 'shl');
   const low = withConstant(first, 'lshr') ?? withConstant(second, 'lshr');
-  if (!high || !low || high.constant <= 0n || low.constant <= 0n || high.constant + low.constant !== BigInt(bits))
+  if (
+    !high ||
+    !low ||
+    high.constant <= 0n ||
+    low.constant <= 0n ||
+    high.constant + low.constant !== BigInt(bits)
+  )
     return undefined;
   const isWorthIt = high.value === low.value || (bits === 32 && hasOneUse(first) && hasOneUse(second));
   return isWorthIt ? code.intrinsic('fshl', high.value, low.value, secondOf(high.instruction)) : undefined;
@@ -78,7 +97,12 @@ const invertTest: Rule = (flip, { code }) => {
   if (test?.kind !== 'instruction' || !hasOneUse(test)) return undefined;
   if (test.opcode === 'icmp') return code.compare(inverseOf(test.predicate), firstOf(test), secondOf(test));
   if (test.opcode !== 'fcmp') return undefined;
-  return code.emit({ opcode: 'fcmp', predicate: floatInverseOf(test.predicate) }, test.type, [...test.operands], test.flags);
+  return code.emit(
+    { opcode: 'fcmp', predicate: floatInverseOf(test.predicate) },
+    test.type,
+    [...test.operands],
+    test.flags,
+  );
 };
 
 /** `zext a & zext b`, as C's `&` on conditions gives. */
@@ -86,15 +110,22 @@ const narrowLogic: Rule = (logic, { code }) => {
   const [left, right] = logic.operands.map((operand) => definedBy(operand, 'zext'));
   if (!left || !right || firstOf(left).type !== firstOf(right).type || !hasOneUse(left) || !hasOneUse(right))
     return undefined;
-  return code.cast('zext', code.binary(logic.opcode as IntegerOpcode, firstOf(left), firstOf(right)), logic.type);
+  return code.cast(
+    'zext',
+    code.binary(logic.opcode as IntegerOpcode, firstOf(left), firstOf(right)),
+    logic.type,
+  );
 };
 
 /** `(a & x) OP (a & y)` is `a & (x OP y)`. */
 const factorMask: Rule = (logic, { code }) => {
-  const [left, right] = logic.operands.map((operand) => (hasOneUse(operand) ? definedBy(operand, 'and') : undefined));
+  const [left, right] = logic.operands.map((operand) =>
+    hasOneUse(operand) ? definedBy(operand, 'and') : undefined,
+  );
   const common = right && left?.operands.find((operand) => right.operands.includes(operand));
   if (!left || !right || !common) return undefined;
-  const rest = ({ operands }: typeof left): Value => (operands[0] === common ? operands[1] : operands[0]) ?? common;
+  const rest = ({ operands }: typeof left): Value =>
+    (operands[0] === common ? operands[1] : operands[0]) ?? common;
   return code.binary('and', common, code.binary(logic.opcode as IntegerOpcode, rest(left), rest(right)));
 };
 
@@ -117,7 +148,9 @@ const mergeShifts: Rule = (shift, { code, bits }) => {
 };
 
 const shiftUnsigned: Rule = (shift, { code, known }) =>
-  known.isNonNegative(firstOf(shift)) ? code.binary('lshr', firstOf(shift), secondOf(shift), shift.flags) : undefined;
+  known.isNonNegative(firstOf(shift))
+    ? code.binary('lshr', firstOf(shift), secondOf(shift), shift.flags)
+    : undefined;
 
 /** `(x + 64) >> 5` is `(x >> 5) + 2`, so that unrolled copies share the shift. */
 const shiftOfSum: Rule = (shift, { code, known, bits }) => {
@@ -133,7 +166,16 @@ const shiftOfSum: Rule = (shift, { code, known, bits }) => {
 
 export const bitRules: Rules = {
   and: [constantToTheRight, mergeConstants, dropNeedlessMask, dropMaskedWork, narrowLogic],
-  or: [constantToTheRight, dropNeedlessMask, funnelShift, narrowLogic, factorMask, markDisjoint, mergeAddedConstants, mergeConstants],
+  or: [
+    constantToTheRight,
+    dropNeedlessMask,
+    funnelShift,
+    narrowLogic,
+    factorMask,
+    markDisjoint,
+    mergeAddedConstants,
+    mergeConstants,
+  ],
   xor: [constantToTheRight, mergeConstants, invertTest, narrowLogic, factorMask, markDisjoint],
   shl: [mergeShifts],
   lshr: [mergeShifts, shiftOfSum],

@@ -46,7 +46,8 @@ const lowBitsOnly: ReadonlySet<string> = new Set(['add', 'sub', 'mul', 'and', 'o
 /** C widens its operands, and the result is often cut back at once. */
 const narrowArithmetic: Rule = (cut, { code, bits }) => {
   const wide = firstOf(cut);
-  if (bits < 8 || wide.kind !== 'instruction' || !hasOneUse(wide) || !lowBitsOnly.has(wide.opcode)) return undefined;
+  if (bits < 8 || wide.kind !== 'instruction' || !hasOneUse(wide) || !lowBitsOnly.has(wide.opcode))
+    return undefined;
   const isFree = (value: Value, depth: number): boolean => {
     if (value.kind !== 'instruction') return value.kind === 'integer';
     const extension = extensionIn(value);

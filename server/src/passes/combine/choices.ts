@@ -33,7 +33,9 @@ const dropNot: Rule = (choice, { code }) => {
 };
 
 const sameCondition: Rule = (choice) => {
-  const index = [1, 2].find((arm) => definedBy(choice.operands[arm], 'select')?.operands[0] === firstOf(choice));
+  const index = [1, 2].find(
+    (arm) => definedBy(choice.operands[arm], 'select')?.operands[0] === firstOf(choice),
+  );
   const inner = index && definedBy(choice.operands[index], 'select');
   if (!index || !inner) return undefined;
   setOperand(choice, index, at(inner.operands, index));
@@ -43,7 +45,9 @@ const sameCondition: Rule = (choice) => {
 const asExtension: Rule = (choice, { code, bits }) => {
   const [ifTrue, ifFalse] = armsOf(choice).map(integerOf);
   if (bits < 2 || ifFalse !== 0n) return undefined;
-  return ifTrue === 1n || ifTrue === -1n ? code.cast(ifTrue === 1n ? 'zext' : 'sext', firstOf(choice), choice.type) : undefined;
+  return ifTrue === 1n || ifTrue === -1n
+    ? code.cast(ifTrue === 1n ? 'zext' : 'sext', firstOf(choice), choice.type)
+    : undefined;
 };
 
 const isNegationOf = (value: Value, source: Value): boolean =>
@@ -56,12 +60,20 @@ const asExtremum: Rule = (choice, { code, bits }) => {
   const [ifTrue, ifFalse] = armsOf(choice);
   const [other, limit] = [ifTrue === left ? ifFalse : ifTrue, integerOf(right)];
   if (ifTrue !== left && ifFalse !== left) return undefined;
-  if (isEquality(predicate)) return isSame(other, right) ? (predicate === 'eq' ? ifFalse : ifTrue) : undefined;
+  if (isEquality(predicate))
+    return isSame(other, right) ? (predicate === 'eq' ? ifFalse : ifTrue) : undefined;
   const isLess = predicate[1] === 'l';
-  const testsSign = predicate.startsWith('s') && (limit === 0n || (predicate.endsWith('t') && limit === (isLess ? 1n : -1n)));
-  if (testsSign && isNegationOf(other, left) && isLess === (other === ifTrue)) return code.intrinsic('abs', left, falseValue);
+  const testsSign =
+    predicate.startsWith('s') && (limit === 0n || (predicate.endsWith('t') && limit === (isLess ? 1n : -1n)));
+  if (testsSign && isNegationOf(other, left) && isLess === (other === ifTrue))
+    return code.intrinsic('abs', left, falseValue);
   // `x <= 5` has become `x < 6` by now.
-  const isNext = limit !== undefined && predicate.endsWith('t') && integerOf(other) === limit + (isLess ? -1n : 1n) && (limit !== 0n || predicate.startsWith('s')) && (limit !== -1n || predicate.startsWith('s'));
+  const isNext =
+    limit !== undefined &&
+    predicate.endsWith('t') &&
+    integerOf(other) === limit + (isLess ? -1n : 1n) &&
+    (limit !== 0n || predicate.startsWith('s')) &&
+    (limit !== -1n || predicate.startsWith('s'));
   if (!isSame(other, right) && !isNext) return undefined;
   return code.intrinsic(`${predicate[0]}${isLess === (ifTrue === left) ? 'min' : 'max'}`, left, other);
 };
@@ -85,15 +97,22 @@ const intoChoice: Rule = (instruction, { module, code }) => {
   const { type, parent, span } = instruction;
   const results: Value[] = [];
   for (const input of choice.opcode === 'phi' ? choice.operands : armsOf(choice)) {
-    const trial = createInstruction({ operation: operationOf(instruction), type, operands: [input, ...others] }, parent, span);
-    const tested = instruction.opcode === 'icmp' && instruction.predicate === 'ne' && integerOf(others[0]) === 0n;
+    const trial = createInstruction(
+      { operation: operationOf(instruction), type, operands: [input, ...others] },
+      parent,
+      span,
+    );
+    const tested =
+      instruction.opcode === 'icmp' && instruction.predicate === 'ne' && integerOf(others[0]) === 0n;
     const condition = tested ? definedBy(input, 'zext')?.operands[0] : undefined;
     const result = condition?.type === type ? condition : simplified(trial, module);
     if (!result || input === instruction) return undefined;
     results.push(result);
   }
   if (choice.opcode === 'select')
-    return firstOf(choice).type === i1 ? code.select(firstOf(choice), at(results, 0), at(results, 1)) : undefined;
+    return firstOf(choice).type === i1
+      ? code.select(firstOf(choice), at(results, 0), at(results, 1))
+      : undefined;
   const phi = addPhi(choice.parent, type, instruction);
   results.forEach((result, index) => addIncoming(phi, result, at(choice.blocks, index)));
   return phi;

@@ -31,7 +31,10 @@ function onIntegers(rule: (test: Test, site: Site) => Value | undefined): Rule {
   return (instruction: Instruction, site) => {
     const [left, right] = [firstOf(instruction), secondOf(instruction)];
     if (instruction.opcode !== 'icmp' || left.type.kind !== 'integer') return undefined;
-    return rule({ predicate: instruction.predicate, left, right, constant: integerOf(right), width: left.type.bits }, site);
+    return rule(
+      { predicate: instruction.predicate, left, right, constant: integerOf(right), width: left.type.bits },
+      site,
+    );
   };
 }
 
@@ -58,8 +61,12 @@ const ofCondition = onIntegers(({ predicate, left, constant, width }, { code }) 
   const [extension, choice] = [extensionIn(left), definedBy(left, 'select')];
   const source = extension ? firstOf(extension) : choice ? firstOf(choice) : left;
   if (source.type.kind !== 'integer' || source.type.bits !== 1) return undefined;
-  const states = choice ? choice.operands.slice(1).map(integerOf) : [extension?.opcode === 'zext' ? 1n : -1n, 0n];
-  const [ifTrue, ifFalse] = states.map((state) => (state === undefined ? undefined : holds(predicate, state, constant, width)));
+  const states = choice
+    ? choice.operands.slice(1).map(integerOf)
+    : [extension?.opcode === 'zext' ? 1n : -1n, 0n];
+  const [ifTrue, ifFalse] = states.map((state) =>
+    state === undefined ? undefined : holds(predicate, state, constant, width),
+  );
   if (ifTrue !== undefined && ifFalse !== undefined)
     return ifTrue === ifFalse ? booleanConstant(ifTrue) : ifTrue ? source : code.not(source);
   if (!choice || !hasOneUse(choice) || (ifTrue === undefined && ifFalse === undefined)) return undefined;
@@ -78,17 +85,26 @@ const ofExtensions = onIntegers(({ predicate, left, right, constant }, { code })
   const other = extensionIn(right);
   if (other && firstOf(other).type === source.type) {
     if (other.opcode === extension.opcode) return code.compare(narrow, source, firstOf(other));
-    return (isZero ? extension : other).flags.has('nneg') ? code.compare(predicate, source, firstOf(other)) : undefined;
+    return (isZero ? extension : other).flags.has('nneg')
+      ? code.compare(predicate, source, firstOf(other))
+      : undefined;
   }
   if (constant === undefined) return undefined;
-  const isInRange = isZero ? constant >= 0n && constant <= maskOf(source.type.bits) : fits(source.type.bits, constant, constant);
+  const isInRange = isZero
+    ? constant >= 0n && constant <= maskOf(source.type.bits)
+    : fits(source.type.bits, constant, constant);
   return isInRange ? code.compare(narrow, source, constantLike(source, constant)) : undefined;
 });
 
 const ofSum = onIntegers(({ predicate, left, constant, width }, { code }) => {
   const sum = plusConstant(left);
   // A counter's next value is best tested itself, so that the old one can die.
-  if (!sum || constant === undefined || left.kind !== 'instruction' || left.users.some(({ opcode }) => opcode === 'phi'))
+  if (
+    !sum ||
+    constant === undefined ||
+    left.kind !== 'instruction' ||
+    left.users.some(({ opcode }) => opcode === 'phi')
+  )
     return undefined;
   const rest = constant - sum.constant;
   const isExact = isUnsigned(predicate)

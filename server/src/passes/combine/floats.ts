@@ -20,7 +20,8 @@ const absorbNegation: Rule = (sum, { code }) => {
 
 const negateFactor: Rule = (product, { code }) => {
   const [source, factor] = [negated(firstOf(product)), numberOf(secondOf(product))];
-  const other = negated(secondOf(product)) ?? floatConstant(product.type, factor === undefined ? undefined : -factor);
+  const other =
+    negated(secondOf(product)) ?? floatConstant(product.type, factor === undefined ? undefined : -factor);
   return source && other && code.binary(product.opcode as FloatOpcode, source, other, product.flags);
 };
 
@@ -30,7 +31,9 @@ const multiplyByReciprocal: Rule = (division, { code }) => {
   const rounded = numberOf(reciprocal);
   if (!divisor || !reciprocal || !rounded || !Number.isFinite(rounded)) return undefined;
   const isExact = 2 ** Math.round(Math.log2(Math.abs(divisor))) === Math.abs(divisor);
-  return isExact || division.flags.has('arcp') ? code.binary('fmul', firstOf(division), reciprocal, division.flags) : undefined;
+  return isExact || division.flags.has('arcp')
+    ? code.binary('fmul', firstOf(division), reciprocal, division.flags)
+    : undefined;
 };
 
 const mergeConstants: Rule = (outer, { code }) => {
@@ -48,7 +51,8 @@ const mergeConstants: Rule = (outer, { code }) => {
 const narrowArithmetic: Rule = (cut, { code }) => {
   const wide = firstOf(cut);
   const isArithmetic = wide.kind === 'instruction' && ['fadd', 'fsub', 'fmul', 'fdiv'].includes(wide.opcode);
-  if (!isArithmetic || !hasOneUse(wide) || wide.type.kind !== 'float' || wide.type.format !== 'double') return undefined;
+  if (!isArithmetic || !hasOneUse(wide) || wide.type.kind !== 'float' || wide.type.format !== 'double')
+    return undefined;
   const [left, right] = wide.operands.map((operand) => {
     const narrow = definedBy(operand, 'fpext')?.operands[0] ?? floatConstant(cut.type, numberOf(operand));
     const isExact = operand.kind !== 'float' || numberOf(narrow) === numberOf(operand);

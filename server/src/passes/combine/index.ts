@@ -50,7 +50,7 @@ class Combiner {
     const { module } = this.context;
     let changed = false;
     let budget = visitsPerInstruction * (this.pending.length + 10);
-    for (let instruction; budget-- > 0 && (instruction = this.pending.pop()); ) {
+    for (let instruction; budget-- > 0 && (instruction = this.pending.pop());) {
       this.queued.delete(instruction);
       if (isErased(instruction)) continue;
       const isDead = instruction.users.length === 0 && isRemovable(instruction, module);
@@ -86,7 +86,11 @@ class Combiner {
     const { known } = this;
     const { module } = this.context;
     const { type, opcode } = instruction;
-    if (type.kind === 'integer' && opcode !== 'load' && (opcode !== 'call' || isRemovable(instruction, module))) {
+    if (
+      type.kind === 'integer' &&
+      opcode !== 'load' &&
+      (opcode !== 'call' || isRemovable(instruction, module))
+    ) {
       const { min, max } = known.of(instruction);
       if (min === max) return integerConstant(type, min);
     }

@@ -13,7 +13,11 @@ function isInStack(pointer: Value, shift: number, type: Type, align: number, lay
   const alloca = definedBy(base, 'alloca');
   if (!alloca || alloca.operands.length > 0 || (alloca.align ?? 1) < align) return false;
   const start = offset + shift;
-  return start >= 0 && start % align === 0 && start + layout.storeSizeOf(type) <= layout.sizeOf(alloca.allocatedType);
+  return (
+    start >= 0 &&
+    start % align === 0 &&
+    start + layout.storeSizeOf(type) <= layout.sizeOf(alloca.allocatedType)
+  );
 }
 
 /** `std::min` returns a reference, which would keep both its operands in memory. */
@@ -25,7 +29,8 @@ const loadBothChoices: Rule = (load, { code, module: { layout } }) => {
   const shift = isShifted ? Number(step.index.value) : 0;
   const align = load.align ?? layout.alignOf(load.type);
   const pointers = choice?.operands.slice(1) ?? [];
-  if (!choice || !pointers.every((pointer) => isInStack(pointer, shift, load.type, align, layout))) return undefined;
+  if (!choice || !pointers.every((pointer) => isInStack(pointer, shift, load.type, align, layout)))
+    return undefined;
   const values = pointers.map((pointer) => code.load(load.type, code.displaced(pointer, shift), align));
   return code.select(firstOf(choice), at(values, 0), at(values, 1));
 };

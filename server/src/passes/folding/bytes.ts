@@ -10,7 +10,8 @@ export function memberOf(constant: Constant, index: number): Constant | undefine
   const type = memberType(constant.type, index);
   if (!type) return undefined;
   if (constant.kind === 'aggregate') return constant.elements[index];
-  if (constant.kind === 'bytes' && type.kind === 'integer') return integerConstant(type, at(constant.bytes, index));
+  if (constant.kind === 'bytes' && type.kind === 'integer')
+    return integerConstant(type, at(constant.bytes, index));
   if (constant.kind === 'zero') return zeroOf(type);
   return constant.kind === 'undef' || constant.kind === 'poison' ? { kind: constant.kind, type } : undefined;
 }
@@ -47,7 +48,9 @@ export function constantOfBits(type: Type, bits: bigint, layout: DataLayout): Co
   const elements = Array.from({ length: type.length }, (_, index) =>
     constantOfBits(type.element, BigInt.asUintN(width, bits >> BigInt(index * width)), layout),
   );
-  return elements.every((element) => element !== undefined) ? { kind: 'aggregate', type, elements } : undefined;
+  return elements.every((element) => element !== undefined)
+    ? { kind: 'aggregate', type, elements }
+    : undefined;
 }
 
 /** The innermost member that starts at or before an offset, stopping at one of the wanted type. */
@@ -71,7 +74,12 @@ function descend(
 }
 
 /** What a load of this type gives. */
-export function constantAt(whole: Constant, offset: number, type: Type, layout: DataLayout): Constant | undefined {
+export function constantAt(
+  whole: Constant,
+  offset: number,
+  type: Type,
+  layout: DataLayout,
+): Constant | undefined {
   const size = layout.storeSizeOf(type);
   if (offset < 0 || offset + size > layout.sizeOf(whole.type)) return undefined;
   const [exact, rest] = descend(whole, offset, layout, type);

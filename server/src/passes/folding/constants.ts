@@ -32,7 +32,11 @@ function foldCall(instruction: Instruction, type: Type, values: readonly Constan
     : undefined;
 }
 
-function foldScalar(instruction: Instruction, type: Type, operands: readonly Constant[]): Constant | undefined {
+function foldScalar(
+  instruction: Instruction,
+  type: Type,
+  operands: readonly Constant[],
+): Constant | undefined {
   // Zero is one of the values that an undefined operand may have.
   const values = operands.map((operand) => (isUndefined(operand) ? zeroOf(operand.type) : operand));
   const [first, second] = values;
@@ -60,7 +64,9 @@ function foldScalar(instruction: Instruction, type: Type, operands: readonly Con
     case 'sitofp':
     case 'uitofp': {
       const whole = instruction.opcode === 'sitofp' ? left : unsigned;
-      return whole !== undefined && BigInt(Number(whole)) === whole ? floatConstant(type, Number(whole)) : undefined;
+      return whole !== undefined && BigInt(Number(whole)) === whole
+        ? floatConstant(type, Number(whole))
+        : undefined;
     }
     case 'fptosi':
     case 'fptoui':
@@ -79,12 +85,18 @@ function foldScalar(instruction: Instruction, type: Type, operands: readonly Con
       if (left !== undefined && right !== undefined)
         return integerResult(type, foldIntegers(instruction.opcode, left, right, bits));
       const [a, b] = values.map(numberOf);
-      return a === undefined || b === undefined ? undefined : floatConstant(type, foldFloats(instruction.opcode, a, b));
+      return a === undefined || b === undefined
+        ? undefined
+        : floatConstant(type, foldFloats(instruction.opcode, a, b));
     }
   }
 }
 
-function withMember(whole: Constant, [index, ...inner]: readonly number[], member: Constant): Constant | undefined {
+function withMember(
+  whole: Constant,
+  [index, ...inner]: readonly number[],
+  member: Constant,
+): Constant | undefined {
   if (index === undefined) return member;
   const elements = membersOf(whole);
   const old = elements?.[index];
@@ -97,7 +109,9 @@ function foldLanes(instruction: Instruction, operands: readonly Constant[]): Con
   if (type.kind !== 'vector') return foldScalar(instruction, type, operands);
   const elements: Constant[] = [];
   for (let lane = 0; lane < type.length; lane++) {
-    const own = operands.map((operand) => (operand.type.kind === 'vector' ? memberOf(operand, lane) : operand));
+    const own = operands.map((operand) =>
+      operand.type.kind === 'vector' ? memberOf(operand, lane) : operand,
+    );
     const element = own.every((value) => value !== undefined) && foldScalar(instruction, type.element, own);
     if (!element) return undefined;
     elements.push(element);
@@ -106,7 +120,12 @@ function foldLanes(instruction: Instruction, operands: readonly Constant[]): Con
 }
 
 function isData(value: Value): value is Constant {
-  return value.kind !== 'instruction' && value.kind !== 'argument' && value.kind !== 'asm' && value.kind !== 'metadata';
+  return (
+    value.kind !== 'instruction' &&
+    value.kind !== 'argument' &&
+    value.kind !== 'asm' &&
+    value.kind !== 'metadata'
+  );
 }
 
 /** What an instruction gives for these operands, if they are constants and the answer is certain. */
@@ -138,10 +157,19 @@ export function foldConstants(
       return first.kind === 'integer' ? at(operands, first.value === 0n ? 2 : 1) : undefined;
     case 'bitcast': {
       const bits = isUndefined(first) ? undefined : bitsOfConstant(first, layout);
-      return isUndefined(first) ? { kind: 'undef', type } : bits === undefined ? undefined : constantOfBits(type, bits, layout);
+      return isUndefined(first)
+        ? { kind: 'undef', type }
+        : bits === undefined
+          ? undefined
+          : constantOfBits(type, bits, layout);
     }
     case 'extractvalue':
-      return flat(instruction.indices.reduce<Constant | undefined>((whole, index) => whole && memberOf(whole, index), first));
+      return flat(
+        instruction.indices.reduce<Constant | undefined>(
+          (whole, index) => whole && memberOf(whole, index),
+          first,
+        ),
+      );
     case 'extractelement':
       return flat(memberOf(first, Number(integerOf(operands[1]) ?? -1)));
     case 'insertvalue':

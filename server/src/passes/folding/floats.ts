@@ -1,5 +1,11 @@
 // A GPU may flush subnormals and has its own NaN, so nothing with either is folded.
-import { decodeFloat, encodeFloat, numberFormats, roundToInteger, type NumberFormat } from '../../base/number-formats';
+import {
+  decodeFloat,
+  encodeFloat,
+  numberFormats,
+  roundToInteger,
+  type NumberFormat,
+} from '../../base/number-formats';
 import type { FloatPredicate, Opcode } from '../../ir/instructions';
 import type { Type } from '../../ir/types';
 import type { FloatConstant, Value } from '../../ir/values';
@@ -11,7 +17,8 @@ const formats: Partial<Record<string, NumberFormat>> = {
 };
 const scratch = new DataView(new ArrayBuffer(8));
 
-const isSubnormal = (value: number, leastNormal = 2 ** -1022): boolean => value !== 0 && Math.abs(value) < leastNormal;
+const isSubnormal = (value: number, leastNormal = 2 ** -1022): boolean =>
+  value !== 0 && Math.abs(value) < leastNormal;
 
 export function numberOf(value: Value | undefined): number | undefined {
   if (value?.kind !== 'float') return undefined;
@@ -49,7 +56,10 @@ export function compareFloats(predicate: FloatPredicate, left: number, right: nu
   return left === right ? relation.endsWith('e') : left < right === relation.startsWith('l');
 }
 
-export function foldFloatIntrinsic(family: string, [a = NaN, b = NaN]: readonly number[]): number | undefined {
+export function foldFloatIntrinsic(
+  family: string,
+  [a = NaN, b = NaN]: readonly number[],
+): number | undefined {
   switch (family) {
     case 'fabs':
       return Math.abs(a);

@@ -29,11 +29,21 @@ function foldUnsigned(opcode: Opcode, signed: bigint, right: bigint, bits: numbe
   if (opcode === 'udiv' || opcode === 'urem')
     return right === 0n ? undefined : opcode === 'udiv' ? left / right : left % right;
   if (right >= bits) return undefined;
-  return opcode === 'shl' ? left << right : opcode === 'lshr' ? left >> right : opcode === 'ashr' ? signed >> right : undefined;
+  return opcode === 'shl'
+    ? left << right
+    : opcode === 'lshr'
+      ? left >> right
+      : opcode === 'ashr'
+        ? signed >> right
+        : undefined;
 }
 
 /** `family` is `smax` for `llvm.smax.i32`. */
-export function foldIntegerIntrinsic(family: string, values: readonly bigint[], bits: number): bigint | undefined {
+export function foldIntegerIntrinsic(
+  family: string,
+  values: readonly bigint[],
+  bits: number,
+): bigint | undefined {
   const [a = 0n, b = 0n] = values;
   const [left = 0n, right = 0n, third = 0n] = values.map((value) => BigInt.asUintN(bits, value));
   const digits = (): string => left.toString(2).padStart(bits, '0');
@@ -62,7 +72,7 @@ export function foldIntegerIntrinsic(family: string, values: readonly bigint[], 
     case 'fshl':
       return funnel >> (BigInt(bits) - (third % BigInt(bits)));
     case 'fshr':
-      return funnel >> third % BigInt(bits);
+      return funnel >> (third % BigInt(bits));
     default:
       return undefined;
   }

@@ -13,7 +13,8 @@ export function constantOffsetOf(pointer: Value, layout: DataLayout): { base: Va
   for (;;) {
     const step = definedBy(base, 'getelementptr');
     const bytes = step && addressSteps(step.sourceType, step.operands, layout);
-    const source = bytes?.scaled.length === 0 ? step : (definedBy(base, 'addrspacecast') ?? definedBy(base, 'bitcast'));
+    const source =
+      bytes?.scaled.length === 0 ? step : (definedBy(base, 'addrspacecast') ?? definedBy(base, 'bitcast'));
     if (!source || base.type.kind !== 'pointer') return { base, offset };
     [base, offset] = [firstOf(source), offset + (bytes?.offset ?? 0)];
   }

@@ -36,11 +36,19 @@ function integerIdentity({ opcode, type }: Instruction, left: Value, right: Valu
   switch (opcode) {
     case 'add': {
       const undone = (difference: Value, added: Value): Value | undefined =>
-        definedBy(difference, 'sub')?.operands[1] === added ? definedBy(difference, 'sub')?.operands[0] : undefined;
+        definedBy(difference, 'sub')?.operands[1] === added
+          ? definedBy(difference, 'sub')?.operands[0]
+          : undefined;
       return constant === 0n ? left : (undone(left, right) ?? undone(right, left));
     }
     case 'sub':
-      return constant === 0n ? left : left === right ? zeroOf(type) : isSum(left) ? otherThan(left, right) : undefined;
+      return constant === 0n
+        ? left
+        : left === right
+          ? zeroOf(type)
+          : isSum(left)
+            ? otherThan(left, right)
+            : undefined;
     case 'mul':
       return constant === 0n ? right : isOne ? left : undefined;
     case 'udiv':
@@ -52,7 +60,13 @@ function integerIdentity({ opcode, type }: Instruction, left: Value, right: Valu
     case 'and':
     case 'or': {
       const [neutral, dual] = opcode === 'and' ? ([-1n, 'or'] as const) : ([0n, 'and'] as const);
-      if (constant === neutral || left === right || absorbs(left, right, opcode) || absorbs(right, left, dual)) return left;
+      if (
+        constant === neutral ||
+        left === right ||
+        absorbs(left, right, opcode) ||
+        absorbs(right, left, dual)
+      )
+        return left;
       if (constant === ~neutral || absorbs(right, left, opcode) || absorbs(left, right, dual)) return right;
       const areOpposite = complemented(left) === right || complemented(right) === left;
       return areOpposite && type.kind === 'integer' ? integerConstant(type, ~neutral) : undefined;
@@ -82,7 +96,10 @@ function chosen([condition, ifTrue, ifFalse]: readonly Value[]): Value | undefin
   if (condition.kind === 'integer' || isUndefined(condition)) return integerOf(condition) ? ifTrue : ifFalse;
   if (isSame(ifTrue, ifFalse) || isUndefined(ifFalse)) return ifTrue;
   if (isUndefined(ifTrue)) return ifFalse;
-  const [isTrue, isFalse] = [integerOf(ifTrue) === -1n || ifTrue === condition, integerOf(ifFalse) === 0n || ifFalse === condition];
+  const [isTrue, isFalse] = [
+    integerOf(ifTrue) === -1n || ifTrue === condition,
+    integerOf(ifFalse) === 0n || ifFalse === condition,
+  ];
   return ifTrue.type === i1 && isTrue && isFalse ? condition : undefined;
 }
 
@@ -94,7 +111,9 @@ function lane(vector: Value, index: number): Value | undefined {
     }
     const [insertion, shuffle] = [definedBy(vector, 'insertelement'), definedBy(vector, 'shufflevector')];
     const mask = shuffle?.operands[2];
-    const position = integerOf(insertion?.operands[2] ?? (mask && isConstant(mask) ? memberOf(mask, index) : undefined));
+    const position = integerOf(
+      insertion?.operands[2] ?? (mask && isConstant(mask) ? memberOf(mask, index) : undefined),
+    );
     if (position === undefined) return undefined;
     if (insertion && Number(position) === index) return secondOf(insertion);
     if (insertion) vector = firstOf(insertion);
@@ -189,11 +208,14 @@ export function simplified(instruction: Instruction, module: Module): Value | un
     case 'fneg':
       return definedBy(first, 'fneg')?.operands[0];
     case 'icmp':
-      return left === right && instruction.type === i1 ? booleanConstant(holds(instruction.predicate, 0n, 0n, 1)) : undefined;
+      return left === right && instruction.type === i1
+        ? booleanConstant(holds(instruction.predicate, 0n, 0n, 1))
+        : undefined;
     case 'select':
       return chosen(operands);
     case 'getelementptr':
-      return first.type === instruction.type && operands.every((index, place) => place === 0 || integerOf(index) === 0n)
+      return first.type === instruction.type &&
+        operands.every((index, place) => place === 0 || integerOf(index) === 0n)
         ? first
         : undefined;
     case 'extractelement':

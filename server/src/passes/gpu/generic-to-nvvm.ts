@@ -11,7 +11,8 @@ import { reasonToLeave, workingCopyOf } from '../rewriting/working-copy';
 const { Generic, Global: GlobalSpace } = AddressSpace;
 
 function isHomeless(global: Global): boolean {
-  const isForTheCompiler = global.kind === 'variable' && (global.name.startsWith('llvm.') || global.attributes.has('section'));
+  const isForTheCompiler =
+    global.kind === 'variable' && (global.name.startsWith('llvm.') || global.attributes.has('section'));
   return global.kind === 'variable' && global.space === Generic && !isForTheCompiler;
 }
 
@@ -22,10 +23,16 @@ export const moveGenericVariables: ModulePass = {
   run(module) {
     const moved = new Set([...module.globals.values()].filter(isHomeless).map(({ name }) => name));
     if (moved.size === 0) return false;
-    const users = [...module.globals.values()].map((global) => ({ global, names: [...namesUsedBy(global, module)].filter((name) => moved.has(name)) }));
+    const users = [...module.globals.values()].map((global) => ({
+      global,
+      names: [...namesUsedBy(global, module)].filter((name) => moved.has(name)),
+    }));
     // What cannot be rewritten keeps its variables where they are; the back end copes with those.
     for (const { global, names } of users) {
-      const isFixed = global.kind === 'function' ? names.length > 0 && reasonToLeave(global) !== undefined : global.kind !== 'variable';
+      const isFixed =
+        global.kind === 'function'
+          ? names.length > 0 && reasonToLeave(global) !== undefined
+          : global.kind !== 'variable';
       if (isFixed) for (const name of names) moved.delete(name);
     }
     const relocated = (address: GlobalAddress): Constant => {
@@ -39,7 +46,11 @@ export const moveGenericVariables: ModulePass = {
         module.adopt(workingCopyOf(global, { substitute: (value) => withGlobalsReplaced(value, relocated) }));
       if (global.kind !== 'variable') continue;
       const initializer = global.initializer && withGlobalsReplaced(global.initializer, relocated);
-      module.globals.set(global.name, { ...global, initializer, space: moved.has(global.name) ? GlobalSpace : global.space });
+      module.globals.set(global.name, {
+        ...global,
+        initializer,
+        space: moved.has(global.name) ? GlobalSpace : global.space,
+      });
     }
     return moved.size > 0;
   },

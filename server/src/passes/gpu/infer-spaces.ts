@@ -27,7 +27,9 @@ function moveComputations(all: readonly Instruction[], context: FunctionContext)
     twins.get(value) ?? specificSourceOf(value) ?? (isUndefined(value) ? { kind: 'undef', type } : value);
   for (const pointer of moved) {
     const type = pointerType(spaces.of(pointer));
-    const operands = pointer.operands.map((operand) => (operand.type === pointer.type ? twinOf(operand, type) : operand));
+    const operands = pointer.operands.map((operand) =>
+      operand.type === pointer.type ? twinOf(operand, type) : operand,
+    );
     const twin =
       pointer.opcode === 'phi'
         ? addPhi(pointer.parent, type, pointer)
@@ -37,7 +39,9 @@ function moveComputations(all: readonly Instruction[], context: FunctionContext)
   }
   for (const phi of moved.filter(({ opcode }) => opcode === 'phi')) {
     const twin = twins.get(phi) ?? phi;
-    phi.operands.forEach((input, index) => addIncoming(twin, twinOf(input, twin.type), at(phi.blocks, index)));
+    phi.operands.forEach((input, index) =>
+      addIncoming(twin, twinOf(input, twin.type), at(phi.blocks, index)),
+    );
   }
   for (const pointer of moved) {
     const twin = twins.get(pointer) ?? pointer;
@@ -64,7 +68,9 @@ function withSpecificArguments(call: Call, { module }: FunctionContext): Value |
   const values = old.map((argument, index) => {
     const source = specificSourceOf(argument);
     const space = source && spaceOf(source.type);
-    return source && (isRange ? index > 0 || space !== Constant : isSharedBetweenThreads(space)) ? source : argument;
+    return source && (isRange ? index > 0 || space !== Constant : isSharedBetweenThreads(space))
+      ? source
+      : argument;
   });
   if (values.every((value, index) => value === old[index])) return undefined;
   const named = values.filter(({ type }, index) => type.kind === 'pointer' || (isRange && index === 2));
@@ -75,7 +81,8 @@ function withSpecificArguments(call: Call, { module }: FunctionContext): Value |
 function moveUse(user: Instruction, context: FunctionContext): boolean {
   const pointer = accessedPointer(user);
   const source = pointer && specificSourceOf(pointer);
-  if (source && mayAccess(user, spaceOf(source.type))) setOperand(user, user.opcode === 'store' ? 1 : 0, source);
+  if (source && mayAccess(user, spaceOf(source.type)))
+    setOperand(user, user.opcode === 'store' ? 1 : 0, source);
   if (pointer) return accessedPointer(user) !== pointer;
   let better: Value | undefined;
   if (isCall(user)) better = withSpecificArguments(user, context);
@@ -83,7 +90,8 @@ function moveUse(user: Instruction, context: FunctionContext): boolean {
     better = specificSourceOf(firstOf(user));
   else if (user.opcode === 'icmp') {
     const [left, right] = user.operands.map(specificSourceOf);
-    if (left && left.type === right?.type) better = new Emitter(context.module, user).compare(user.predicate, left, right);
+    if (left && left.type === right?.type)
+      better = new Emitter(context.module, user).compare(user.predicate, left, right);
   }
   if (better) replace(user, better);
   return better !== undefined;
@@ -121,8 +129,14 @@ export const remarkOnGenericAccesses: FunctionPass = {
       if (pointer?.type !== pointerType()) continue;
       const { base } = addresses.of(pointer);
       spaces ??= new InferredSpaces(fn);
-      if (spaces.of(pointer) !== Generic || (base.kind === 'argument' && base.attributes.has('byval'))) continue;
-      module.remark(inferAddressSpaces.name, context, access, `stayed generic because ${spaces.whyGeneric(pointer)}`);
+      if (spaces.of(pointer) !== Generic || (base.kind === 'argument' && base.attributes.has('byval')))
+        continue;
+      module.remark(
+        inferAddressSpaces.name,
+        context,
+        access,
+        `stayed generic because ${spaces.whyGeneric(pointer)}`,
+      );
     }
     return false;
   },

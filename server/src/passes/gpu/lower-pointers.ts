@@ -17,7 +17,9 @@ const generic = pointerType();
 
 function stateSpace(pointer: Local, space: number, { fn, module }: FunctionContext): boolean {
   const type = pointerType(space);
-  const users = pointer.users.filter((user) => !(user.opcode === 'addrspacecast' && user.type === type) && !isLifetimeStart(user));
+  const users = pointer.users.filter(
+    (user) => !(user.opcode === 'addrspacecast' && user.type === type) && !isLifetimeStart(user),
+  );
   if (pointer.type !== generic || users.length === 0) return false;
   const next = placeAfter(pointer, at(fn.blocks, 0));
   const code = new Emitter(module, next, { ...next, span: pointer.span });
@@ -34,7 +36,9 @@ export const lowerAllocas: FunctionPass = {
   summary: 'States that the allocas which are left are in local memory.',
   preserves: 'control-flow',
   run: (context) =>
-    instructionsOf(context.fn).filter((alloca) => alloca.opcode === 'alloca' && stateSpace(alloca, AddressSpace.Local, context)).length > 0,
+    instructionsOf(context.fn).filter(
+      (alloca) => alloca.opcode === 'alloca' && stateSpace(alloca, AddressSpace.Local, context),
+    ).length > 0,
 };
 
 export const lowerKernelArguments: FunctionPass = {
@@ -51,10 +55,13 @@ export const lowerKernelArguments: FunctionPass = {
     });
     const isFromHost = (value: Local): boolean => {
       if (value.kind === 'argument') return !value.attributes.has('byval');
-      if (value.opcode === 'load') return structs.some((struct) => constantOffsetOf(firstOf(value), module.layout).base === struct);
+      if (value.opcode === 'load')
+        return structs.some((struct) => constantOffsetOf(firstOf(value), module.layout).base === struct);
       return value.opcode === 'extractvalue' && firstOf(value).kind === 'argument';
     };
-    const pointers = [...fn.parameters.toReversed(), ...instructionsOf(fn)].filter((value) => value.type === generic && isFromHost(value));
+    const pointers = [...fn.parameters.toReversed(), ...instructionsOf(fn)].filter(
+      (value) => value.type === generic && isFromHost(value),
+    );
     return pointers.filter((pointer) => stateSpace(pointer, AddressSpace.Global, context)).length > 0;
   },
 };

@@ -17,7 +17,9 @@ function rangeOf(register: string, fn: IrFunction): [least: number, most: number
   if (threads === undefined || blocks === undefined) return undefined;
   const required = isKernel(fn) ? launchBound(fn, 'nvvm.reqntid')?.[axis] : undefined;
   // `maxntid` bounds the product of the sizes, not each of them.
-  const total = (isKernel(fn) ? launchBound(fn, 'nvvm.maxntid') : undefined)?.reduce((product, size) => product * size);
+  const total = (isKernel(fn) ? launchBound(fn, 'nvvm.maxntid') : undefined)?.reduce(
+    (product, size) => product * size,
+  );
   const most = required || Math.min(threads, total || threads);
   if (name === 'tid') return [0, most - 1];
   if (name === 'ntid') return [required || 1, most];
@@ -36,7 +38,10 @@ export const boundRegisters: FunctionPass = {
       const range = register === undefined ? undefined : rangeOf(register, fn);
       if (!range || !isCall(call)) continue;
       const old = rangeIn(call.resultAttributes, 32);
-      const [least, most] = [Math.max(range[0], Number(old?.min ?? 0)), Math.min(range[1], Number(old?.max ?? Infinity))];
+      const [least, most] = [
+        Math.max(range[0], Number(old?.min ?? 0)),
+        Math.min(range[1], Number(old?.max ?? Infinity)),
+      ];
       if (least > most || (old && Number(old.min) === least && Number(old.max) === most)) continue;
       const value = `i32 ${least}, ${(most + 1) | 0}`;
       call.resultAttributes = new Map(call.resultAttributes).set('range', { quoted: false, value });

@@ -12,16 +12,26 @@ const inferable: ReadonlySet<number> = new Set([Global, Shared, Constant, Local]
 
 /** The pointer that a generic one was cast from, if the cast says where it points. */
 export function specificSourceOf(pointer: Value): Value | undefined {
-  const source = pointer.type === pointerType() ? definedBy(pointer, 'addrspacecast')?.operands[0] : undefined;
+  const source =
+    pointer.type === pointerType() ? definedBy(pointer, 'addrspacecast')?.operands[0] : undefined;
   return source && inferable.has(spaceOf(source.type) ?? Generic) ? source : undefined;
 }
 
 export function isDerived(value: Value): value is Instruction {
-  return value.kind === 'instruction' && value.type === pointerType() && derivesPointer(value) && value.opcode !== 'addrspacecast';
+  return (
+    value.kind === 'instruction' &&
+    value.type === pointerType() &&
+    derivesPointer(value) &&
+    value.opcode !== 'addrspacecast'
+  );
 }
 
 export function sourcesOf(pointer: Instruction): readonly Value[] {
-  return pointer.opcode === 'phi' ? pointer.operands : pointer.opcode === 'select' ? pointer.operands.slice(1) : [firstOf(pointer)];
+  return pointer.opcode === 'phi'
+    ? pointer.operands
+    : pointer.opcode === 'select'
+      ? pointer.operands.slice(1)
+      : [firstOf(pointer)];
 }
 
 export class InferredSpaces {
@@ -59,13 +69,16 @@ export class InferredSpaces {
 
   private soFar(pointer: Value): number | undefined {
     if (isDerived(pointer)) return this.spaces.get(pointer);
-    return isUndefined(pointer) ? undefined : (spaceOf(specificSourceOf(pointer)?.type ?? pointer.type) ?? Generic);
+    return isUndefined(pointer)
+      ? undefined
+      : (spaceOf(specificSourceOf(pointer)?.type ?? pointer.type) ?? Generic);
   }
 }
 
 function describeOrigin(value: Value): string {
   if (value.kind === 'argument') return 'it comes from a parameter that any caller may set';
-  if (value.kind !== 'instruction') return value.kind === 'zero' ? 'it may be null' : 'it comes from a generic constant';
+  if (value.kind !== 'instruction')
+    return value.kind === 'zero' ? 'it may be null' : 'it comes from a generic constant';
   if (value.opcode === 'load') return 'it was loaded from memory';
   if (value.opcode === 'inttoptr') return 'it was made from an integer';
   return value.opcode === 'call' ? 'a call returned it' : `it comes from \`${value.opcode}\``;

@@ -49,10 +49,13 @@ class Specializer {
   private redirect(call: Call, caller: FunctionContext, depth: number): boolean {
     const { module } = this;
     const callee = module.functionNamed(calleeName(call));
-    if (!callee || !module.isOpen(callee) || callee.type !== call.functionType || depth > deepestCalls) return false;
-    if (isKernel(callee) || isReplaceable(callee) || callee.type.variadic || call.bundles.length > 0) return false;
+    if (!callee || !module.isOpen(callee) || callee.type !== call.functionType || depth > deepestCalls)
+      return false;
+    if (isKernel(callee) || isReplaceable(callee) || callee.type.variadic || call.bundles.length > 0)
+      return false;
     const values = argumentsOf(call).map(
-      (argument, index) => (!at(callee.parameters, index).attributes.has('byval') && specificSourceOf(argument)) || argument,
+      (argument, index) =>
+        (!at(callee.parameters, index).attributes.has('byval') && specificSourceOf(argument)) || argument,
     );
     const types = values.map(({ type }) => type);
     if (types.every((type, index) => type === callee.type.parameters[index])) return false;
@@ -68,7 +71,12 @@ class Specializer {
       argumentAttributes: call.argumentAttributes.map(stillTrue),
     };
     const address = { kind: 'global', type: pointerType(copy.space), name: copy.name } as const;
-    const direct = code.insert({ ...operation, ...details }, copy.type.result, [address, ...values], call.flags);
+    const direct = code.insert(
+      { ...operation, ...details },
+      copy.type.result,
+      [address, ...values],
+      call.flags,
+    );
     direct.name = call.name;
     module.remark(name, caller, call, 'calls a copy that knows the address spaces of its pointers');
     replace(call, code.cast('addrspacecast', direct, call.type));
@@ -81,7 +89,11 @@ class Specializer {
     const known = this.copies.get(key);
     if (known) return known;
     const spent = this.spent.has(callee) ? (this.spent.get(callee) ?? 0) + sizeOfBlocks(callee.blocks) : 0;
-    if (spent > mostCopiedSize || !instructionsOf(callee).every((instruction) => mayCopy(instruction, module))) return undefined;
+    if (
+      spent > mostCopiedSize ||
+      !instructionsOf(callee).every((instruction) => mayCopy(instruction, module))
+    )
+      return undefined;
     this.spent.set(callee, spent);
 
     const context = module.adopt(this.retyped(callee, types));
@@ -97,7 +109,8 @@ class Specializer {
     const { module } = this;
     const copy = workingCopyOf(callee);
     // Debug information describes one function, and LLVM refuses a second that claims it.
-    for (const instruction of instructionsOf(copy)) instruction.attachments = instruction.attachments.filter((own) => own.name !== 'dbg');
+    for (const instruction of instructionsOf(copy))
+      instruction.attachments = instruction.attachments.filter((own) => own.name !== 'dbg');
     const code = new Emitter(module, at(at(copy.blocks, 0).instructions, 0));
     const parameters = copy.parameters.map((old, index) => {
       if (old.type === types[index]) return Object.assign(old, { attributes: stillTrue(old.attributes) });
@@ -105,7 +118,9 @@ class Specializer {
       replaceUses(old, code.cast('addrspacecast', parameter, old.type));
       return parameter;
     });
-    const spaces = types.flatMap((type) => addressSpaceFacts.get(spaceOf(type) ?? -1)?.name.replace(' ', '_') ?? []);
+    const spaces = types.flatMap(
+      (type) => addressSpaceFacts.get(spaceOf(type) ?? -1)?.name.replace(' ', '_') ?? [],
+    );
     const own = module.unusedName([callee.name, ...spaces].join('_'));
     const summary = module.summaries.get(callee.name);
     if (summary) module.summaries.set(own, summary);
@@ -113,14 +128,28 @@ class Specializer {
     const attributes = new Map([...callee.attributes].filter(([key]) => key !== 'comdat'));
     const type = functionType(callee.type.result, types);
     const resultAttributes = stillTrue(callee.resultAttributes);
-    return { ...copy, name: own, type, parameters, attributes, resultAttributes, linkage: 'internal', qualifiers: [], attachments: [] };
+    return {
+      ...copy,
+      name: own,
+      type,
+      parameters,
+      attributes,
+      resultAttributes,
+      linkage: 'internal',
+      qualifiers: [],
+      attachments: [],
+    };
   }
 
   private withSpecificResult(fn: IrFunction): IrFunction {
-    const returns = fn.type.result === pointerType(AddressSpace.Generic) ? fn.blocks.map(endOf).filter(({ opcode }) => opcode === 'ret') : [];
+    const returns =
+      fn.type.result === pointerType(AddressSpace.Generic)
+        ? fn.blocks.map(endOf).filter(({ opcode }) => opcode === 'ret')
+        : [];
     const sources = returns.flatMap((exit) => specificSourceOf(firstOf(exit)) ?? []);
     const [first] = sources;
-    if (!first || sources.length < returns.length || sources.some(({ type }) => type !== first.type)) return fn;
+    if (!first || sources.length < returns.length || sources.some(({ type }) => type !== first.type))
+      return fn;
     returns.forEach((exit, index) => setOperand(exit, 0, at(sources, index)));
     return this.module.adopt({ ...fn, type: functionType(first.type, fn.type.parameters) }).fn;
   }

@@ -25,7 +25,8 @@ interface Basis {
   readonly address: Address;
 }
 
-const keyOf = ({ terms }: Polynomial): string => terms.map(({ key, coefficient }) => `${coefficient}*${key}`).join();
+const keyOf = ({ terms }: Polynomial): string =>
+  terms.map(({ key, coefficient }) => `${coefficient}*${key}`).join();
 
 /** An address that was accessed is not poison, so a later one may be computed from it. */
 function shareAddresses(context: FunctionContext): boolean {
@@ -40,7 +41,8 @@ function shareAddresses(context: FunctionContext): boolean {
     const address = pointer && addresses.of(pointer);
     if (!pointer || !address || address.distance.terms.length === 0) continue;
     const earlier = getOrCreate(bases, address.base, () => []);
-    while (earlier.length > 0 && !dominators.dominates(at(earlier, -1).access.parent, access.parent)) earlier.pop();
+    while (earlier.length > 0 && !dominators.dominates(at(earlier, -1).access.parent, access.parent))
+      earlier.pop();
     // One from a loop that has ended would hold registers that the loop could have used again.
     const candidates = earlier.slice(-mostCandidates).filter((basis) => {
       const loop = loops.loopOf(basis.access.parent);
@@ -49,9 +51,14 @@ function shareAddresses(context: FunctionContext): boolean {
     const own = { access, pointer, address };
     const same = candidates.findLast((basis) => haveSameTerms(basis.address.distance, address.distance));
     const gapTo = (basis: Basis): Polynomial => differenceOf(address.distance, basis.address.distance);
-    const basis = same ?? candidates.findLast((other) => other.access.parent === access.parent && gapTo(other).terms.length === 1);
+    const basis =
+      same ??
+      candidates.findLast(
+        (other) => other.access.parent === access.parent && gapTo(other).terms.length === 1,
+      );
     const gap = basis && gapTo(basis);
-    if (basis && gap && gap.constant < mostOffset && gap.constant > -mostOffset) pairs.push({ access, basis, own, gap });
+    if (basis && gap && gap.constant < mostOffset && gap.constant > -mostOffset)
+      pairs.push({ access, basis, own, gap });
     if (gap && !same) strides.set(keyOf(gap), (strides.get(keyOf(gap)) ?? 0) + 1);
     if (!same) earlier.push(own);
   }
@@ -88,7 +95,13 @@ function peelConstants({ fn, module }: FunctionContext): boolean {
     const offset = sum.constant * BigInt(step.scale);
     // The next value of a counter is there anyway, and using the old one too would keep both alive.
     const isCounter = sum.instruction.users.some(({ opcode }) => opcode === 'phi');
-    if (isCounter || (!isFullWidth && !cannotWrap(sum.instruction, 'nsw')) || offset >= mostOffset || offset <= -mostOffset) continue;
+    if (
+      isCounter ||
+      (!isFullWidth && !cannotWrap(sum.instruction, 'nsw')) ||
+      offset >= mostOffset ||
+      offset <= -mostOffset
+    )
+      continue;
     const code = new Emitter(module, address);
     replace(address, code.displaced(code.indexed(step.source, sum.value, step.scale), offset));
     changed = true;

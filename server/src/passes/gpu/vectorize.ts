@@ -65,9 +65,20 @@ class BlockVectorizer {
       if (!hasPlainBytes(type, layout) || size >= widest || !Number.isInteger(Math.log2(size))) return;
       const { base, distance } = this.aliasing.placeOf(access).address;
       const terms = distance.terms.map(({ key, coefficient }) => `${coefficient}*${key}`);
-      const kind = [stretch, layout.bitsOf(scalarOf(type)), at(access.operands, -1).type.id, !attached(access, 'invariant.load')];
+      const kind = [
+        stretch,
+        layout.bitsOf(scalarOf(type)),
+        at(access.operands, -1).type.id,
+        !attached(access, 'invariant.load'),
+      ];
       const ofBase = getOrCreate(groups, base, () => new Map<string, Member[]>());
-      getOrCreate(ofBase, [...kind, ...terms].join(), () => []).push({ access, position, offset: distance.constant, size, type });
+      getOrCreate(ofBase, [...kind, ...terms].join(), () => []).push({
+        access,
+        position,
+        offset: distance.constant,
+        size,
+        type,
+      });
     });
     return [...groups.values()].flatMap((ofBase) => [...ofBase.values()].filter(({ length }) => length > 1));
   }
@@ -75,7 +86,8 @@ class BlockVectorizer {
   private runsIn(group: readonly Member[]): { members: Member[]; align: number }[] {
     const byOffset = new Map<bigint, Member[]>();
     for (const member of group) getOrCreate(byOffset, member.offset, () => []).push(member);
-    const statedOf = ({ access, type }: Member): number => ('align' in access && access.align) || this.context.module.layout.alignOf(type);
+    const statedOf = ({ access, type }: Member): number =>
+      ('align' in access && access.align) || this.context.module.layout.alignOf(type);
     const best = group.reduce((left, right) => (statedOf(right) > statedOf(left) ? right : left));
     const taken = new Set<Member>();
     const runs = [];
@@ -89,8 +101,9 @@ class BlockVectorizer {
       );
       const chain = [first];
       let members: Member[] = [];
-      for (let size = first.size; size < Math.min(align, widest); ) {
-        const isNear = (other: Member): boolean => !taken.has(other) && Math.abs(other.position - first.position) <= farthest;
+      for (let size = first.size; size < Math.min(align, widest);) {
+        const isNear = (other: Member): boolean =>
+          !taken.has(other) && Math.abs(other.position - first.position) <= farthest;
         const next = byOffset.get(first.offset + BigInt(size))?.find(isNear);
         if (!next || (size += next.size) > Math.min(align, widest) || !this.mayMeet([...chain, next])) break;
         chain.push(next);
@@ -106,7 +119,10 @@ class BlockVectorizer {
   private reachableAlignment({ access }: Member): number {
     const { base, distance } = this.aliasing.placeOf(access).address;
     if (!definedBy(base, 'alloca')) return 1;
-    return distance.terms.reduce((align, { coefficient }) => alignmentOfOffset(align, coefficient), alignmentOfOffset(widest, distance.constant));
+    return distance.terms.reduce(
+      (align, { coefficient }) => alignmentOfOffset(align, coefficient),
+      alignmentOfOffset(widest, distance.constant),
+    );
   }
 
   private mayMeet(members: readonly Member[]): boolean {
@@ -116,8 +132,12 @@ class BlockVectorizer {
     const [first, last] = [Math.min(...positions), Math.max(...positions)];
     return members.every(({ access, position }) => {
       const place = aliasing.placeOf(access);
-      const crossed = isLoad ? this.accesses.slice(first, position) : this.accesses.slice(position + 1, last + 1);
-      return !crossed.some((other) => aliasing.mayWrite(other, place) || (!isLoad && aliasing.mayRead(other, place)));
+      const crossed = isLoad
+        ? this.accesses.slice(first, position)
+        : this.accesses.slice(position + 1, last + 1);
+      return !crossed.some(
+        (other) => aliasing.mayWrite(other, place) || (!isLoad && aliasing.mayRead(other, place)),
+      );
     });
   }
 
@@ -126,10 +146,15 @@ class BlockVectorizer {
     const { layout } = module;
     const lowest = at(members, 0);
     const isLoad = lowest.access.opcode === 'load';
-    const anchor = members.reduce((left, right) => (right.position < left.position === isLoad ? right : left));
+    const anchor = members.reduce((left, right) =>
+      right.position < left.position === isLoad ? right : left,
+    );
     const size = members.reduce((sum, member) => sum + member.size, 0);
     const own = scalarOf(lowest.type);
-    const lane = own.kind !== 'pointer' && members.every(({ type }) => scalarOf(type) === own) ? own : integerType(layout.bitsOf(own));
+    const lane =
+      own.kind !== 'pointer' && members.every(({ type }) => scalarOf(type) === own)
+        ? own
+        : integerType(layout.bitsOf(own));
     const type = vectorType(size / layout.storeSizeOf(lane), lane);
     const alloca = definedBy(this.aliasing.placeOf(lowest.access).address.base, 'alloca');
     if (alloca && (alloca.align ?? 1) < size && this.reachableAlignment(lowest) >= size) alloca.align = size;
@@ -139,10 +164,21 @@ class BlockVectorizer {
     if (isLoad) {
       const whole = code.load(type, pointer, Math.min(align, size));
       whole.attachments = anchor.access.attachments.filter(({ name }) => name !== 'tbaa');
-      const parts = members.map((member) => cutOut(code, whole, Number(member.offset - lowest.offset), member.type, layout));
+      const parts = members.map((member) =>
+        cutOut(code, whole, Number(member.offset - lowest.offset), member.type, layout),
+      );
       members.forEach(({ access }, index) => replace(access, at(parts, index)));
     } else {
-      code.store(joined(code, members.map(({ access }) => firstOf(access)), type, layout), pointer, Math.min(align, size));
+      code.store(
+        joined(
+          code,
+          members.map(({ access }) => firstOf(access)),
+          type,
+          layout,
+        ),
+        pointer,
+        Math.min(align, size),
+      );
       for (const { access } of members) erase(access);
     }
   }
@@ -157,7 +193,8 @@ export const vectorizeAccesses: FunctionPass = {
     let changed = false;
     for (const opcode of ['load', 'store'] as const) {
       const [aliasing, known] = [new Aliasing(context.fn, context.module), new KnownValues()];
-      for (const block of context.fn.blocks) changed = new BlockVectorizer(block, context, aliasing, known).run(opcode) || changed;
+      for (const block of context.fn.blocks)
+        changed = new BlockVectorizer(block, context, aliasing, known).run(opcode) || changed;
     }
     return changed;
   },

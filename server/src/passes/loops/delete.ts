@@ -21,7 +21,10 @@ function remove(loop: SimpleLoop, context: FunctionContext): boolean {
   if (!hintsOf(loop, context).mustProgress && !countedExitOf(loop, module.layout)) return false;
   const [first, ...sources] = exit.predecessors.filter((block) => loop.blocks.has(block));
   const phis = phisOf(exit);
-  if (!first || phis.some((phi) => sources.some((source) => !isSame(incomingFrom(phi, source), incomingFrom(phi, first)))))
+  if (
+    !first ||
+    phis.some((phi) => sources.some((source) => !isSame(incomingFrom(phi, source), incomingFrom(phi, first))))
+  )
     return false;
   for (const phi of phis) addIncoming(phi, incomingFrom(phi, first), loop.preheader);
   rebranch(loop.preheader, [exit]);

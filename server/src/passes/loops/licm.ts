@@ -17,7 +17,9 @@ export const mostWriters = 256;
 export function certainBlocks(loop: SimpleLoop, context: FunctionContext): (block: Block) => boolean {
   const { dominators } = context.flow();
   const ends = [...loop.blocks].filter((block) => block === loop.latch || leavesLoop(loop, block));
-  const mayStop = instructionsOfBlocks(loop.blocks).some((instruction) => effectsOf(instruction, context.module).mayStop);
+  const mayStop = instructionsOfBlocks(loop.blocks).some(
+    (instruction) => effectsOf(instruction, context.module).mayStop,
+  );
   return (block) => !mayStop && ends.every((end) => dominators.dominates(block, end));
 }
 
@@ -25,9 +27,14 @@ export function certainBlocks(loop: SimpleLoop, context: FunctionContext): (bloc
 function fixedStepFirst(address: Instruction, loop: SimpleLoop, { module }: FunctionContext): boolean {
   const outer = addressStepOf(address);
   const inner = outer && hasOneUse(outer.source) ? addressStepOf(outer.source) : undefined;
-  if (!outer || !inner || outer.index.kind === 'integer' || !isDefinedIn(loop, inner.instruction)) return false;
+  if (!outer || !inner || outer.index.kind === 'integer' || !isDefinedIn(loop, inner.instruction))
+    return false;
   if (isDefinedIn(loop, outer.index) || isDefinedIn(loop, inner.source)) return false;
-  const fixed = new Emitter(module, endOf(loop.preheader), address).indexed(inner.source, outer.index, outer.scale);
+  const fixed = new Emitter(module, endOf(loop.preheader), address).indexed(
+    inner.source,
+    outer.index,
+    outer.scale,
+  );
   replace(address, new Emitter(module, address).indexed(fixed, inner.index, inner.scale));
   erase(inner.instruction);
   return true;
@@ -39,11 +46,13 @@ function hoist(loop: SimpleLoop, context: FunctionContext, aliasing: Aliasing): 
   const writers = all.filter((instruction) => effectsOf(instruction, module).writes);
   const isCertain = certainBlocks(loop, context);
   const isUnchanged = (load: Instruction): boolean =>
-    writers.length <= mostWriters && !writers.some((writer) => aliasing.mayWrite(writer, aliasing.placeOf(load)));
+    writers.length <= mostWriters &&
+    !writers.some((writer) => aliasing.mayWrite(writer, aliasing.placeOf(load)));
   let changed = false;
   for (const instruction of all) {
     if (instruction.operands.some((operand) => isDefinedIn(loop, operand))) {
-      if (definedBy(instruction, 'getelementptr')) changed = fixedStepFirst(instruction, loop, context) || changed;
+      if (definedBy(instruction, 'getelementptr'))
+        changed = fixedStepFirst(instruction, loop, context) || changed;
       continue;
     }
     const isLoad = instruction.opcode === 'load' && isPlainAccess(instruction);

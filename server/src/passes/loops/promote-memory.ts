@@ -17,7 +17,12 @@ import { separateExits } from './simplify';
 const typeOf = (access: Instruction): Type => (access.opcode === 'load' ? access : firstOf(access)).type;
 
 /** The accesses come in the order of the loop's blocks. */
-function keepInRegister(accesses: readonly Instruction[], store: Instruction, loop: SimpleLoop, context: FunctionContext): void {
+function keepInRegister(
+  accesses: readonly Instruction[],
+  store: Instruction,
+  loop: SimpleLoop,
+  context: FunctionContext,
+): void {
   const { fn, module } = context;
   const [pointer, type] = [at(store.operands, 1), typeOf(store)];
   const align = ('align' in store ? store.align : undefined) ?? module.layout.alignOf(type);
@@ -53,16 +58,21 @@ function promoteIn(loop: SimpleLoop, context: FunctionContext, aliasing: Aliasin
   const byPointer = new Map<Value | string, Instruction[]>();
   for (const access of touching.length > mostWriters ? [] : touching.filter(isPlainAccess)) {
     const pointer = at(access.operands, -1);
-    if (!isDefinedIn(loop, pointer)) getOrCreate(byPointer, pointer.kind === 'global' ? pointer.name : pointer, () => []).push(access);
+    if (!isDefinedIn(loop, pointer))
+      getOrCreate(byPointer, pointer.kind === 'global' ? pointer.name : pointer, () => []).push(access);
   }
-  if (![...byPointer.values()].some((accesses) => accesses.some(({ opcode }) => opcode === 'store'))) return false;
+  if (![...byPointer.values()].some((accesses) => accesses.some(({ opcode }) => opcode === 'store')))
+    return false;
   const isCertain = certainBlocks(loop, context);
   const plans = [...byPointer.values()].flatMap((accesses) => {
     // A store that the loop might not make could undo another thread's.
     const store = accesses.find(({ opcode, parent }) => opcode === 'store' && isCertain(parent));
     if (!store || accesses.some((access) => typeOf(access) !== typeOf(store))) return [];
     const clashes = (other: Instruction): boolean =>
-      accesses.some((own) => aliasing.mayWrite(other, aliasing.placeOf(own)) || aliasing.mayRead(other, aliasing.placeOf(own)));
+      accesses.some(
+        (own) =>
+          aliasing.mayWrite(other, aliasing.placeOf(own)) || aliasing.mayRead(other, aliasing.placeOf(own)),
+      );
     return touching.some((other) => !accesses.includes(other) && clashes(other)) ? [] : [{ accesses, store }];
   });
   for (const { accesses, store } of plans) keepInRegister(accesses, store, loop, context);

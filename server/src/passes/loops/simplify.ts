@@ -1,5 +1,12 @@
 import { loopAttachment, loopHintsOf, type LoopHints } from '../../analysis/loop-hints';
-import { entriesOf, exitsOf, latchesOf, loopNestsOf, type LoopNest, type SimpleLoop } from '../../analysis/loop-nests';
+import {
+  entriesOf,
+  exitsOf,
+  latchesOf,
+  loopNestsOf,
+  type LoopNest,
+  type SimpleLoop,
+} from '../../analysis/loop-nests';
 import { at } from '../../base/collections';
 import { addIncoming, endOf } from '../../ir/editing';
 import { attached } from '../../ir/metadata';
@@ -75,6 +82,7 @@ export function closeLoop(fn: IrFunction, loop: LoopNest): Block[] {
 function exitsAfter(block: Block, loop: LoopNest, exits: readonly Block[]): Block[] {
   const reached = new Set(block === loop.header ? [] : [loop.header]);
   for (const from of reached)
-    if (loop.blocks.has(from)) for (const target of successorsOf(from)) if (target !== block) reached.add(target);
+    if (loop.blocks.has(from))
+      for (const target of successorsOf(from)) if (target !== block) reached.add(target);
   return exits.filter((exit) => !reached.has(exit));
 }

@@ -41,32 +41,42 @@ class Reducer {
     const { loop } = this;
     const { dominators, loops } = this.context.flow();
     // An access that every trip makes proves that its address did not overflow in the first one.
-    const own = [...loop.blocks].filter((block) => loops.loopOf(block)?.header === loop.header && dominators.dominates(block, loop.latch));
+    const own = [...loop.blocks].filter(
+      (block) => loops.loopOf(block)?.header === loop.header && dominators.dominates(block, loop.latch),
+    );
     const pointers = new Set<Instruction>();
     for (const access of instructionsOfBlocks(own)) {
       let pointer = accessedPointer(access);
-      for (let step; pointer && (step = addressStepOf(pointer)) && step.index.kind === 'integer'; ) pointer = step.source;
+      for (let step; pointer && (step = addressStepOf(pointer)) && step.index.kind === 'integer';)
+        pointer = step.source;
       if (pointer && isDefinedIn(loop, pointer) && addressStepOf(pointer)) pointers.add(pointer);
     }
     const plans = [...pointers].flatMap((pointer) => {
       const [stride, work] = [this.strideOf(pointer), this.workFor(pointer)];
       return stride && work && this.isWorthIt(pointer, work, pointers) ? [{ pointer, stride, work }] : [];
     });
-    const chosen = plans.filter(({ pointer, work }) => !work.some((step) => step !== pointer && pointers.has(step))).slice(0, mostPointers);
+    const chosen = plans
+      .filter(({ pointer, work }) => !work.some((step) => step !== pointer && pointers.has(step)))
+      .slice(0, mostPointers);
     const phis = chosen.map(({ pointer, stride, work }) => this.carry(pointer, stride, work));
     chosen.forEach(({ pointer }, index) => replaceUses(pointer, at(phis, index)));
     return chosen.length > 0;
   }
 
   private inductionFor({ value, extension }: Factor): Induction | undefined {
-    const induction = value.kind === 'instruction' ? inductionOf(value, this.loop, this.context.module.layout) : undefined;
-    return induction && (extension === 'none' || cannotWrap(induction.next, extension === 'signed' ? 'nsw' : 'nuw')) ? induction : undefined;
+    const induction =
+      value.kind === 'instruction' ? inductionOf(value, this.loop, this.context.module.layout) : undefined;
+    return induction &&
+      (extension === 'none' || cannotWrap(induction.next, extension === 'signed' ? 'nsw' : 'nuw'))
+      ? induction
+      : undefined;
   }
 
   private strideOf(pointer: Instruction): Polynomial | undefined {
     const { base, distance } = this.addresses.of(pointer);
     // A parameter's own memory can be read in place only through plain indices.
-    if (isDefinedIn(this.loop, base) || (base.kind === 'argument' && base.attributes.has('byval'))) return undefined;
+    if (isDefinedIn(this.loop, base) || (base.kind === 'argument' && base.attributes.has('byval')))
+      return undefined;
     let stride = constantPolynomial(0n);
     for (const { factors, coefficient } of distance.terms) {
       const [moving, ...others] = factors.filter(({ value }) => isDefinedIn(this.loop, value));
@@ -76,29 +86,43 @@ class Reducer {
       const step = stepped && this.addresses.polynomials.of(stepped, moving.extension);
       if (!step) return undefined;
       const fixed = factors.filter((factor) => factor !== moving);
-      const scale = fixed.length > 0 ? { constant: 0n, terms: [termOf(fixed, coefficient)] } : constantPolynomial(coefficient);
+      const scale =
+        fixed.length > 0
+          ? { constant: 0n, terms: [termOf(fixed, coefficient)] }
+          : constantPolynomial(coefficient);
       stride = sumOf(stride, productOf(scale, step));
     }
-    return stride.terms.length <= 2 && (stride.terms.length > 0 || stride.constant !== 0n) ? stride : undefined;
+    return stride.terms.length <= 2 && (stride.terms.length > 0 || stride.constant !== 0n)
+      ? stride
+      : undefined;
   }
 
   /** What the loop computes for a pointer from its header's phis, operands first. */
   private workFor(pointer: Instruction): Instruction[] | undefined {
     const { loop } = this;
-    const isWork = (value: Value): value is Instruction => isDefinedIn(loop, value) && !(value.opcode === 'phi' && value.parent === loop.header);
+    const isWork = (value: Value): value is Instruction =>
+      isDefinedIn(loop, value) && !(value.opcode === 'phi' && value.parent === loop.header);
     const work = reachableFrom([pointer], ({ operands }) => operands.filter(isWork));
-    if (work.size > 32 || ![...work].every((step) => isSpeculatable(step, this.context.module))) return undefined;
+    if (work.size > 32 || ![...work].every((step) => isSpeculatable(step, this.context.module)))
+      return undefined;
     const ordered = new Set<Instruction>();
     while (ordered.size < work.size)
-      for (const step of work) if (step.operands.filter(isWork).every((operand) => ordered.has(operand))) ordered.add(step);
+      for (const step of work)
+        if (step.operands.filter(isWork).every((operand) => ordered.has(operand))) ordered.add(step);
     return [...ordered];
   }
 
   /** Advancing costs one addition, so more than one must go. */
-  private isWorthIt(pointer: Instruction, work: readonly Instruction[], pointers: ReadonlySet<Instruction>): boolean {
+  private isWorthIt(
+    pointer: Instruction,
+    work: readonly Instruction[],
+    pointers: ReadonlySet<Instruction>,
+  ): boolean {
     const isSpared = (step: Instruction): boolean =>
       step === pointer || step.users.every((user) => pointers.has(user) || work.includes(user));
-    const scales = (addressStepOf(pointer)?.scale ?? 1) > 1 || at(pointer.operands, 1).type !== indexTypeOf(pointer, this.context.module);
+    const scales =
+      (addressStepOf(pointer)?.scale ?? 1) > 1 ||
+      at(pointer.operands, 1).type !== indexTypeOf(pointer, this.context.module);
     return work.filter(isSpared).reduce((sum, step) => sum + sizeOf(step), Number(scales)) > 1;
   }
 
@@ -108,8 +132,11 @@ class Reducer {
     const code = new Emitter(module, endOf(preheader), pointer);
     const firsts = new Map<Value, Value>();
     const firstOf = (value: Value): Value =>
-      getOrCreate(firsts, value, () => (isDefinedIn(this.loop, value) ? incomingFrom(value, preheader) : value));
-    for (const step of work) firsts.set(step, code.emit(operationOf(step), step.type, step.operands.map(firstOf), step.flags));
+      getOrCreate(firsts, value, () =>
+        isDefinedIn(this.loop, value) ? incomingFrom(value, preheader) : value,
+      );
+    for (const step of work)
+      firsts.set(step, code.emit(operationOf(step), step.type, step.operands.map(firstOf), step.flags));
     const distance = valueOfPolynomial(code, stride, indexTypeOf(pointer, module));
     const phi = addPhi(header, pointer.type, pointer);
     addIncoming(phi, firstOf(pointer), preheader);

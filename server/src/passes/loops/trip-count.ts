@@ -11,11 +11,21 @@ import { conditionsOn } from '../scalar/correlate';
 /** Whether a test on the way to the loop has shown that the counter starts short of its bound. */
 function isGuarded({ counter: { start }, predicate, bound }: CountedExit, preheader: Block): boolean {
   let block = preheader;
-  for (let steps = 0; steps < 8 && block.predecessors.length === 1; steps++, block = at(block.predecessors, 0)) {
+  for (
+    let steps = 0;
+    steps < 8 && block.predecessors.length === 1;
+    steps++, block = at(block.predecessors, 0)
+  ) {
     for (const [left, known, right] of conditionsOn(block)) {
       if (isSame(left, start) && isSame(right, bound) && implies(known, predicate)) return true;
       if (isSame(left, bound) && isSame(right, start) && implies(mirrorOf(known), predicate)) return true;
-      if (isSame(left, bound) && integerOf(start) === 0n && integerOf(right) === 0n && known === 'ne' && predicate === 'ult')
+      if (
+        isSame(left, bound) &&
+        integerOf(start) === 0n &&
+        integerOf(right) === 0n &&
+        known === 'ne' &&
+        predicate === 'ult'
+      )
         return true;
       // `n < 1` is how a failed `0 < n` is often written.
       const isNext = integerOf(start) !== undefined && integerOf(right) === (integerOf(start) ?? 0n) + 1n;
@@ -28,7 +38,8 @@ function isGuarded({ counter: { start }, predicate, bound }: CountedExit, prehea
 /** How often the loop goes back to its header, as an unsigned number. One more would not always fit. */
 export function emitRepeats(code: Emitter, exit: CountedExit, preheader: Block): Value {
   const { counter, lead, predicate } = exit;
-  const asInteger = (value: Value): Value => (value.type.kind === 'pointer' ? code.cast('ptrtoint', value, i64) : value);
+  const asInteger = (value: Value): Value =>
+    value.type.kind === 'pointer' ? code.cast('ptrtoint', value, i64) : value;
   const [start, bound] = [asInteger(counter.start), asInteger(exit.bound)];
   const stride = counter.step > 0n ? counter.step : -counter.step;
   const distanceFrom = (value: Value): Value =>

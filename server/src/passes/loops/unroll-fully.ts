@@ -20,21 +20,27 @@ const stackBonus = 3;
 
 function indexesStack(loop: SimpleLoop): boolean {
   const isStack = (pointer: Value): boolean => {
-    for (let step; (step = definedBy(pointer, 'getelementptr')); ) pointer = firstOf(step);
+    for (let step; (step = definedBy(pointer, 'getelementptr'));) pointer = firstOf(step);
     return definedBy(pointer, 'alloca') !== undefined;
   };
   return instructionsOfBlocks(loop.blocks).some(
     (address) =>
-      address.opcode === 'getelementptr' && address.operands.slice(1).some((index) => isDefinedIn(loop, index)) && isStack(address),
+      address.opcode === 'getelementptr' &&
+      address.operands.slice(1).some((index) => isDefinedIn(loop, index)) &&
+      isStack(address),
   );
 }
 
 function unroll(loop: SimpleLoop, context: FunctionContext): boolean {
   const { fn, module } = context;
   const { unroll: request } = hintsOf(loop, context);
-  const limit = request === undefined ? at(mostSize, module.settings.level) * (indexesStack(loop) ? stackBonus : 1) : mostSizeOnRequest;
+  const limit =
+    request === undefined
+      ? at(mostSize, module.settings.level) * (indexesStack(loop) ? stackBonus : 1)
+      : mostSizeOnRequest;
   const trial = tryTrips(loop, module, limit);
-  if (!trial || trial.trips > (request === 'disable' ? 1 : typeof request === 'number' ? request : Infinity)) return false;
+  if (!trial || trial.trips > (request === 'disable' ? 1 : typeof request === 'number' ? request : Infinity))
+    return false;
   if (!instructionsOfBlocks(loop.blocks).every((instruction) => mayCopy(instruction, module))) return false;
 
   const { header, preheader, latch } = loop;

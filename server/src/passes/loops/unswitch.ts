@@ -42,7 +42,10 @@ function unswitch(loop: SimpleLoop, context: FunctionContext): boolean {
     const most = leavesLoop(loop, parent) ? mostCopiedForExit : (mostCopied[module.settings.level] ?? 0);
     return size <= most && isUniform(condition, context);
   });
-  if (!branch || !instructionsOfBlocks(loop.blocks).every((instruction) => mayBranchToCopies(instruction, module)))
+  if (
+    !branch ||
+    !instructionsOfBlocks(loop.blocks).every((instruction) => mayBranchToCopies(instruction, module))
+  )
     return false;
 
   const condition = firstOf(branch);
@@ -52,10 +55,16 @@ function unswitch(loop: SimpleLoop, context: FunctionContext): boolean {
   duplicator.copy(loop.blocks);
   duplicator.values.delete(condition);
   duplicator.feedTargets();
-  for (const user of condition.kind === 'instruction' || condition.kind === 'argument' ? [...condition.users] : [])
+  for (const user of condition.kind === 'instruction' || condition.kind === 'argument'
+    ? [...condition.users]
+    : [])
     if (isDefinedIn(loop, user)) setOperand(user, user.operands.indexOf(condition), trueValue);
   // The loop might not have reached the branch, and to branch on poison is undefined.
-  const frozen = new Emitter(module, endOf(loop.preheader), branch).emit({ opcode: 'freeze' }, condition.type, [condition]);
+  const frozen = new Emitter(module, endOf(loop.preheader), branch).emit(
+    { opcode: 'freeze' },
+    condition.type,
+    [condition],
+  );
   rebranch(loop.preheader, [loop.header, duplicator.copyOf(loop.header)], frozen);
   module.remark(name, context, branch, 'this uniform test was moved out of its loop');
   return true;

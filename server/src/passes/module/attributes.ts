@@ -1,4 +1,10 @@
-import { combinedEffects, effectsOf, isPlainAccess, noEffects, type Effects } from '../../analysis/memory/effects';
+import {
+  combinedEffects,
+  effectsOf,
+  isPlainAccess,
+  noEffects,
+  type Effects,
+} from '../../analysis/memory/effects';
 import { derivesPointer, usesOfPointer } from '../../analysis/memory/pointer-uses';
 import { Aliasing } from '../../analysis/memory/aliasing';
 import type { Attribute, Attributes } from '../../ir/attributes';
@@ -9,19 +15,30 @@ import type { FunctionContext, FunctionPass } from '../pass';
 import type { Workspace } from '../workspace';
 
 const keyword = (value?: string): Attribute => ({ quoted: false, value });
-const memoryAttributes = ['memory', 'readnone', 'readonly', 'writeonly', 'argmemonly', 'inaccessiblememonly', 'inaccessiblemem_or_argmemonly'];
+const memoryAttributes = [
+  'memory',
+  'readnone',
+  'readonly',
+  'writeonly',
+  'argmemonly',
+  'inaccessiblememonly',
+  'inaccessiblemem_or_argmemonly',
+];
 
 function effectsOfBody(context: FunctionContext): Effects {
   const { fn, module } = context;
   const { order, positions } = context.flow();
   const aliasing = new Aliasing(fn, module);
-  const hasCycle = order.some((block, index) => successorsOf(block).some((target) => (positions.get(target) ?? 0) <= index));
+  const hasCycle = order.some((block, index) =>
+    successorsOf(block).some((target) => (positions.get(target) ?? 0) <= index),
+  );
   let effects = { ...noEffects, mayStop: hasCycle && !fn.attributes.has('willreturn') };
   for (const instruction of instructionsOf(fn)) {
     const own = effectsOf(instruction, module);
     if (own === noEffects) continue;
     const place = isPlainAccess(instruction) ? aliasing.placeOf(instruction) : undefined;
-    const isOwnStack = place && aliasing.isPrivate(place) && !fn.parameters.some(({ attributes }) => attributes.has('byval'));
+    const isOwnStack =
+      place && aliasing.isPrivate(place) && !fn.parameters.some(({ attributes }) => attributes.has('byval'));
     if (!isOwnStack) effects = combinedEffects(effects, own);
   }
   return effects;
@@ -38,7 +55,8 @@ function described(old: Attributes, { reads, writes, convergent }: Effects): Att
 
 function describedParameter(parameter: Argument, module: Workspace): Attributes {
   const old = parameter.attributes;
-  const { escapes, writers } = parameter.type.kind === 'pointer' ? usesOfPointer(parameter, module) : { escapes: true, writers: [] };
+  const { escapes, writers } =
+    parameter.type.kind === 'pointer' ? usesOfPointer(parameter, module) : { escapes: true, writers: [] };
   if (escapes) return old;
   const attributes = new Map(old);
   // A comparison tells something of the address, which LLVM counts as keeping it.
@@ -51,7 +69,8 @@ function describedParameter(parameter: Argument, module: Workspace): Attributes 
 }
 
 const areEqual = (left: Attributes, right: Attributes): boolean =>
-  left.size === right.size && [...left].every(([name, { value }]) => right.has(name) && right.get(name)?.value === value);
+  left.size === right.size &&
+  [...left].every(([name, { value }]) => right.has(name) && right.get(name)?.value === value);
 
 export const inferAttributes: FunctionPass = {
   kind: 'function',

@@ -32,13 +32,15 @@ function follow(first: Instruction, address: Value, uses: Uses): void {
 
 function usesOfVariables(module: Workspace): Map<string, Uses> {
   const found = new Map<string, Uses>();
-  const usesOf = (name: string): Uses => getOrCreate(found, name, () => ({ escapes: false, isRead: false, stores: [] }));
+  const usesOf = (name: string): Uses =>
+    getOrCreate(found, name, () => ({ escapes: false, isRead: false, stores: [] }));
   const lose = (names: Iterable<string>): void => [...names].forEach((name) => (usesOf(name).escapes = true));
   for (const { text } of module.assembly) lose(globalsNamedInText(text, module));
   // When one kernel is compiled, the others still share its variables.
   for (const global of module.source.globals.values()) {
     const current = module.globals.get(global.name);
-    if (!current && module.settings.kernel !== undefined && global.kind === 'function') lose(namesUsedBy(global, module));
+    if (!current && module.settings.kernel !== undefined && global.kind === 'function')
+      lose(namesUsedBy(global, module));
   }
   for (const global of module.globals.values()) {
     if (global.kind !== 'function' || !module.isOpen(global)) lose(namesUsedBy(global, module));
@@ -64,10 +66,12 @@ function isHiddenFromHost(variable: Variable): boolean {
 export const optimizeGlobals: ModulePass = {
   kind: 'module',
   name: 'globalopt',
-  summary: 'Makes local variables that nothing writes constant, and drops stores to those that nothing reads.',
+  summary:
+    'Makes local variables that nothing writes constant, and drops stores to those that nothing reads.',
   run(module) {
     const candidates = [...module.globals.values()].filter(
-      (global): global is Variable => global.kind === 'variable' && isModuleLocal(global) && !global.isConstant && isHiddenFromHost(global),
+      (global): global is Variable =>
+        global.kind === 'variable' && isModuleLocal(global) && !global.isConstant && isHiddenFromHost(global),
     );
     const found = candidates.length > 0 ? usesOfVariables(module) : undefined;
     let changed = false;

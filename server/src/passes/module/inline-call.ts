@@ -14,7 +14,12 @@ import { Emitter } from '../rewriting/emitter';
 import { InlinedLocations } from './inlined-locations';
 
 /** A `byval` argument is the callee's own copy. */
-function passed(argument: Value, { attributes }: Argument, call: Call, { fn, module }: FunctionContext): Value {
+function passed(
+  argument: Value,
+  { attributes }: Argument,
+  call: Call,
+  { fn, module }: FunctionContext,
+): Value {
   const type = attributes.get('byval')?.type;
   if (!type) return argument;
   const stated = numbersOf(attributes, 'align')?.[0];
@@ -65,6 +70,7 @@ function tidy(copies: readonly Block[], fn: IrFunction): void {
   for (const instruction of instructionsOfBlocks(copies)) {
     const first = at(at(fn.blocks, 0).instructions, 0);
     if (instruction.opcode === 'alloca') moveBefore(instruction, first);
-    else if (instruction.flags.has('tail')) instruction.flags = flagsOf(...[...instruction.flags].filter((flag) => flag !== 'tail'));
+    else if (instruction.flags.has('tail'))
+      instruction.flags = flagsOf(...[...instruction.flags].filter((flag) => flag !== 'tail'));
   }
 }

@@ -29,15 +29,17 @@ interface Callee {
 }
 
 const denormalMode = ({ attributes }: IrFunction): boolean =>
-  (attributes.get('denormal-fp-math-f32') ?? attributes.get('denormal-fp-math'))?.value?.startsWith('preserve-sign') ??
-  attributes.get('nvptx-f32ftz')?.value === 'true';
+  (attributes.get('denormal-fp-math-f32') ?? attributes.get('denormal-fp-math'))?.value?.startsWith(
+    'preserve-sign',
+  ) ?? attributes.get('nvptx-f32ftz')?.value === 'true';
 
 function obstacleIn(callee: IrFunction, module: Workspace): string | undefined {
   if (callee.attributes.has('noinline')) return 'it is marked `noinline`';
   if (isKernel(callee)) return 'it is a kernel';
   if (isReplaceable(callee)) return 'the linker may replace it';
   if (callee.type.variadic) return 'it is variadic';
-  if (!module.isOpen(callee)) return callee.attributes.has('optnone') ? 'it is marked `optnone`' : 'it is recursive';
+  if (!module.isOpen(callee))
+    return callee.attributes.has('optnone') ? 'it is marked `optnone`' : 'it is recursive';
   for (const instruction of instructionsOf(callee)) {
     if (isCall(instruction) && calleeName(instruction) === callee.name) return 'it is recursive';
     if (!mayCopy(instruction, module)) return 'it has a `noduplicate` call';
@@ -50,7 +52,8 @@ function obstacleIn(callee: IrFunction, module: Workspace): string | undefined {
 function isCalledOnce(callee: IrFunction, module: Workspace): boolean {
   if (!isModuleLocal(callee) || module.linked.has(callee.name)) return false;
   let calls = 0;
-  for (const global of module.source.globals.values()) calls += referencesOf(global).calls.get(callee.name) ?? 0;
+  for (const global of module.source.globals.values())
+    calls += referencesOf(global).calls.get(callee.name) ?? 0;
   return calls === 1;
 }
 
@@ -71,7 +74,10 @@ function inlineCalls(caller: FunctionContext): boolean {
   for (const call of instructionsOf(fn).filter(isCall).reverse()) {
     const callee = module.functionNamed(calleeName(call));
     if (!callee || callee.blocks.length === 0) continue;
-    const own = getOrCreate(callees, callee, () => ({ size: sizeOfBlocks(callee.blocks), obstacle: obstacleIn(callee, module) }));
+    const own = getOrCreate(callees, callee, () => ({
+      size: sizeOfBlocks(callee.blocks),
+      obstacle: obstacleIn(callee, module),
+    }));
     const isLibrary = module.linked.has(callee.name);
     const isWanted = callee.attributes.has('alwaysinline') || call.attributes.has('alwaysinline');
     const limit = limitFor(call, module);
@@ -79,8 +85,10 @@ function inlineCalls(caller: FunctionContext): boolean {
     let reason = own.obstacle;
     if (callee === fn) reason = 'it is recursive';
     else if (call.attributes.has('noinline')) reason ??= 'the call is marked `noinline`';
-    else if (callee.type !== call.functionType || call.bundles.length > 0) reason ??= 'the call does not match its type';
-    else if (!isLibrary && !isWanted && denormalMode(callee) !== denormalMode(fn)) reason ??= 'it treats subnormal floats differently';
+    else if (callee.type !== call.functionType || call.bundles.length > 0)
+      reason ??= 'the call does not match its type';
+    else if (!isLibrary && !isWanted && denormalMode(callee) !== denormalMode(fn))
+      reason ??= 'it treats subnormal floats differently';
     else if (own.size > 8 && size + own.size > mostCallerSize) reason ??= 'this function has grown too large';
     else if (!isWanted && own.size > limit && !(own.size <= mostSizeToMove && isCalledOnce(callee, module)))
       reason ??= `its ${own.size} instructions are more than the limit of ${limit}`;

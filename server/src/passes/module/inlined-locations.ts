@@ -20,7 +20,9 @@ export class InlinedLocations {
     const own = attached(original, 'dbg');
     if (!own && !this.site) return original.attachments;
     const others = original.attachments.filter(({ name }) => name !== 'dbg');
-    return this.site ? [...others, { name: 'dbg', value: own ? this.within(own, this.site, 0) : this.site }] : others;
+    return this.site
+      ? [...others, { name: 'dbg', value: own ? this.within(own, this.site, 0) : this.site }]
+      : others;
   }
 
   /** The chain of `inlinedAt`, made one link longer at its outer end. */

@@ -35,12 +35,17 @@ export function isDiscardable(global: Global): boolean {
   if (global.kind === 'function' && global.blocks.length === 0) return true;
   if (global.kind === 'function' && isKernel(global)) return false;
   if (global.kind === 'variable' && !global.initializer) return true;
-  return isModuleLocal(global) || global.linkage.startsWith('linkonce') || global.linkage === 'available_externally';
+  return (
+    isModuleLocal(global) ||
+    global.linkage.startsWith('linkonce') ||
+    global.linkage === 'available_externally'
+  );
 }
 
 export function rootsOf(module: Workspace): string[] {
   const { kernel } = module.settings;
-  const kept = kernel === undefined ? [...module.globals.values()].filter((global) => !isDiscardable(global)) : [];
+  const kept =
+    kernel === undefined ? [...module.globals.values()].filter((global) => !isDiscardable(global)) : [];
   const fromAssembly = module.assembly.flatMap(({ text }) => globalsNamedInText(text, module));
   return [...(kernel === undefined ? [] : [kernel]), ...kept.map(({ name }) => name), ...fromAssembly];
 }

@@ -21,5 +21,7 @@ export function valueOfPolynomial(code: Emitter, { constant, terms }: Polynomial
 }
 
 export function advancedBy(code: Emitter, pointer: Value, distance: Value): Value {
-  return distance.kind === 'integer' ? code.displaced(pointer, distance.value) : code.indexed(pointer, distance, 1);
+  return distance.kind === 'integer'
+    ? code.displaced(pointer, distance.value)
+    : code.indexed(pointer, distance, 1);
 }

@@ -30,7 +30,8 @@ export class Duplicator {
     private readonly fn: IrFunction,
     private readonly module: SummarizedModule,
     /** Lets the inliner give a copy other lines. */
-    private readonly placeOf: (original: Instruction) => Pick<Instruction, 'span' | 'attachments'> = (same) => same,
+    private readonly placeOf: (original: Instruction) => Pick<Instruction, 'span' | 'attachments'> = (same) =>
+      same,
   ) {}
 
   valueFor(value: Value): Value {
@@ -77,9 +78,15 @@ export class Duplicator {
     const { opcode, type, flags } = original;
     const isPhi = opcode === 'phi';
     const operands = isPhi ? [] : original.operands.map((operand) => this.valueFor(operand));
-    const blocks = isPhi ? [] : original.blocks.map((target) => (isLeft(target) ? target : this.copyOf(target)));
+    const blocks = isPhi
+      ? []
+      : original.blocks.map((target) => (isLeft(target) ? target : this.copyOf(target)));
     const { span, attachments } = this.placeOf(original);
-    const copy = createInstruction({ operation: operationOf(original), type, flags, operands, blocks }, into, span);
+    const copy = createInstruction(
+      { operation: operationOf(original), type, flags, operands, blocks },
+      into,
+      span,
+    );
     copy.name = original.name;
     copy.attachments = attachments;
     const folded = isPhi ? undefined : simplified(copy, this.module);
@@ -90,7 +97,12 @@ export class Duplicator {
 }
 
 /** Gives one predecessor, which has one edge to the block, a copy of it for itself. */
-export function duplicateFor(fn: IrFunction, module: SummarizedModule, block: Block, predecessor: Block): Block {
+export function duplicateFor(
+  fn: IrFunction,
+  module: SummarizedModule,
+  block: Block,
+  predecessor: Block,
+): Block {
   const duplicator = new Duplicator(fn, module);
   for (const phi of phisOf(block)) duplicator.values.set(phi, incomingFrom(phi, predecessor));
   duplicator.copy([block], () => true);

@@ -28,7 +28,11 @@ export function addBlock(fn: IrFunction, name: string, { span }: Block | Instruc
   return block;
 }
 
-export function addPhi(block: Block, type: Type, { name, span }: Pick<Instruction, 'name' | 'span'>): Instruction {
+export function addPhi(
+  block: Block,
+  type: Type,
+  { name, span }: Pick<Instruction, 'name' | 'span'>,
+): Instruction {
   const phi = createInstruction({ operation: { opcode: 'phi' }, type, operands: [] }, block, span);
   phi.name = name;
   insertAt(phi, 0);
@@ -36,7 +40,12 @@ export function addPhi(block: Block, type: Type, { name, span }: Pick<Instructio
 }
 
 /** Ends a block that has no terminator: with no target it is unreachable, and with two it needs a condition. */
-export function terminate(block: Block, origin: Instruction, targets: Block[], condition?: Value): Instruction {
+export function terminate(
+  block: Block,
+  origin: Instruction,
+  targets: Block[],
+  condition?: Value,
+): Instruction {
   const operation = { opcode: targets.length === 0 ? 'unreachable' : 'br' } as const;
   const parts = { operation, type: voidType, operands: condition ? [condition] : [], blocks: targets };
   const branch = createInstruction(parts, block, origin.span);
@@ -74,7 +83,8 @@ export function retarget(block: Block, from: Block, to: Block): void {
 }
 
 export function renamePredecessor(block: Block, from: Block, to: Block): void {
-  for (const { blocks } of phisOf(block)) blocks.forEach((source, index) => source === from && (blocks[index] = to));
+  for (const { blocks } of phisOf(block))
+    blocks.forEach((source, index) => source === from && (blocks[index] = to));
 }
 
 /** Moves instructions, the terminator among them, to the end of a block that has none. */

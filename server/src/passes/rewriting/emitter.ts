@@ -58,17 +58,28 @@ export class Emitter {
   ) {}
 
   emit(operation: Operation, type: Type, operands: Value[], flags: Flags = noFlags): Value {
-    const instruction = createInstruction({ operation, type, operands, flags }, this.next.parent, this.origin.span);
+    const instruction = createInstruction(
+      { operation, type, operands, flags },
+      this.next.parent,
+      this.origin.span,
+    );
     return simplified(instruction, this.module) ?? this.place(instruction);
   }
 
   /** Without folding. */
   insert(operation: Operation, type: Type, operands: Value[], flags: Flags = noFlags): Instruction {
-    return this.place(createInstruction({ operation, type, operands, flags }, this.next.parent, this.origin.span));
+    return this.place(
+      createInstruction({ operation, type, operands, flags }, this.next.parent, this.origin.span),
+    );
   }
 
   binary(opcode: IntegerOpcode | FloatOpcode, left: Value, right: Value | bigint, flags?: Flags): Value {
-    return this.emit({ opcode }, left.type, [left, typeof right === 'bigint' ? constantLike(left, right) : right], flags);
+    return this.emit(
+      { opcode },
+      left.type,
+      [left, typeof right === 'bigint' ? constantLike(left, right) : right],
+      flags,
+    );
   }
 
   compare(predicate: IntegerPredicate, left: Value, right: Value | bigint): Value {
@@ -111,7 +122,8 @@ export class Emitter {
     const step = definedBy(pointer, 'getelementptr');
     const [source, index] = step?.sourceType === i8 ? step.operands : [];
     const earlier = integerOf(index);
-    if (source && earlier !== undefined) return this.indexed(source, integerConstant(i64, earlier + BigInt(bytes)), 1);
+    if (source && earlier !== undefined)
+      return this.indexed(source, integerConstant(i64, earlier + BigInt(bytes)), 1);
     return this.indexed(pointer, integerConstant(i64, bytes), 1, flags);
   }
 
@@ -136,7 +148,10 @@ export class Emitter {
 
   store(value: Value, pointer: Value, align: number, offset = 0): Instruction {
     const operation = { opcode: 'store', align: alignmentOfOffset(align, offset) } as const;
-    return this.insert(operation, voidType, [value, offset === 0 ? pointer : this.displaced(pointer, offset)]);
+    return this.insert(operation, voidType, [
+      value,
+      offset === 0 ? pointer : this.displaced(pointer, offset),
+    ]);
   }
 
   /** `name` is whole, with its suffixes. */
@@ -162,7 +177,8 @@ export class Emitter {
   }
 
   copyBytes(to: Value, toAlign: number, from: Value, fromAlign: number, size: number): void {
-    const aligned = (align: number): Attributes => new Map([['align', { quoted: false, value: String(align) }]]);
+    const aligned = (align: number): Attributes =>
+      new Map([['align', { quoted: false, value: String(align) }]]);
     const name = `llvm.memcpy.${suffixOf(to.type)}.${suffixOf(from.type)}.i64`;
     const values = [to, from, integerConstant(i64, size), integerConstant(i1, 0)];
     this.call(name, voidType, values, [aligned(toAlign), aligned(fromAlign)]);

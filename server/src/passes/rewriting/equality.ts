@@ -47,7 +47,8 @@ export function computeTheSame(left: Instruction, right: Instruction): boolean {
     isSame(at(operands, 0), at(right.operands, 1)) && isSame(at(operands, 1), at(right.operands, 0));
   if ('predicate' in left && 'predicate' in right)
     return (
-      (inOrder && left.predicate === right.predicate) || (left.predicate === mirrorOf(right.predicate) && exchanged())
+      (inOrder && left.predicate === right.predicate) ||
+      (left.predicate === mirrorOf(right.predicate) && exchanged())
     );
   if ('indices' in left && 'indices' in right) return inOrder && left.indices.join() === right.indices.join();
   if ('sourceType' in left && 'sourceType' in right) return inOrder && left.sourceType === right.sourceType;

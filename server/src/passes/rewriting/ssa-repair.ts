@@ -22,7 +22,7 @@ type Source = Join | Value;
 function resolved(source: Source): Source {
   let root = source;
   while (root.kind === 'join' && root.same) root = root.same;
-  for (let step = source; step.kind === 'join' && step.same; ) [step.same, step] = [root, step.same];
+  for (let step = source; step.kind === 'join' && step.same;) [step.same, step] = [root, step.same];
   return root;
 }
 
@@ -78,7 +78,7 @@ export class SsaRepair {
 
   private dropTrivial(planned: readonly Join[]): void {
     const pending = [...planned];
-    for (let join; (join = pending.pop()); ) {
+    for (let join; (join = pending.pop());) {
       if (join.same) continue;
       const inputs = new Set(join.inputs.map(resolved));
       inputs.delete(join);

@@ -12,7 +12,15 @@ import { voidType } from '../../ir/types';
 import { isLocal, type Argument, type ConstantExpression, type Value } from '../../ir/values';
 import { intrinsicNamed } from '../../target/intrinsics';
 
-const keptAttachments = new Set(['dbg', 'tbaa', 'invariant.load', 'nontemporal', 'llvm.loop', 'callalign', 'srcloc']);
+const keptAttachments = new Set([
+  'dbg',
+  'tbaa',
+  'invariant.load',
+  'nontemporal',
+  'llvm.loop',
+  'callalign',
+  'srcloc',
+]);
 
 /** `invoke` counts as a call and a jump, since nothing unwinds on a GPU. */
 function targetsOf(block: Block): readonly Block[] {
@@ -26,10 +34,12 @@ export function reasonToLeave(fn: IrFunction): string | undefined {
   if (fn.constants.size > 0 && !fn.constants.has('personality')) return 'it has prefix or prologue data';
   for (const { instructions } of reversePostorder(at(fn.blocks, 0), targetsOf)) {
     for (const instruction of instructions) {
-      if ('pattern' in instruction || instruction.opcode === 'callbr') return `it has \`${instruction.opcode}\``;
+      if ('pattern' in instruction || instruction.opcode === 'callbr')
+        return `it has \`${instruction.opcode}\``;
       if (instruction.type.kind === 'token') return 'it has tokens, which cannot pass through a phi';
       if (instruction.flags.has('musttail')) return 'it has a `musttail` call';
-      if (instruction.operands.some(({ kind }) => kind === 'foreign')) return 'it takes the address of a block';
+      if (instruction.operands.some(({ kind }) => kind === 'foreign'))
+        return 'it takes the address of a block';
     }
   }
   return undefined;
@@ -98,7 +108,8 @@ class Copier {
         operation: operation.opcode === 'invoke' ? { ...operation, opcode: 'call' } : operation,
         type,
         flags,
-        operands: opcode === 'phi' ? [] : original.operands.map((operand) => this.copies.get(operand) ?? operand),
+        operands:
+          opcode === 'phi' ? [] : original.operands.map((operand) => this.copies.get(operand) ?? operand),
         blocks: isPlain ? original.blocks.map((block) => this.blockFor(block)) : [],
       },
       parent,
@@ -114,7 +125,9 @@ class Copier {
     if (opcode === 'phi') this.phis.push([original, copy]);
     if (opcode !== 'invoke') return;
     const blocks = [this.blockFor(at(original.blocks, 0))];
-    append(createInstruction({ operation: { opcode: 'br' }, type: voidType, operands: [], blocks }, parent, span));
+    append(
+      createInstruction({ operation: { opcode: 'br' }, type: voidType, operands: [], blocks }, parent, span),
+    );
   }
 
   private valueFor(value: Value, user: Instruction): Value {

@@ -30,7 +30,9 @@ function liveInstructions(context: FunctionContext): Set<Instruction> {
     // Whether a loop ends is for `loop-deletion` to judge.
     const position = positions.get(instruction.parent) ?? 0;
     const { blocks } = instruction;
-    return !deciders || blocks.length === 0 || blocks.some((target) => (positions.get(target) ?? 0) <= position);
+    return (
+      !deciders || blocks.length === 0 || blocks.some((target) => (positions.get(target) ?? 0) <= position)
+    );
   };
   const live = new Set(instructionsOf(fn).filter(isRoot));
   const needed = new Set<Block>();

@@ -15,7 +15,12 @@ export function targetFor({ opcode, operands, blocks }: Instruction, value: Valu
   const constant = isUndefined(value) ? 0n : integerOf(value);
   if (constant === undefined) return undefined;
   if (opcode === 'br') return blocks[constant === 0n ? 1 : 0];
-  return blocks[Math.max(0, operands.findIndex((label, index) => index > 0 && integerOf(label) === constant))];
+  return blocks[
+    Math.max(
+      0,
+      operands.findIndex((label, index) => index > 0 && integerOf(label) === constant),
+    )
+  ];
 }
 
 function isDeadEnd({ instructions }: Block): boolean {
@@ -27,7 +32,8 @@ export function simplifyBranch(block: Block, module: Workspace): boolean {
   const { opcode, operands, blocks } = branch;
   if (blocks.length === 0) return false;
   const live = new Set(blocks.filter((target) => !isDeadEnd(target)));
-  const only = operands[0] && (targetFor(branch, operands[0]) ?? (live.size === 1 ? [...live][0] : undefined));
+  const only =
+    operands[0] && (targetFor(branch, operands[0]) ?? (live.size === 1 ? [...live][0] : undefined));
   if (only || live.size === 0) {
     rebranch(block, only ? [only] : []);
     return true;

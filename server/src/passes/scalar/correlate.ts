@@ -34,8 +34,10 @@ export function conditionsOn(block: Block): [left: Value, predicate: IntegerPred
   for (const value of pending) {
     found.push([value, 'eq', booleanConstant(index === 0)]);
     const test = definedBy(value, 'icmp');
-    if (test) found.push([firstOf(test), index === 0 ? test.predicate : inverseOf(test.predicate), secondOf(test)]);
-    if (pending.length < mostRelations) pending.push(...(logicalOperands(value, index === 0 ? 'and' : 'or') ?? []));
+    if (test)
+      found.push([firstOf(test), index === 0 ? test.predicate : inverseOf(test.predicate), secondOf(test)]);
+    if (pending.length < mostRelations)
+      pending.push(...(logicalOperands(value, index === 0 ? 'and' : 'or') ?? []));
   }
   return found;
 }
@@ -52,7 +54,8 @@ class Correlator {
       for (const [left, predicate, right] of conditionsOn(block)) {
         if (left.type.kind !== 'integer') continue;
         if (isLocal(left)) this.relationsOf(left, block, true).push({ block, predicate, other: right });
-        if (isLocal(right)) this.relationsOf(right, block, true).push({ block, predicate: mirrorOf(predicate), other: left });
+        if (isLocal(right))
+          this.relationsOf(right, block, true).push({ block, predicate: mirrorOf(predicate), other: left });
       }
       if (this.relations.size > 0) for (const instruction of [...block.instructions]) this.visit(instruction);
     }
@@ -61,7 +64,9 @@ class Correlator {
 
   /** Blocks come in preorder, so a relation that does not hold here holds in no later block. */
   private relationsOf(value: Value, block: Block, create = false): Relation[] {
-    const relations = create ? getOrCreate(this.relations, value, () => []) : (this.relations.get(value) ?? []);
+    const relations = create
+      ? getOrCreate(this.relations, value, () => [])
+      : (this.relations.get(value) ?? []);
     const { dominators } = this.context.flow();
     while (relations.length > 0 && !dominators.dominates(at(relations, -1).block, block)) relations.pop();
     return relations;
@@ -70,7 +75,10 @@ class Correlator {
   private factsOf(value: Value, block: Block): Facts {
     return this.relationsOf(value, block)
       .slice(-mostRelations)
-      .reduce((facts, { predicate, other }) => assuming(facts, predicate, this.known.of(other)), this.known.of(value));
+      .reduce(
+        (facts, { predicate, other }) => assuming(facts, predicate, this.known.of(other)),
+        this.known.of(value),
+      );
   }
 
   private visit(instruction: Instruction): void {
@@ -95,9 +103,12 @@ class Correlator {
       const [left, right] = [firstOf(instruction), secondOf(instruction)];
       const stated = this.relationsOf(left, parent)
         .slice(-mostRelations)
-        .map(({ predicate, other }) => (isSame(other, right) ? implies(predicate, instruction.predicate) : undefined))
+        .map(({ predicate, other }) =>
+          isSame(other, right) ? implies(predicate, instruction.predicate) : undefined,
+        )
         .find((answer) => answer !== undefined);
-      const answer = stated ?? decide(instruction.predicate, this.factsOf(left, parent), this.factsOf(right, parent));
+      const answer =
+        stated ?? decide(instruction.predicate, this.factsOf(left, parent), this.factsOf(right, parent));
       return answer === undefined ? undefined : booleanConstant(answer);
     }
     if (opcode !== 'sdiv' && opcode !== 'srem') return undefined;
@@ -107,7 +118,12 @@ class Correlator {
     };
     if (!operands.every(isNonNegative)) return undefined;
     const code = new Emitter(this.context.module, instruction);
-    return code.emit({ opcode: opcode === 'sdiv' ? 'udiv' : 'urem' }, type, [...operands], flagsOf(flags.has('exact') && 'exact'));
+    return code.emit(
+      { opcode: opcode === 'sdiv' ? 'udiv' : 'urem' },
+      type,
+      [...operands],
+      flagsOf(flags.has('exact') && 'exact'),
+    );
   }
 }
 

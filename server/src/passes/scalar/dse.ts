@@ -15,7 +15,9 @@ export const eliminateDeadStores: FunctionPass = {
   run(context) {
     const { fn, module } = context;
     const isPlainWrite = (write: Instruction): boolean =>
-      write.opcode === 'store' ? isPlainAccess(write) : isRangeIntrinsic(write) && !effectsOf(write, module).orders;
+      write.opcode === 'store'
+        ? isPlainAccess(write)
+        : isRangeIntrinsic(write) && !effectsOf(write, module).orders;
     const writes = instructionsOf(fn).filter(isPlainWrite);
     if (writes.length === 0) return false;
     const [aliasing, memory] = [new Aliasing(fn, module), new MemorySsa(context.flow(), module)];

@@ -32,9 +32,15 @@ function numberValues(context: FunctionContext): boolean {
   const redundant: Instruction[] = [];
   const earlierFor = (instruction: Instruction): Value | undefined => {
     const isPhi = instruction.opcode === 'phi';
-    const simple = isPhi ? (commonInputOf(instruction) ?? onlyDefinedInput(instruction, context)) : simplified(instruction, module);
+    const simple = isPhi
+      ? (commonInputOf(instruction) ?? onlyDefinedInput(instruction, context))
+      : simplified(instruction, module);
     if (simple || (!isPhi && !isPure(instruction, module))) return simple;
-    const candidates = dropStale(getOrCreate(table, hashOf(instruction), () => []), instruction.parent, context);
+    const candidates = dropStale(
+      getOrCreate(table, hashOf(instruction), () => []),
+      instruction.parent,
+      context,
+    );
     const same = candidates.findLast((candidate) => computeTheSame(candidate, instruction));
     if (same) weakenToMatch(same, instruction);
     else candidates.push(instruction);
@@ -54,7 +60,9 @@ function numberValues(context: FunctionContext): boolean {
 
 /** The one input of a phi whose others are undefined, where it is at hand on every path. */
 function onlyDefinedInput(phi: Instruction, context: FunctionContext): Value | undefined {
-  const defined = new Set(phi.operands.filter((input) => input !== phi && input.kind !== 'undef' && input.kind !== 'poison'));
+  const defined = new Set(
+    phi.operands.filter((input) => input !== phi && input.kind !== 'undef' && input.kind !== 'poison'),
+  );
   const [input] = defined;
   if (defined.size !== 1 || input?.kind !== 'instruction' || input.parent === phi.parent) return undefined;
   return context.flow().dominators.dominates(input.parent, phi.parent) ? input : undefined;
@@ -89,7 +97,9 @@ class LoadEliminator {
     const place = aliasing.placeOf(load);
     const offsetIn = (access: Instruction, { type }: Value): number | undefined => {
       const offset = aliasing.offsetWithin(place, aliasing.placeOf(access));
-      return type === load.type || (hasPlainBytes(type, layout) && hasPlainBytes(load.type, layout)) ? offset : undefined;
+      return type === load.type || (hasPlainBytes(type, layout) && hasPlainBytes(load.type, layout))
+        ? offset
+        : undefined;
     };
     const { writer } = state;
     if (writer && isPlainAccess(writer)) {
@@ -97,10 +107,15 @@ class LoadEliminator {
       if (offset !== undefined) return (code) => cutOut(code, firstOf(writer), offset, load.type, layout);
     } else if (writer && intrinsicFamilyOf(writer) === 'memset') {
       const isPlain = !effectsOf(writer, aliasing.module).orders && hasPlainBytes(load.type, layout);
-      if (isPlain && offsetIn(writer, load) !== undefined) return (code) => filledWith(code, at(writer.operands, 2), load.type, layout);
+      if (isPlain && offsetIn(writer, load) !== undefined)
+        return (code) => filledWith(code, at(writer.operands, 2), load.type, layout);
     }
     const byBase = getOrCreate(this.loaded, state, () => new Map<Value, Instruction[]>());
-    const candidates = dropStale(getOrCreate(byBase, place.address.base, () => []), load.parent, this.context);
+    const candidates = dropStale(
+      getOrCreate(byBase, place.address.base, () => []),
+      load.parent,
+      this.context,
+    );
     for (const earlier of candidates.slice(-mostCandidates).reverse()) {
       const offset = offsetIn(earlier, earlier);
       if (offset === undefined) continue;
@@ -131,7 +146,9 @@ export const numberValuesAndLoads: FunctionPass = {
       const loads = context
         .flow()
         .dominators.preorder()
-        .flatMap(({ instructions }) => instructions.filter((load) => load.opcode === 'load' && isPlainAccess(load)));
+        .flatMap(({ instructions }) =>
+          instructions.filter((load) => load.opcode === 'load' && isPlainAccess(load)),
+        );
       if (loads.length === 0 || !new LoadEliminator(context).run(loads)) break;
       changed = true;
       if (!numberValues(context)) break;

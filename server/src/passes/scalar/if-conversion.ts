@@ -22,7 +22,10 @@ function speculationCost({ instructions }: Block, module: Workspace): number {
   if (instructions.length > 16) return Infinity;
   return instructions
     .slice(0, -1)
-    .reduce((sum, instruction) => sum + (isSpeculatable(instruction, module) ? sizeOf(instruction) : Infinity), 0);
+    .reduce(
+      (sum, instruction) => sum + (isSpeculatable(instruction, module) ? sizeOf(instruction) : Infinity),
+      0,
+    );
 }
 
 function hoist(from: Block, to: Block): void {
@@ -43,12 +46,23 @@ export function convertToSelects(head: Block, module: Workspace): boolean {
   const passesOn = (arm: Block): Block | undefined =>
     isOnlyFrom(arm, head) && endOf(arm).operands.length === 0 ? successorsOf(arm)[0] : undefined;
   const [afterLeft, afterRight] = [passesOn(left), passesOn(right)];
-  const join = afterLeft === right ? right : afterRight === left ? left : afterLeft === afterRight ? afterLeft : undefined;
+  const join =
+    afterLeft === right
+      ? right
+      : afterRight === left
+        ? left
+        : afterLeft === afterRight
+          ? afterLeft
+          : undefined;
   if (!join) return false;
   const arms = [left, right].filter((arm) => arm !== join);
   if (arms.reduce((sum, arm) => sum + speculationCost(arm, module), 0) > mostSpeculated) return false;
   const [fromLeft, fromRight] = [left === join ? head : left, right === join ? head : right];
-  const inputs = phisOf(join).map((phi) => ({ phi, ifTrue: incomingFrom(phi, fromLeft), ifFalse: incomingFrom(phi, fromRight) }));
+  const inputs = phisOf(join).map((phi) => ({
+    phi,
+    ifTrue: incomingFrom(phi, fromLeft),
+    ifFalse: incomingFrom(phi, fromRight),
+  }));
   if (inputs.filter(({ ifTrue, ifFalse }) => !isSame(ifTrue, ifFalse)).length > mostSelects) return false;
 
   for (const arm of arms) hoist(arm, head);
@@ -71,7 +85,8 @@ export function mergeTests(head: Block, module: Workspace): boolean {
     const [second, common] = [at(branch.blocks, side), at(branch.blocks, 1 - side)];
     const next = endOf(second);
     const shared = next.opcode === 'br' && next.blocks.length === 2 ? next.blocks.indexOf(common) : -1;
-    if (shared < 0 || !isOnlyFrom(second, head) || speculationCost(second, module) > mostBeforeSecondTest) continue;
+    if (shared < 0 || !isOnlyFrom(second, head) || speculationCost(second, module) > mostBeforeSecondTest)
+      continue;
     const other = at(next.blocks, 1 - shared);
     const agree = phisOf(common).every((phi) => isSame(incomingFrom(phi, head), incomingFrom(phi, second)));
     // A loop whose latch has its own test can be counted, and so unrolled.
@@ -81,7 +96,10 @@ export function mergeTests(head: Block, module: Workspace): boolean {
     hoist(second, head);
     const code = new Emitter(module, branch, next);
     const later = shared === 1 - side ? firstOf(next) : code.not(firstOf(next));
-    const condition = side === 0 ? code.select(firstOf(branch), later, falseValue) : code.select(firstOf(branch), trueValue, later);
+    const condition =
+      side === 0
+        ? code.select(firstOf(branch), later, falseValue)
+        : code.select(firstOf(branch), trueValue, later);
     for (const phi of phisOf(other)) addIncoming(phi, incomingFrom(phi, second), head);
     rebranch(head, side === 0 ? [other, common] : [common, other], condition);
     return true;

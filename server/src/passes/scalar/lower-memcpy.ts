@@ -18,9 +18,11 @@ const mostAccesses = 16;
 function readInPlace(copy: Instruction, size: number, { module }: FunctionContext): boolean {
   const alloca = definedBy(copy.operands[1], 'alloca');
   const { base, offset } = constantOffsetOf(at(copy.operands, 2), module.layout);
-  const table = base.kind === 'global' && fixedContentOf(base, module) ? module.globals.get(base.name) : undefined;
+  const table =
+    base.kind === 'global' && fixedContentOf(base, module) ? module.globals.get(base.name) : undefined;
   if (!alloca || table?.kind !== 'variable' || offset !== 0 || alloca.operands.length > 0) return false;
-  if (size !== module.layout.sizeOf(alloca.allocatedType) || (table.align ?? 1) < (alloca.align ?? 1)) return false;
+  if (size !== module.layout.sizeOf(alloca.allocatedType) || (table.align ?? 1) < (alloca.align ?? 1))
+    return false;
   const { escapes, writers } = usesOfPointer(alloca, module);
   const hasMarker = alloca.users.some((user) => intrinsicFamilyOf(user) === 'lifetime');
   if (escapes || hasMarker || writers.length !== 1) return false;
@@ -31,7 +33,7 @@ function readInPlace(copy: Instruction, size: number, { module }: FunctionContex
 
 function unitsOf(size: number, align: number): { offset: number; type: Type }[] | undefined {
   const units = [];
-  for (let offset = 0; offset < size; ) {
+  for (let offset = 0; offset < size;) {
     if (units.length === mostAccesses) return undefined;
     const bytes = Math.min(16, alignmentOfOffset(align, offset), 2 ** Math.floor(Math.log2(size - offset)));
     units.push({ offset, type: bytes > 4 ? vectorType(bytes / 4, i32) : integerType(8 * bytes) });
@@ -67,5 +69,7 @@ export const lowerMemcpy: FunctionPass = {
   summary: 'Turns short copies and fills into loads and stores, and reads constant tables in place.',
   preserves: 'control-flow',
   run: (context) =>
-    instructionsOf(context.fn).filter((call) => isRangeIntrinsic(call) && !isErased(call) && lower(call, context)).length > 0,
+    instructionsOf(context.fn).filter(
+      (call) => isRangeIntrinsic(call) && !isErased(call) && lower(call, context),
+    ).length > 0,
 };

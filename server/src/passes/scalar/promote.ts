@@ -13,7 +13,8 @@ import { addPhi } from '../rewriting/edges';
 
 export type Alloca = InstructionOf<'alloca'>;
 
-export const isLifetimeStart = (instruction: Instruction): boolean => intrinsicFamilyOf(instruction) === 'lifetime';
+export const isLifetimeStart = (instruction: Instruction): boolean =>
+  intrinsicFamilyOf(instruction) === 'lifetime';
 
 /** Those of a fixed size that are made once for each call. */
 export function staticAllocasOf({ fn }: FunctionContext): Alloca[] {
@@ -39,18 +40,27 @@ interface Variable {
   readonly history: { readonly block: Block; readonly value: Value }[];
 }
 
-function placePhis(variables: Iterable<Variable>, dominators: DominatorTree<Block>): Map<Block, Map<Variable, Instruction>> {
+function placePhis(
+  variables: Iterable<Variable>,
+  dominators: DominatorTree<Block>,
+): Map<Block, Map<Variable, Instruction>> {
   const phis = new Map<Block, Map<Variable, Instruction>>();
   let frontiers: Map<Block, Set<Block>> | undefined;
-  const frontierOf = (block: Block): Block[] => [...((frontiers ??= dominators.frontiers()).get(block) ?? [])];
+  const frontierOf = (block: Block): Block[] => [
+    ...((frontiers ??= dominators.frontiers()).get(block) ?? []),
+  ];
   for (const variable of variables) {
     const { alloca, writers, exposed } = variable;
-    const joins = exposed.size === 0 ? undefined : reachableFrom([...writers].flatMap(frontierOf), frontierOf);
+    const joins =
+      exposed.size === 0 ? undefined : reachableFrom([...writers].flatMap(frontierOf), frontierOf);
     if (!joins?.size) continue;
-    const live = reachableFrom(exposed, ({ predecessors }) => predecessors.filter((block) => !writers.has(block)));
+    const live = reachableFrom(exposed, ({ predecessors }) =>
+      predecessors.filter((block) => !writers.has(block)),
+    );
     const like = { name: alloca.name?.replace(/\.addr$/, ''), span: alloca.span };
     for (const block of joins) {
-      if (live.has(block)) getOrCreate(phis, block, () => new Map()).set(variable, addPhi(block, alloca.allocatedType, like));
+      if (live.has(block))
+        getOrCreate(phis, block, () => new Map()).set(variable, addPhi(block, alloca.allocatedType, like));
     }
   }
   return phis;
@@ -85,10 +95,15 @@ export function promote(context: FunctionContext, allocas: readonly Alloca[]): v
       if (!variable) continue;
       const type = variable.alloca.allocatedType;
       if (access.opcode === 'load') replaceUses(access, current(variable, block));
-      else variable.history.push({ block, value: access.opcode === 'store' ? firstOf(access) : { kind: 'undef', type } });
+      else
+        variable.history.push({
+          block,
+          value: access.opcode === 'store' ? firstOf(access) : { kind: 'undef', type },
+        });
     }
     for (const successor of successorsOf(block))
-      for (const [variable, phi] of phis.get(successor) ?? []) addIncoming(phi, current(variable, block), block);
+      for (const [variable, phi] of phis.get(successor) ?? [])
+        addIncoming(phi, current(variable, block), block);
   }
   eraseAll([...accesses.keys(), ...allocas]);
 }

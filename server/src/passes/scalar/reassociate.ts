@@ -42,7 +42,10 @@ function reorder(root: Instruction, context: FunctionContext): boolean {
   const around = loops.loopsAround(root.parent);
   const rankOf = (value: Value): number =>
     value.kind === 'instruction' ? around.filter((loop) => loops.contains(loop, value.parent)).length : 0;
-  const [constants, variables]: [Value[], Value[]] = [leaves.filter(isConstant), leaves.filter((leaf) => !isConstant(leaf))];
+  const [constants, variables]: [Value[], Value[]] = [
+    leaves.filter(isConstant),
+    leaves.filter((leaf) => !isConstant(leaf)),
+  ];
   const invariants = variables.filter((leaf) => rankOf(leaf) < around.length);
   const isGrouped = links.some(({ operands }) => operands.every((operand) => invariants.includes(operand)));
   const hoists = invariants.length + constants.length > 1 && invariants.length > 0 && !isGrouped;
@@ -50,9 +53,11 @@ function reorder(root: Instruction, context: FunctionContext): boolean {
 
   const code = new Emitter(context.module, root);
   const flags = root.type.kind === 'float' ? links.map((link) => link.flags).reduce(commonFlags) : flagsOf();
-  const fold = (values: readonly Value[]): Value => values.reduce((left, right) => code.binary(opcode, left, right, flags));
+  const fold = (values: readonly Value[]): Value =>
+    values.reduce((left, right) => code.binary(opcode, left, right, flags));
   const ordered = variables.toSorted((left, right) => rankOf(left) - rankOf(right));
-  if (constants.length > 0) ordered.splice(invariants.length > 0 ? invariants.length : ordered.length, 0, fold(constants));
+  if (constants.length > 0)
+    ordered.splice(invariants.length > 0 ? invariants.length : ordered.length, 0, fold(constants));
   replaceUses(root, ordered.length > 1 ? fold(ordered) : at(ordered, 0));
   eraseAll(links);
   return true;
@@ -64,5 +69,6 @@ export const reassociate: FunctionPass = {
   summary: 'Regroups sums, products and masks so that constants merge and invariant parts can leave loops.',
   preserves: 'control-flow',
   run: (context) =>
-    instructionsOfBlocks(context.flow().order).filter((root) => !isErased(root) && reorder(root, context)).length > 0,
+    instructionsOfBlocks(context.flow().order).filter((root) => !isErased(root) && reorder(root, context))
+      .length > 0,
 };

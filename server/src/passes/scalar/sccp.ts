@@ -27,7 +27,11 @@ class Solver {
     for (const instruction of this.pending) {
       if (this.states.get(instruction) === varies || !this.taken.has(instruction.parent)) continue;
       if (isTerminator(instruction.opcode)) this.branch(instruction);
-      else this.update(instruction, instruction.opcode === 'phi' ? this.merge(instruction) : this.fold(instruction));
+      else
+        this.update(
+          instruction,
+          instruction.opcode === 'phi' ? this.merge(instruction) : this.fold(instruction),
+        );
     }
   }
 
@@ -59,7 +63,8 @@ class Solver {
     for (const [index, operand] of phi.operands.entries()) {
       const state = sources?.has(at(phi.blocks, index)) ? this.stateOf(operand) : undefined;
       if (state === undefined) continue;
-      if (state === varies || isUndefined(state) || (merged && !isSame(merged as Value, state))) return varies;
+      if (state === varies || isUndefined(state) || (merged && !isSame(merged as Value, state)))
+        return varies;
       merged = state;
     }
     return merged;

@@ -66,7 +66,8 @@ function bypass(block: Block, headers: ReadonlySet<Block>): boolean {
     return inner?.parent === block ? incomingFrom(inner, source) : value;
   };
   const conflicts = (source: Block): boolean =>
-    successorsOf(source).includes(target) && phis.some((phi) => !isSame(incomingFrom(phi, source), passed(phi, source)));
+    successorsOf(source).includes(target) &&
+    phis.some((phi) => !isSame(incomingFrom(phi, source), passed(phi, source)));
   if (predecessors.some(conflicts)) return false;
 
   for (const source of predecessors) for (const phi of phis) addIncoming(phi, passed(phi, source), source);
@@ -83,7 +84,8 @@ function bypass(block: Block, headers: ReadonlySet<Block>): boolean {
 function hoistCommonWork(block: Block, module: Workspace): boolean {
   const branch = endOf(block);
   const [left, right] = branch.blocks;
-  if (branch.opcode !== 'br' || left?.predecessors.length !== 1 || right?.predecessors.length !== 1) return false;
+  if (branch.opcode !== 'br' || left?.predecessors.length !== 1 || right?.predecessors.length !== 1)
+    return false;
   for (let hoisted = false; ; hoisted = true) {
     const [first, second] = [at(left.instructions, 0), at(right.instructions, 0)];
     if (!isPure(first, module) || !computeTheSame(first, second)) return hoisted;
@@ -93,7 +95,6 @@ function hoistCommonWork(block: Block, module: Workspace): boolean {
   }
 }
 
-
 function sweep({ fn, module }: FunctionContext): boolean {
   let changed = false;
   for (const block of fn.blocks) changed = simplifyBranch(block, module) || changed;
@@ -101,7 +102,9 @@ function sweep({ fn, module }: FunctionContext): boolean {
   const order = reversePostorder(at(fn.blocks, 0), successorsOf);
   const positions = new Map(order.map((block, index) => [block, index]));
   const headers = new Set(
-    order.filter((block, index) => block.predecessors.some((source) => (positions.get(source) ?? 0) >= index)),
+    order.filter((block, index) =>
+      block.predecessors.some((source) => (positions.get(source) ?? 0) >= index),
+    ),
   );
   const drop = (block: Block): void => {
     if (block.predecessors.length > 0) return;
@@ -116,7 +119,8 @@ function sweep({ fn, module }: FunctionContext): boolean {
       if (isConverted) new Set(targets).forEach(drop);
       // Chains are merged from their start, or each instruction would move once for each link.
       const isMidChain = block.predecessors.length === 1 && jumpTargetOf(at(block.predecessors, 0)) === block;
-      const isChanged = isConverted || (!isMidChain && absorbSuccessor(block)) || hoistCommonWork(block, module);
+      const isChanged =
+        isConverted || (!isMidChain && absorbSuccessor(block)) || hoistCommonWork(block, module);
       if (!isChanged && (isMidChain || !bypass(block, headers))) break;
       changed = true;
     }

@@ -2,9 +2,10 @@ import type { ControlFlow } from '../../analysis/control-flow';
 import { effectsOf, isPlainAccess, isPure } from '../../analysis/memory/effects';
 import { at } from '../../base/collections';
 import { blockOfUse, endOf, moveBefore } from '../../ir/editing';
-import type { Instruction } from '../../ir/instructions';
-import { successorsOf, type Block } from '../../ir/module';
-import type { FunctionPass } from '../pass';
+import { accessedPointer, type Instruction } from '../../ir/instructions';
+import { instructionsOf, successorsOf, type Block } from '../../ir/module';
+import { addressStepOf } from '../combine/addresses';
+import type { FunctionContext, FunctionPass } from '../pass';
 
 /** The deepest block that dominates every use and lies in no further loop. */
 function deepestHome(value: Instruction, { dominators, loops }: ControlFlow): Block | undefined {
@@ -24,8 +25,28 @@ function deepestHome(value: Instruction, { dominators, loops }: ControlFlow): Bl
 
 function firstUserIn(block: Block, value: Instruction): Instruction {
   const isUser = (user: Instruction): boolean => user.opcode !== 'phi' && user.operands.includes(value);
-  const first = value.users.some(({ parent }) => parent === block) ? block.instructions.find(isUser) : undefined;
+  const first = value.users.some(({ parent }) => parent === block)
+    ? block.instructions.find(isUser)
+    : undefined;
   return first ?? endOf(block);
+}
+
+/** A constant offset is free in the access that uses it, and takes registers anywhere else. */
+function placeOffsets({ fn }: FunctionContext): boolean {
+  let changed = false;
+  for (const address of instructionsOf(fn)) {
+    const [access, ...others] = addressStepOf(address)?.index.kind === 'integer' ? address.users : [];
+    if (
+      !access ||
+      others.length > 0 ||
+      access.parent === address.parent ||
+      accessedPointer(access) !== address
+    )
+      continue;
+    moveBefore(address, access);
+    changed = true;
+  }
+  return changed;
 }
 
 export const sinkValues: FunctionPass = {
@@ -36,7 +57,7 @@ export const sinkValues: FunctionPass = {
   run(context) {
     const { module } = context;
     const flow = context.flow();
-    let changed = false;
+    let changed = placeOffsets(context);
     for (const block of flow.order.toReversed()) {
       if (successorsOf(block).length < 2) continue;
       let isFollowedByWrite = false;
@@ -46,7 +67,10 @@ export const sinkValues: FunctionPass = {
         const home = isLoad || isPure(value, module) ? deepestHome(value, flow) : undefined;
         // Past a join, all paths would do the work again, and the operands would live longer.
         if (home?.predecessors.length !== 1 || (isLoad && home.predecessors[0] !== block)) continue;
-        moveBefore(value, isLoad || home.instructions.length > 200 ? firstWorkIn(home) : firstUserIn(home, value));
+        moveBefore(
+          value,
+          isLoad || home.instructions.length > 200 ? firstWorkIn(home) : firstUserIn(home, value),
+        );
         changed = true;
       }
     }

@@ -37,14 +37,24 @@ export interface Accesses {
   readonly pointers: readonly Instruction[];
 }
 
-function sliceOf(access: Instruction, operand: number, offset: number, layout: DataLayout): Slice | undefined {
+function sliceOf(
+  access: Instruction,
+  operand: number,
+  offset: number,
+  layout: DataLayout,
+): Slice | undefined {
   if (isPlainAccess(access)) {
     const { type } = access.opcode === 'load' ? access : firstOf(access);
     const isAddress = access.opcode === 'load' || operand === 1;
     return isAddress ? { access, operand, offset, size: layout.storeSizeOf(type), type } : undefined;
   }
-  const length = isRangeIntrinsic(access) && integerOf(access.operands.at(-1)) === 0n ? integerOf(access.operands[3]) : undefined;
-  return length === undefined || length < 0n ? undefined : { access, operand, offset, size: Number(length), type: undefined };
+  const length =
+    isRangeIntrinsic(access) && integerOf(access.operands.at(-1)) === 0n
+      ? integerOf(access.operands[3])
+      : undefined;
+  return length === undefined || length < 0n
+    ? undefined
+    : { access, operand, offset, size: Number(length), type: undefined };
 }
 
 /** Absent if its address escapes or is computed at run time. */
@@ -78,9 +88,14 @@ function piecesOfGap(alloca: Alloca, start: number, end: number, layout: DataLay
   const leaves = leavesOf(alloca.allocatedType, layout, 8 * mostCopiedPieces, start, end) ?? [];
   const fields = new Map(leaves.map(({ offset, type }) => [offset, type]));
   const pieces: Piece[] = [];
-  for (let offset = start; offset < end; ) {
+  for (let offset = start; offset < end;) {
     let type = fields.get(offset);
-    if (!type || !hasPlainBytes(type, layout) || layout.bitsOf(type) === 8 || offset + layout.storeSizeOf(type) > end) {
+    if (
+      !type ||
+      !hasPlainBytes(type, layout) ||
+      layout.bitsOf(type) === 8 ||
+      offset + layout.storeSizeOf(type) > end
+    ) {
       const size = [4, 2].find((bytes) => offset % bytes === 0 && offset + bytes <= end);
       type = integerType(8 * (size ?? 1));
     }
@@ -92,16 +107,24 @@ function piecesOfGap(alloca: Alloca, start: number, end: number, layout: DataLay
 
 /** In order. Absent if there would be too many, or if a type without plain bytes is accessed as another. */
 export function piecesFor(alloca: Alloca, slices: readonly Slice[], layout: DataLayout): Piece[] | undefined {
-  const cuts = [...new Set(slices.flatMap(({ offset, size }) => [offset, offset + size]))].sort((a, b) => a - b);
+  const cuts = [...new Set(slices.flatMap(({ offset, size }) => [offset, offset + size]))].sort(
+    (a, b) => a - b,
+  );
   if (cuts.length > 2 * mostPieces || slices.some(({ type }) => type && isAggregate(type))) return undefined;
-  const spans = cuts.map(() => ({ isUsed: false, isTyped: false, exact: undefined as Type | undefined, lane: undefined as Type | undefined }));
+  const spans = cuts.map(() => ({
+    isUsed: false,
+    isTyped: false,
+    exact: undefined as Type | undefined,
+    lane: undefined as Type | undefined,
+  }));
   for (const { offset, size, type } of slices) {
     for (let index = lastIndexAtMost(cuts, offset, (cut) => cut); at(cuts, index) < offset + size; index++) {
       const span = at(spans, index);
       const length = at(cuts, index + 1) - at(cuts, index);
       span.isUsed = true;
       span.isTyped ||= type !== undefined;
-      if (type && length === size && span.exact?.kind !== 'pointer') span.exact = type.kind === 'pointer' ? type : (span.exact ?? type);
+      if (type && length === size && span.exact?.kind !== 'pointer')
+        span.exact = type.kind === 'pointer' ? type : (span.exact ?? type);
       if (type?.kind === 'vector' && layout.storeSizeOf(type.element) === length) span.lane = type.element;
     }
   }
@@ -118,7 +141,9 @@ export function piecesFor(alloca: Alloca, slices: readonly Slice[], layout: Data
   }
   const isPunned = ({ type }: Slice, piece: Piece): boolean =>
     piece.type !== type && !(hasPlainBytes(piece.type, layout) && (!type || hasPlainBytes(type, layout)));
-  return slices.some((slice) => piecesIn(pieces, slice).some((piece) => isPunned(slice, piece))) ? undefined : pieces;
+  return slices.some((slice) => piecesIn(pieces, slice).some((piece) => isPunned(slice, piece)))
+    ? undefined
+    : pieces;
 }
 
 export function piecesIn<P extends Piece>(pieces: readonly P[], { offset, size }: Bytes): P[] {

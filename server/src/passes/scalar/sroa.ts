@@ -33,8 +33,17 @@ function splitAggregate(access: Instruction, module: Workspace): boolean {
   let whole: Value = { kind: 'poison', type };
   for (const { offset, type: own, path: indices } of leaves) {
     if (access.opcode === 'load')
-      whole = code.emit({ opcode: 'insertvalue', indices }, type, [whole, code.load(own, pointer, align, offset)]);
-    else code.store(code.emit({ opcode: 'extractvalue', indices }, own, [firstOf(access)]), pointer, align, offset);
+      whole = code.emit({ opcode: 'insertvalue', indices }, type, [
+        whole,
+        code.load(own, pointer, align, offset),
+      ]);
+    else
+      code.store(
+        code.emit({ opcode: 'extractvalue', indices }, own, [firstOf(access)]),
+        pointer,
+        align,
+        offset,
+      );
   }
   replace(access, whole);
   return true;
@@ -45,8 +54,12 @@ function splitOwnCopy(source: Slice, pieces: readonly Piece[], module: Workspace
   const { access, offset } = source;
   const code = new Emitter(module, access);
   const parts = piecesIn(pieces, source);
-  const values = parts.map((piece) => code.load(piece.type, at(access.operands, 2), 1, piece.offset - offset));
-  parts.forEach((piece, index) => code.store(at(values, index), at(access.operands, 1), 1, piece.offset - offset));
+  const values = parts.map((piece) =>
+    code.load(piece.type, at(access.operands, 2), 1, piece.offset - offset),
+  );
+  parts.forEach((piece, index) =>
+    code.store(at(values, index), at(access.operands, 1), 1, piece.offset - offset),
+  );
   erase(access);
 }
 
@@ -56,10 +69,15 @@ function rewrite(slice: Slice, variables: readonly Variable[], module: Workspace
   const code = new Emitter(module, access);
   const read = ({ type, alloca }: Variable): Value => code.load(type, alloca, 1);
   const fill = (valueOf: (variable: Variable, distance: number) => Value): void =>
-    variables.forEach((variable) => code.store(valueOf(variable, variable.offset - offset), variable.alloca, 1));
-  if (access.opcode === 'load') return replace(access, joined(code, variables.map(read), access.type, layout));
-  if (access.opcode === 'store') fill(({ type }, distance) => cutOut(code, firstOf(access), distance, type, layout));
-  else if (intrinsicFamilyOf(access) === 'memset') fill(({ type }) => filledWith(code, at(access.operands, 2), type, layout));
+    variables.forEach((variable) =>
+      code.store(valueOf(variable, variable.offset - offset), variable.alloca, 1),
+    );
+  if (access.opcode === 'load')
+    return replace(access, joined(code, variables.map(read), access.type, layout));
+  if (access.opcode === 'store')
+    fill(({ type }, distance) => cutOut(code, firstOf(access), distance, type, layout));
+  else if (intrinsicFamilyOf(access) === 'memset')
+    fill(({ type }) => filledWith(code, at(access.operands, 2), type, layout));
   else {
     const [other, align] = [at(access.operands, 3 - operand), rangeAlignment(access, 3 - operand)];
     if (operand === 1) fill(({ type }, distance) => code.load(type, other, align, distance));
@@ -85,13 +103,18 @@ function split(alloca: Alloca, module: Workspace): Alloca[] | undefined {
 
   const code = new Emitter(module, alloca);
   const variables = pieces.map((piece): Variable => {
-    const own = code.insert({ opcode: 'alloca', allocatedType: piece.type, align: 1 }, alloca.type, []) as Alloca;
+    const own = code.insert(
+      { opcode: 'alloca', allocatedType: piece.type, align: 1 },
+      alloca.type,
+      [],
+    ) as Alloca;
     own.name = alloca.name && (pieces.length > 1 ? `${alloca.name}.${piece.offset}` : alloca.name);
     return { ...piece, alloca: own };
   });
   for (const slice of slices) rewrite(slice, piecesIn(variables, slice), module);
   for (const start of pointers.filter(isLifetimeStart))
-    for (const { type, alloca: own } of variables) new Emitter(module, start).store({ kind: 'undef', type }, own, 1);
+    for (const { type, alloca: own } of variables)
+      new Emitter(module, start).store({ kind: 'undef', type }, own, 1);
   eraseAll(pointers);
   return variables.map((variable) => variable.alloca);
 }

@@ -25,13 +25,16 @@ function decidedTarget(block: Block, predecessor: Block, { module }: FunctionCon
 
 function threadThrough(block: Block, headers: ReadonlySet<Block>, context: FunctionContext): boolean {
   const { fn, module } = context;
-  if (block.instructions[0]?.opcode !== 'phi' || successorsOf(block).length < 2 || headers.has(block)) return false;
-  if (block.instructions.length > 64 || sizeOfBlocks([block]) - endOf(block).operands.length > mostCopied) return false;
+  if (block.instructions[0]?.opcode !== 'phi' || successorsOf(block).length < 2 || headers.has(block))
+    return false;
+  if (block.instructions.length > 64 || sizeOfBlocks([block]) - endOf(block).operands.length > mostCopied)
+    return false;
   if (!block.instructions.every((instruction) => mayBranchToCopies(instruction, module))) return false;
   let changed = false;
   for (const predecessor of [...block.predecessors]) {
     const edges = successorsOf(predecessor).filter((target) => target === block).length;
-    const target = edges === 1 && block.predecessors.length > 1 ? decidedTarget(block, predecessor, context) : undefined;
+    const target =
+      edges === 1 && block.predecessors.length > 1 ? decidedTarget(block, predecessor, context) : undefined;
     // A second way back to a header would let threads of different trips run together.
     if (!target || headers.has(target)) continue;
     rebranch(duplicateFor(fn, module, block, predecessor), [target]);
@@ -48,7 +51,9 @@ export const threadJumps: FunctionPass = {
   run(context) {
     const { order, positions } = context.flow();
     const headers = new Set(
-      order.filter((block, index) => block.predecessors.some((source) => (positions.get(source) ?? 0) >= index)),
+      order.filter((block, index) =>
+        block.predecessors.some((source) => (positions.get(source) ?? 0) >= index),
+      ),
     );
     // Each block keeps one predecessor and all its edges, so nothing becomes unreachable on the way.
     const changed = order.filter((block) => threadThrough(block, headers, context)).length > 0;
