@@ -74,10 +74,10 @@ function fitTo(samples: readonly Sample[]): Fit {
       (sum, sample) => sum + Math.min(0.5, Math.abs(guess(sample, fit) / sample.real - 1)) ** 1.5,
       0,
     );
-  const scales = { overhead: 2, packing: 0.15, hoisting: 0.2, patience: 30, ambition: 0.15, squeeze: 3 };
+  const scales = { overhead: 2, packing: 0.15, hoisting: 0.2, patience: 30, ambition: 0.15, recomputing: 0.3, boundsSaving: 1.5 };
   let [best, least, seed] = [current, lossOf(current), 1];
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647 - 0.5;
-  for (let round = 0; round < 1500; round++) {
+  for (let round = 0; round < 3000; round++) {
     const [trial, reach] = [{ ...best }, 2 * Math.abs(random())];
     for (const [name, scale] of Object.entries(scales))
       trial[name] = Number((trial[name] + random() * scale * reach).toFixed(2));

@@ -10,6 +10,8 @@ export interface Variable {
   units: number;
   /** It may stand in one of the warp's uniform registers. */
   isUniform?: boolean;
+  /** It comes from the thread's index and constants alone, so it can be computed again. */
+  isIndex?: boolean;
 }
 
 export interface Operation extends Step {

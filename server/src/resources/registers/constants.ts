@@ -19,6 +19,8 @@ export const habits = {
 export interface Fit {
   /** Registers that every kernel has: the stack pointer, two that are reserved, and some for constants. */
   readonly overhead: number;
+  /** What a kernel with launch bounds has less. */
+  readonly boundsSaving: number;
   /** Registers for each live value. Pairs, quads and banks leave gaps. */
   readonly packing: number;
   /** The part of the eager order's extra values that ptxas takes on. */
@@ -27,16 +29,9 @@ export interface Fit {
   readonly patience: number;
   /** How far from the least demand towards the wish ptxas sets its aim, before it rounds up to a step of occupancy. */
   readonly ambition: number;
-  /** Values that it computes again so as to stay on a step. */
-  readonly squeeze: number;
+  /** The part of the indices that it computes again so as to stay on a step. */
+  readonly recomputing: number;
 }
 
 /** `npm run bench -- registers` fits these. */
-export const fit: Fit = {
-  overhead: 5.3,
-  packing: 1.12,
-  hoisting: 0.66,
-  patience: 50,
-  ambition: 0.17,
-  squeeze: 0,
-};
+export const fit: Fit = { overhead: 5.06, boundsSaving: 1.76, packing: 1.1, hoisting: 0.84, patience: 39.79, ambition: 0.28, recomputing: 0.43 };

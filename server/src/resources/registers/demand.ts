@@ -12,6 +12,8 @@ import { habits } from './constants';
 export interface Demand {
   /** In the order that needs the fewest. */
   readonly least: number;
+  /** The same, if indices are computed again and not kept. */
+  readonly bare: number;
   /** In the order that hides the most latency. */
   readonly most: number;
 }
@@ -64,13 +66,16 @@ export class Demands {
 
   private measure(fn: PtxFunction): Demand {
     const code = this.codeOf(fn);
-    let [least, most] = [0, 0];
+    let [least, bare, most] = [0, 0, 0];
     for (const region of regionsOf(code)) {
       const schedules = new Schedules(region, code.variables, this.scratchOf);
       const written = schedules.written();
-      if (written > least) least = Math.max(least, Math.min(written, schedules.frugal()));
+      if (written > least || written - schedules.indices > bare) {
+        const own = Math.min(written, schedules.frugal());
+        [least, bare] = [Math.max(least, own), Math.max(bare, own - schedules.indices)];
+      }
       most = Math.max(most, schedules.eager());
     }
-    return { least, most: Math.max(most, least) };
+    return { least, bare, most: Math.max(most, least) };
   }
 }

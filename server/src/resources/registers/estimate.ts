@@ -42,15 +42,15 @@ export interface Estimate {
 
 /** ptxas picks the best step of occupancy that the code can meet, and spends what that leaves on hiding latency. */
 export function estimate(
-  { least, most }: Demand,
+  { least, bare, most }: Demand,
   gpu: Gpu,
   bounds: LaunchBounds,
   fit: Fit = fitted,
 ): Estimate {
   const budget = budgetOf(gpu, bounds);
   const hoisted = fit.hoisting * fit.patience * Math.log1p((most - least) / fit.patience);
-  const wish = fit.overhead + fit.packing * least + hoisted;
-  const need = least - fit.squeeze;
+  const wish = fit.overhead - (bounds.threads ? fit.boundsSaving : 0) + fit.packing * least + hoisted;
+  const need = least - fit.recomputing * (least - bare);
   // Where the kernel states how many blocks it wants, there is nothing to gain below the budget.
   const isAimStated = (bounds.blocks && bounds.threads) || bounds.registers;
   const aim = isAimStated ? budget : stepAbove(gpu, need + fit.ambition * (wish - need));

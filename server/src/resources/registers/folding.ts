@@ -2,6 +2,7 @@ import { at, reachableFrom } from '../../base/collections';
 import { shareAddresses } from './address-sharing';
 import { operationsBy, operationsOf, type Code, type Operation } from './code';
 import { effectOf, spaceOf } from './effects';
+import { markIntegers } from './integers';
 
 /** These stand in the constant bank, beside the kernel's parameters. */
 const launchConstants = /^%(ntid|nctaid)$/;
@@ -165,24 +166,6 @@ function markCopies(code: Code): void {
   }
 }
 
-/** Finds the integers that are the same in a whole warp, as far as their operands tell. */
-function markUniform(code: Code): void {
-  const [definitions, readers] = [operationsBy(code, 'defines'), operationsBy(code, 'uses')];
-  const keepsUniform = ({ instruction: { opcode, modifiers, operands } }: Operation): boolean =>
-    /^(mov|add|sub|mul|mad|shl|shr|and|or|xor|not|neg|cvt|cvta|selp|setp|bfe)$/.test(opcode) &&
-    !modifiers.some((modifier) => /^b?f\d/.test(modifier)) &&
-    !(operands[1]?.kind === 'name' && /^%(tid|laneid|warpid|lanemask|clock)/.test(operands[1].name));
-  const varying = reachableFrom(
-    operationsOf(code).flatMap((operation) => (keepsUniform(operation) ? [] : operation.defines)),
-    (variable) => at(readers, variable).flatMap(({ defines }) => defines),
-  );
-  code.variables.forEach((variable, index) => {
-    const writers = at(definitions, index);
-    const isChosenByBranches = writers.length > 1 && writers.every(({ uses }) => uses.length === 0);
-    variable.isUniform = !varying.has(index) && !isChosenByBranches;
-  });
-}
-
 /** Takes out what costs no register in machine code: constants, parameters, copies, and parts of addresses. */
 export function fold(code: Code): void {
   readGuardedResults(code);
@@ -191,5 +174,5 @@ export function fold(code: Code): void {
   narrowVariables(code);
   new Folder(code).run();
   markCopies(code);
-  markUniform(code);
+  markIntegers(code);
 }

@@ -85,25 +85,18 @@ export class Pressure {
     });
     const ranges = new Map<number, LiveRange>();
     reaches.forEach((operations, variable) => {
+      const extents = new Map<string | undefined, { first: number; last: number }>();
+      for (const { line, owner } of operations.flatMap((operation) => this.siteOf(operation).origin ?? [])) {
+        const { first = line, last = line } = extents.get(owner) ?? {};
+        extents.set(owner, { first: Math.min(first, line), last: Math.max(last, line) });
+      }
       for (const { line, owner } of this.holdersOf(variable)) {
-        const known = ranges.get(line) ?? { line, registers: 0, first: line, last: line };
-        let [first, last] = [line, line];
-        for (const operation of operations) {
-          const { origin } = this.siteOf(operation);
-          if (origin && origin.owner === owner)
-            [first, last] = [Math.min(first, origin.line), Math.max(last, origin.line)];
-        }
-        const isTemporary = at(this.readers, variable).every(
-          (reader) => this.siteOf(reader).origin?.line === line,
-        );
+        const isTemporary = at(this.readers, variable).every((reader) => this.siteOf(reader).origin?.line === line);
         if (isTemporary) continue;
+        const known = ranges.get(line) ?? { line, registers: 0, first: line, last: line };
+        const { first, last } = extents.get(owner) ?? known;
         const registers = known.registers + at(this.code.variables, variable).units;
-        ranges.set(line, {
-          line,
-          registers,
-          first: Math.min(first, known.first),
-          last: Math.max(last, known.last),
-        });
+        ranges.set(line, { line, registers, first: Math.min(first, known.first), last: Math.max(last, known.last) });
       }
     });
     return [...ranges.values()];

@@ -45,6 +45,7 @@ function joinBlocks(blocks: CodeBlock[]): void {
   const joinOnce = (block: CodeBlock, index: number): boolean => {
     const [first, second, third] = block.successors;
     if (first === undefined || third !== undefined || block.successors.includes(index)) return false;
+    if (block.successors.some((next) => at(blocks, next).steps.length > longestRegion)) return false;
     if (second === undefined) {
       if (entries[first] === 1) absorb(block, first);
       return entries[first] === 1;

@@ -41,6 +41,8 @@ export class Schedules {
   private readonly liveOut: Value[] = [];
   /** The units of what is live at both ends, and is not touched. */
   private readonly passing: number = 0;
+  /** The units of the indices that are live from end to end. */
+  readonly indices: number = 0;
 
   constructor(
     { operations, liveOut }: Region,
@@ -78,6 +80,7 @@ export class Schedules {
       if (value && !value.isLiveOut) this.liveOut.push(value);
       else this.passing += weightOf(at(variables, variable));
       if (value) value.isLiveOut = true;
+      if (!value?.writer && at(variables, variable).isIndex) this.indices += weightOf(at(variables, variable));
     }
     this.orderAccesses();
     for (const task of this.tasks) for (const earlier of task.before) earlier.after.push(task);
