@@ -19,8 +19,13 @@ const footprints = fc.record({
 describe('occupancy', () => {
   it("equals that of CUDA's cuda_occupancy.h on every SM", function () {
     const program = path.join(folderWith(), 'occupancy');
-    execFileSync(needsTool(this, 'nvcc'), [
-      '-cudart=none',
+    const installs = [
+      process.env.CUDA_HOME ?? '/usr/local/cuda',
+      path.join(needsTool(this, 'ptxas'), '../..'),
+    ];
+    const includes = installs.map((root) => `-I${path.join(root, 'include')}`);
+    execFileSync(needsTool(this, 'clang++-22'), [
+      ...includes,
       path.join(__dirname, 'occupancy.cpp'),
       '-o',
       program,

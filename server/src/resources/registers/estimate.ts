@@ -55,7 +55,7 @@ export function estimate(
   const isAimStated = (bounds.blocks && bounds.threads) || bounds.registers;
   const aim = isAimStated ? budget : stepAbove(gpu, need + fit.ambition * (wish - need));
   return {
-    registers: Math.round(Math.min(budget, aim, wish)),
+    registers: Math.max(reserved + 1, Math.round(Math.min(budget, aim, wish))),
     spillBytes: 4 * Math.max(0, Math.floor(need + reserved - budget)),
   };
 }

@@ -66,7 +66,7 @@ class Folder {
   private readonly definitions: Operation[][];
   private readonly readers: Operation[][];
   /** What is read in place of a folded variable: nothing, or one other. */
-  private readonly replacements = new Map<number, readonly number[]>();
+  private readonly replacements = new Map<number, number | undefined>();
   private readonly parameters: ReadonlySet<string>;
 
   constructor(private readonly code: Code) {
@@ -76,9 +76,16 @@ class Folder {
   }
 
   private resolve(uses: readonly number[]): number[] {
-    return [...new Set(reachableFrom(uses, (used) => this.replacements.get(used) ?? []))].filter(
-      (used) => !this.replacements.has(used),
-    );
+    const found = new Set<number>();
+    for (const used of uses) {
+      const chain: number[] = [];
+      let last: number | undefined = used;
+      for (; last !== undefined && this.replacements.has(last); last = this.replacements.get(last))
+        chain.push(last);
+      for (const link of chain) this.replacements.set(link, last);
+      if (last !== undefined) found.add(last);
+    }
+    return [...found];
   }
 
   private isConstant(operation: Operation): boolean {
@@ -148,7 +155,7 @@ class Folder {
         !(operation.uses.length > 0 && this.isAbsorbed(operation, sources))
       )
         continue;
-      for (const result of defines) this.replacements.set(result, sources);
+      for (const result of defines) this.replacements.set(result, sources[0]);
       folded.add(operation);
     }
     for (const block of this.code.blocks) {
