@@ -6,7 +6,7 @@ import { measure, reportsOf } from '../../server/src/engine/report';
 import { resourcesOf } from '../../server/src/engine/resources';
 import { example, lineOf } from '../cli/product';
 import { needsTool } from '../tools';
-import { summingKernel } from './kernels';
+import { dynamicKernel, summingKernel } from './kernels';
 
 const reportOn = async (ir: string, options = {}) =>
   reportsOf(resourcesOf(await openDocument(ir), options))[0];
@@ -26,6 +26,7 @@ describe('the register estimate', () => {
       summingKernel(100, '"nvvm.maxnreg"="64"'),
       example('transpose.ll'),
       example('reverse.ll'),
+      `@flag = internal addrspace(3) global i32 undef\n${dynamicKernel.replace('ret void', 'store volatile i32 1, ptr addrspace(3) @flag\nret void')}`,
     ];
     for (const ir of kernels) {
       const answer = resourcesOf(await openDocument(ir));

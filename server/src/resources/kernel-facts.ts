@@ -41,7 +41,7 @@ export function factsOf(kernel: PtxFunction, { module, gpu, origins, demands }: 
   const instructions = statementsOf(functions).filter((statement) => statement.kind === 'instruction');
   const used = variablesUsedBy(functions, module);
   const bytesIn = (space: string): number =>
-    bytesOf(used.filter((variable) => variable.space === space && !isDynamic(variable)));
+    bytesOf(used.filter((variable) => variable.space === space));
   const variables = used.map((variable): MemoryVariable => {
     const origin = origins.of(variable);
     const space = variable.space === 'shared' ? 'shared' : 'local';

@@ -4,8 +4,8 @@ import type { KernelFacts, KernelReport, LaunchShape, Usage } from './model';
 import { occupancyOf, type Footprint } from './occupancy';
 
 const defaultBlockSize = 256;
-/** An estimate that is less than this part of the budget over it may well be wrong. */
-const leastExcess = 0.1;
+/** An estimate that is fewer registers than this over the budget may well be wrong. */
+const leastExcess = 8;
 
 export const gpuOf = ({ arch }: { readonly arch: string }): Gpu => gpuNamed(arch) ?? defaultGpu;
 
@@ -18,7 +18,7 @@ function spillDiagnostics(
   { estimate, registerBudget, peak, spillSite }: KernelFacts,
   measured: Usage | undefined,
 ): Diagnostic[] {
-  const spills = measured ? measured.spillBytes > 0 : estimate.spillBytes > 4 * leastExcess * registerBudget;
+  const spills = measured ? measured.spillBytes > 0 : estimate.spillBytes >= 4 * leastExcess;
   if (!spills || !spillSite) return [];
   const claim = measured
     ? `ptxas spills ${measured.spillBytes} bytes to local memory, with ${measured.registers} registers in use`

@@ -32,10 +32,12 @@ export function variablesUsedBy(functions: readonly PtxFunction[], module: PtxMo
   return [...used].sort((left, right) => left.span.start - right.span.start);
 }
 
-/** Laid out one after another. */
+const dynamicAlign = 16;
+
+/** Laid out one after another, up to where dynamic shared memory starts. */
 export function bytesOf(variables: readonly PtxVariable[]): number {
-  return variables.reduce((end, variable) => {
-    const align = Math.max(1, alignOfVariable(variable));
+  return variables.toSorted((left, right) => Number(isDynamic(left)) - Number(isDynamic(right))).reduce((end, variable) => {
+    const align = Math.max(isDynamic(variable) ? dynamicAlign : 1, alignOfVariable(variable));
     return Math.ceil(end / align) * align + sizeOfVariable(variable);
   }, 0);
 }
