@@ -3,13 +3,13 @@ import path from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import { FindingError, mergeDiagnostics } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
-import type { OptimizationLevel } from '../engine';
+import type { OptimizationLevel, TargetOptions } from '../engine';
 import { measure, reportsOf } from '../engine/report';
 import { resourcesOf } from '../engine/resources';
+import { launchFor, type Runnable } from '../engine/run';
 import type { Block, KernelReport, LaunchShape } from '../resources/model';
 import { standalonePage } from '../resources/page/page';
 import { LaunchError } from '../simulator/launch/launch';
-import { readLaunch } from '../simulator/launch/reader';
 import { mostRegisters, mostThreadsInZ } from '../target/limits';
 import { mostThreads } from '../target/residency';
 import { findTool } from '../toolchain/tools';
@@ -45,10 +45,14 @@ function readBlock(text: string): Block {
   );
 }
 
-async function launchIn(file: string): Promise<LaunchShape & { readonly kernel: string }> {
+async function launchIn(
+  file: string,
+  program: Runnable,
+  target: TargetOptions,
+): Promise<LaunchShape & { readonly kernel: string }> {
   const { text } = await readInput(file);
   try {
-    return readLaunch(text);
+    return launchFor(program, text, target);
   } catch (error) {
     if (error instanceof LaunchError || error instanceof FindingError)
       throw new UsageError(`${file}: ${error.message}`);
@@ -77,14 +81,15 @@ async function report(file: string, options: ReportOptions): Promise<void> {
   const input = await (isNamedPtx ? readInput(file) : readIr(file));
   const baseline =
     options.baseline === undefined ? undefined : readBaseline(await readInput(options.baseline));
-  const launch = options.launch === undefined ? undefined : await launchIn(options.launch);
+  const target = await optionsFor(file, options.arch);
+  const isPtx = isNamedPtx || (file === '-' && /^\s*\.version\s+\d/m.test(input.text));
+  const document = isPtx ? undefined : await openInput(input);
+  const launch =
+    options.launch === undefined ? undefined : await launchIn(options.launch, document ?? input.text, target);
   const shape = {
     block: options.block ?? launch?.block,
     dynamicSharedBytes: options.dynamicShared ?? launch?.dynamicSharedBytes,
   };
-  const target = await optionsFor(file, options.arch);
-  const isPtx = isNamedPtx || (file === '-' && /^\s*\.version\s+\d/m.test(input.text));
-  const document = isPtx ? undefined : await openInput(input);
 
   const kernel = options.kernel ?? launch?.kernel;
   const answer = resourcesOf(document ?? input.text, {

@@ -22,7 +22,7 @@ import type { HoverAnswer, HoverSubject } from './answers';
 import type { Snapshot } from './snapshot';
 
 /** A code span that no text can break out of. */
-function code(text: string): string {
+export function code(text: string): string {
   const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
   const [fence, gap] = ['`'.repeat(longestRun + 1), longestRun > 0 ? ' ' : ''];
   return fence + gap + text.replace(/\s+/g, ' ') + gap + fence;

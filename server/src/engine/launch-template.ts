@@ -18,6 +18,8 @@ import {
 } from '../simulator/launch/template';
 import { AddressSpace } from '../target/address-spaces';
 import type { SourceDocument } from './source-document';
+import { TileDocument } from './tile-document';
+import { tileSignature } from './tile-launch';
 
 function pick<Kernel extends { readonly name: string }>(
   kernels: readonly Kernel[],
@@ -94,6 +96,8 @@ function irSignature(module: Module, name: string | undefined): KernelSignature 
 
 /** The text of a launch file for the user to edit. Throws `UsageError` if there is no such kernel. */
 export function launchTemplate(program: string | SourceDocument, kernel?: string): string {
+  const tiled = program instanceof TileDocument && program.kernelNamed(pick(program.kernels(), kernel).name);
+  if (tiled) return writeTemplate(tileSignature(tiled));
   return writeTemplate(
     typeof program === 'string' ? ptxSignature(program, kernel) : irSignature(program.module(), kernel),
   );

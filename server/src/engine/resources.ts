@@ -17,7 +17,10 @@ import type { CheckOptions, PtxAnswer, PtxOptions } from './answers';
 import type { SourceDocument } from './source-document';
 
 /** A document in a language that compiles to PTX. */
-export interface Compilable extends Pick<SourceDocument, 'language' | 'text' | 'ptx' | 'module'> {
+export interface Compilable extends Pick<
+  SourceDocument,
+  'language' | 'text' | 'ptx' | 'module' | 'launchPlan'
+> {
   /** The module with the analyses that are already done. */
   program?(): Program;
   /** Gives findings the levels that the file's comments and the options set. */
@@ -116,7 +119,8 @@ function kernelsIn(
     if (kernel?.kind !== 'function' || !kernel.body) return [];
     const facts = factsOf(kernel, assembly);
     const findings = [...facts.findings, ...slowAccessesOfKernel(fn, program, options.block)];
-    return placed({ ...facts, findings }, fn, rankerFor(document, options));
+    const chosenDynamicBytes = document.launchPlan?.(fn.name, options)?.dynamicSharedBytes;
+    return { ...placed({ ...facts, findings }, fn, rankerFor(document, options)), chosenDynamicBytes };
   });
 }
 

@@ -13,6 +13,8 @@ import type { Progress, Schedule } from '../simulator/machine/scheduler';
 import { simulate, type BufferResult, type Outcome } from '../simulator/simulate';
 import type { OptimizationLevel, TargetOptions } from './answers';
 import type { SourceDocument } from './source-document';
+import { TileDocument } from './tile-document';
+import { completeLaunch } from './tile-launch';
 
 export { launchTemplate } from './launch-template';
 export type { BufferResult, Counts, Progress as RunProgress };
@@ -161,10 +163,19 @@ function runDocument(document: SourceDocument, launch: Launch, options: RunOptio
   });
 }
 
+/** Reads a launch file, and adds what the compiler chooses for a tile kernel. */
+export function launchFor(program: Runnable, launchText: string, options: TargetOptions): Launch {
+  if (!(program instanceof TileDocument)) return readLaunch(launchText);
+  return readLaunch(launchText, (fields) => {
+    const name = String(fields.kernel);
+    return completeLaunch(fields, program.kernelNamed(name), program.launchPlan(name, options));
+  });
+}
+
 /** Simulates the launch. It blocks until the end, so an editor calls it in a worker. */
 export function runKernel(program: Runnable, launchText: string, options: RunOptions = {}): RunAnswer {
   try {
-    const launch = readLaunch(launchText);
+    const launch = launchFor(program, launchText, options);
     return typeof program === 'string'
       ? runPtx(program, launch, options, rangeOf)
       : runDocument(program, launch, options);

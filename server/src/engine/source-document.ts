@@ -4,7 +4,7 @@ import type { Position, Range } from '../base/span';
 import type { Module } from '../ir/module';
 import type { Section } from '../syntax/section';
 import type { SourceText } from '../syntax/source-text';
-import { defaultGpu, gpuNamed } from '../target/gpus';
+import type { LaunchPlan } from '../tile/lower';
 import type { CheckOptions, HoverAnswer, KernelInfo, PtxAnswer, PtxOptions, TargetOptions } from './answers';
 import type { Translatable } from './optimization';
 
@@ -45,20 +45,10 @@ export abstract class SourceDocument {
   abstract ptx(options?: PtxOptions): PtxAnswer;
 
   /** What `ptx` hands to the optimizer. */
-  translatable(options: PtxOptions = {}): Translatable {
-    const { arch, ptx, diagnostics } = this.ptx({ ...options, level: 0 });
-    const findings = diagnostics.map(toFinding);
-    return {
-      gpu: gpuNamed(arch) ?? defaultGpu,
-      module: ptx === undefined ? undefined : this.module(options),
-      findings,
-    };
-  }
-}
+  abstract translatable(options?: PtxOptions): Translatable;
 
-function toFinding({ code, severity, message, range }: Diagnostic): Finding {
-  const anchor = { positionAt: (offset: number) => (offset === 0 ? range.start : range.end) };
-  return { code, severity, message, span: { anchor, start: 0, end: 1 } };
+  /** What a launch must give, in a language where the compiler chooses that. */
+  launchPlan?(kernel: string, options?: TargetOptions): LaunchPlan | undefined;
 }
 
 export function fileTooLarge(anchor: Section): Finding {

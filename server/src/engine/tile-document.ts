@@ -1,16 +1,22 @@
 import { at } from '../base/collections';
-import { toDiagnostics, type Diagnostic } from '../base/diagnostic';
+import { mergeDiagnostics, toDiagnostics, type Diagnostic, type Finding } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
 import { inputLimits } from '../base/limits';
-import { rangeOf } from '../base/span';
+import { rangeOf, type Position } from '../base/span';
 import type { Module } from '../ir/module';
 import { Section } from '../syntax/section';
 import { SourceText } from '../syntax/source-text';
 import { tileSyntax } from '../syntax/tile-pieces';
+import type { LaunchPlan } from '../tile/lower';
+import type { TileFunction } from '../tile/model/program';
 import { ProgramReader } from '../tile/reader/program-reader';
-import type { CheckOptions, HoverAnswer, KernelInfo, PtxAnswer } from './answers';
+import type { CheckOptions, HoverAnswer, KernelInfo, PtxAnswer, PtxOptions, TargetOptions } from './answers';
 import { atChosenLevels } from './directives';
+import { speedDiagnosticsOf } from './report';
+import { resourcesOf } from './resources';
 import { fileTooLarge, SourceDocument } from './source-document';
+import { compileTiles, lowerFile, type LoweredFile } from './tile-compile';
+import { tileHover } from './tile-hover';
 import { TileSnapshot } from './tile-snapshot';
 
 /** A file of Tile IR, in either dialect. */
@@ -26,13 +32,34 @@ export class TileDocument extends SourceDocument {
     this.reader = new ProgramReader(language === 'mlir');
   }
 
-  module(): Module {
-    throw new UsageError('Tile IR is checked, but not compiled');
+  /** Throws `UsageError` if the text cannot be lowered. */
+  module(options: PtxOptions = {}): Module {
+    const { module, findings } = this.translatable(options);
+    if (!module) throw new UsageError(at(findings, 0).message);
+    return module;
+  }
+
+  override translatable(options: PtxOptions = {}): LoweredFile {
+    return lowerFile(this.snapshot(), options);
+  }
+
+  override launchPlan(kernel: string, options: TargetOptions = {}): LaunchPlan | undefined {
+    return this.kernelNamed(kernel) && this.translatable({ ...options, kernel }).launches.get(kernel);
+  }
+
+  kernelNamed(kernel: string): TileFunction | undefined {
+    return this.snapshot().program.functions.find(({ name, role }) => name === kernel && role === 'kernel');
   }
 
   diagnostics(options: CheckOptions = {}): Diagnostic[] {
     const snapshot = this.snapshot();
-    return toDiagnostics(atChosenLevels(snapshot.findings(options), snapshot.directives, options.rules));
+    const found = toDiagnostics(this.ranked(snapshot.findings(options), options));
+    return options.deep ? mergeDiagnostics([...found, ...this.compiledDiagnostics(options)]) : found;
+  }
+
+  /** At the levels that the file's comments and the options set. */
+  ranked(findings: readonly Finding[], options: CheckOptions): Finding[] {
+    return atChosenLevels(findings, this.snapshot().directives, options.rules);
   }
 
   kernels(): KernelInfo[] {
@@ -41,12 +68,23 @@ export class TileDocument extends SourceDocument {
       .map(({ name, nameSpan, span }) => ({ name, nameRange: rangeOf(nameSpan), range: rangeOf(span) }));
   }
 
-  hover(): HoverAnswer | undefined {
-    return undefined;
+  hover(position: Position, options: TargetOptions = {}): HoverAnswer | undefined {
+    return tileHover(this.snapshot(), this.source.sectionAt(position), position, options);
   }
 
-  ptx(): PtxAnswer {
-    throw new UsageError('Tile IR is checked, but not compiled');
+  ptx(options: PtxOptions = {}): PtxAnswer {
+    return compileTiles(this.snapshot(), options);
+  }
+
+  /** What only compiling shows, of each kernel that is meant for NVIDIA and is not waiting to be split at a collective. */
+  private compiledDiagnostics(options: CheckOptions): Diagnostic[] {
+    const snapshot = this.snapshot();
+    return snapshot.program.functions
+      .filter((fn) => fn.role === 'kernel' && !fn.surroundings.mesh && snapshot.chipFor([fn], options).gpu)
+      .flatMap(({ name }) => {
+        const answer = resourcesOf(this, { ...options, kernel: name });
+        return [...answer.diagnostics, ...speedDiagnosticsOf(answer)];
+      });
   }
 
   private snapshot(): TileSnapshot {

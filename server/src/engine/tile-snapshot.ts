@@ -1,5 +1,7 @@
+import { at } from '../base/collections';
 import type { Finding } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
+import type { Span } from '../base/span';
 import type { Section } from '../syntax/section';
 import type { TileFunction, TileProgram } from '../tile/model/program';
 import { checkFunction, earliestChip } from '../tile/rules';
@@ -24,6 +26,11 @@ export class TileSnapshot {
     readonly sections: readonly Section[],
   ) {
     this.directives = readDirectives(sections, tileDirectives);
+  }
+
+  /** For what is about no one place. */
+  get top(): Span {
+    return { anchor: at(this.sections, 0), start: 0, end: 0 };
   }
 
   private namedChip({ arch, defaultArch }: TargetOptions): Chip | undefined {

@@ -8,7 +8,8 @@ export function provideHover(services: Services): void {
   connection.onHover(async ({ textDocument, position }): Promise<Hover | null> => {
     const document = documents.find(textDocument.uri);
     const content = document?.content;
-    const answer = content instanceof SourceDocument ? content.hover(position) : undefined;
+    const options = document && services.settings.known(document);
+    const answer = content instanceof SourceDocument ? content.hover(position, options) : undefined;
     if (!document || !answer) return null;
     const more = answer.subject && (await resourceHover(services, document, answer.subject));
     const value = more ? `${answer.markdown}\n\n${more}` : answer.markdown;

@@ -1,6 +1,6 @@
 import { CodeActionKind, type CodeAction } from 'vscode-languageserver';
 import { comparePositions, type Range } from '../base/span';
-import { Document } from '../engine';
+import { SourceDocument } from '../engine';
 import { toLspDiagnostic } from './diagnostics';
 import type { Services } from './services';
 
@@ -13,7 +13,7 @@ export function provideQuickFixes({ connection, documents, settings }: Services)
   connection.onCodeAction(({ textDocument: { uri }, range, context }): CodeAction[] => {
     const document = documents.find(uri);
     // Editors ask at every move of the cursor.
-    if (context.diagnostics.length === 0 || !(document?.content instanceof Document)) return [];
+    if (context.diagnostics.length === 0 || !(document?.content instanceof SourceDocument)) return [];
     return document.content.diagnostics(settings.known(document)).flatMap((diagnostic): CodeAction[] => {
       const { fix } = diagnostic;
       if (!fix || !touch(diagnostic.range, range)) return [];

@@ -69,6 +69,8 @@ export interface KernelFacts {
   readonly registerBudget: number;
   /** From `reqntid` or `maxntid`. */
   readonly declaredBlockSize?: number;
+  /** The dynamic shared memory that the compiler asks of a tile kernel's launch. */
+  readonly chosenDynamicBytes?: number;
   readonly variables: readonly MemoryVariable[];
   /** In the order of the lines. */
   readonly pressure: readonly PressurePoint[];

@@ -37,7 +37,7 @@ export function reportOf(facts: KernelFacts, launch: LaunchShape = {}, measured?
     ...(measured ?? estimate),
     source: measured ? 'ptxas' : 'estimate',
     blockSizeFrom: given ? 'launch' : facts.declaredBlockSize ? 'bounds' : 'default',
-    dynamicSharedBytes: launch.dynamicSharedBytes ?? (isDynamic ? null : 0),
+    dynamicSharedBytes: launch.dynamicSharedBytes ?? facts.chosenDynamicBytes ?? (isDynamic ? null : 0),
     diagnostics: mergeDiagnostics([...facts.diagnostics, ...spillDiagnostics(facts, measured)]),
   } as const;
   const blockSize = given ?? facts.declaredBlockSize ?? defaultBlockSize;

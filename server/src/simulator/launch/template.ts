@@ -18,7 +18,7 @@ import {
 } from './launch';
 
 export type ParameterShape =
-  | { readonly kind: 'scalar' | 'buffer'; readonly type: ElementType }
+  | { readonly kind: 'scalar' | 'buffer'; readonly type: ElementType; readonly length?: number }
   | { readonly kind: 'struct'; readonly size: number };
 
 export interface KernelSignature {
@@ -28,6 +28,8 @@ export interface KernelSignature {
   readonly block: Dimensions | undefined;
   readonly cluster: Dimensions | undefined;
   readonly hasDynamicShared: boolean;
+  /** The compiler chooses the block and its shared memory, so the launch names neither. */
+  readonly isBlockChosen?: boolean;
 }
 
 const usualBlock: Dimensions = [32, 1, 1];
@@ -103,7 +105,7 @@ function argumentText(shape: ParameterShape, threads: number): string {
   if (shape.kind === 'struct') {
     return `{ "bytes": ${listed(Array<number>(Math.min(shape.size, largestKernelParameter)).fill(0))} }`;
   }
-  if (shape.kind === 'buffer') return `{ "type": "${shape.type}", "length": ${threads} }`;
+  if (shape.kind === 'buffer') return `{ "type": "${shape.type}", "length": ${shape.length ?? threads} }`;
   const size = elementSizes[shape.type];
   const value = isFloatElement(shape.type) || size === 1 ? 1 : size === 8 ? `"${threads}"` : threads;
   return `{ "type": "${shape.type}", "value": ${value} }`;
@@ -113,12 +115,11 @@ function argumentText(shape: ParameterShape, threads: number): string {
 export function writeTemplate(signature: KernelSignature): string {
   const { name, parameters, block = usualBlock, cluster: grid = [1, 1, 1], hasDynamicShared } = signature;
   const args = parameters.map((shape) => `\n    ${argumentText(shape, volumeOf(block) * volumeOf(grid))}`);
+  const resources = `\n  "block": ${listed(block)},\n  "dynamicSharedBytes": ${hasDynamicShared ? 48 * 1024 : 0},`;
   return `{
   "version": ${launchVersion},
   "kernel": ${JSON.stringify(name)},
-  "grid": ${listed(grid)},
-  "block": ${listed(block)},
-  "dynamicSharedBytes": ${hasDynamicShared ? 48 * 1024 : 0},
+  "grid": ${listed(grid)},${signature.isBlockChosen ? '' : resources}
   "args": [${args.join(',')}${args.length > 0 ? '\n  ' : ''}]
 }
 `;

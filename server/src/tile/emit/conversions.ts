@@ -21,7 +21,11 @@ function roundBits(e: Emitter, bits: Value, dropped: number): Value {
   return e.int('lshr', e.add(e.add(bits, isOdd), 2 ** (dropped - 1) - 1), dropped);
 }
 
-function decodeSmall(e: Emitter, value: Value, { exponentBits, fractionBits, bias, specials }: NumberFormat): Value {
+function decodeSmall(
+  e: Emitter,
+  value: Value,
+  { exponentBits, fractionBits, bias, specials }: NumberFormat,
+): Value {
   const [bits, width] = [e.resize(value, i32), exponentBits + fractionBits];
   const magnitude = e.and(bits, 2 ** width - 1);
   const placed = e.int('shl', magnitude, 23 - fractionBits);
@@ -38,11 +42,18 @@ function encodeSmall(e: Emitter, value: Value, format: NumberFormat): Value {
   const { exponentBits, fractionBits, bias, largest, leastNormal } = format;
   const width = exponentBits + fractionBits;
   const magnitude = e.intrinsic('minnum', e.intrinsic('fabs', value), real(e, largest, float));
-  const normal = e.add(roundBits(e, toInteger(e, magnitude), 23 - fractionBits), -((127 - bias) << fractionBits));
+  const normal = e.add(
+    roundBits(e, toInteger(e, magnitude), 23 - fractionBits),
+    -((127 - bias) << fractionBits),
+  );
   // Beside this number, a float's last place is the format's least subnormal.
   const aligner = real(e, leastNormal * 2 ** (23 - fractionBits), float);
   const subnormal = e.int('sub', toInteger(e, e.float('fadd', magnitude, aligner)), toInteger(e, aligner));
-  const unsigned = e.select(e.compareFloats('olt', magnitude, real(e, leastNormal, float)), subnormal, normal);
+  const unsigned = e.select(
+    e.compareFloats('olt', magnitude, real(e, leastNormal, float)),
+    subnormal,
+    normal,
+  );
   const signed = e.or(unsigned, e.and(e.int('lshr', toInteger(e, value), 31 - width), 2 ** width));
   return e.resize(e.select(isNan(e, value), e.integer(2 ** width - 1), signed), i8);
 }
@@ -75,7 +86,13 @@ export function widen(e: Emitter, value: Value, from: Element, native: NativeCon
 }
 
 /** Rounds a `float` or `double`. The small floats saturate. */
-export function narrow(e: Emitter, wide: Value, to: Element, native: NativeConversions, rounding?: string): Value {
+export function narrow(
+  e: Emitter,
+  wide: Value,
+  to: Element,
+  native: NativeConversions,
+  rounding?: string,
+): Value {
   if (hasArithmetic(to)) return e.cast(to === 'f64' ? 'fpext' : 'fptrunc', wide, scalarType(to));
   const value = wide.type === double ? roundToOdd(e, wide) : wide;
   const [format, own] = [formatOf(to), native.narrow?.(e, value, to)];
@@ -90,13 +107,29 @@ function integerValue(e: Emitter, value: Value, from: Element, isSigned: boolean
   return from === 'i4' && isSigned ? e.int('ashr', e.int('shl', value, 4), 4) : value;
 }
 
-export function resizeInteger(e: Emitter, value: Value, from: Element, to: Element, isSigned: boolean): Value {
+export function resizeInteger(
+  e: Emitter,
+  value: Value,
+  from: Element,
+  to: Element,
+  isSigned: boolean,
+): Value {
   const resized = e.resize(integerValue(e, value, from, isSigned), scalarType(to), isSigned);
   return to === 'i4' ? e.and(resized, 15) : resized;
 }
 
-export function integerToFloat(e: Emitter, value: Value, from: Element, to: Element, isSigned: boolean, native: NativeConversions): Value {
-  const [whole, opcode] = [integerValue(e, value, from, isSigned), isSigned ? ('sitofp' as const) : ('uitofp' as const)];
+export function integerToFloat(
+  e: Emitter,
+  value: Value,
+  from: Element,
+  to: Element,
+  isSigned: boolean,
+  native: NativeConversions,
+): Value {
+  const [whole, opcode] = [
+    integerValue(e, value, from, isSigned),
+    isSigned ? ('sitofp' as const) : ('uitofp' as const),
+  ];
   if (hasArithmetic(to)) return e.cast(opcode, whole, scalarType(to));
   return narrow(e, e.cast(opcode, whole, float), to, native);
 }
@@ -104,7 +137,12 @@ export function integerToFloat(e: Emitter, value: Value, from: Element, to: Elem
 /** Toward zero, and saturating. */
 export function floatToInteger(e: Emitter, wide: Value, to: Element, isSigned: boolean): Value {
   const type = bitsOf(to) < 32 ? i32 : scalarType(to);
-  const whole = e.call(`llvm.fpto${isSigned || type !== scalarType(to) ? 's' : 'u'}i.sat.${type.text}.${suffixOf(wide.type)}`, type, [wide], 'pure');
+  const whole = e.call(
+    `llvm.fpto${isSigned || type !== scalarType(to) ? 's' : 'u'}i.sat.${type.text}.${suffixOf(wide.type)}`,
+    type,
+    [wide],
+    'pure',
+  );
   return type === scalarType(to) ? whole : saturate(e, whole, to, isSigned);
 }
 
@@ -115,7 +153,13 @@ function saturate(e: Emitter, value: Value, to: Element, isSigned: boolean): Val
 }
 
 /** `tile.cast`: integers are signed, and `i1` is 0 or 1. */
-export function castElement(e: Emitter, value: Value, from: Element, to: Element, native: NativeConversions): Value {
+export function castElement(
+  e: Emitter,
+  value: Value,
+  from: Element,
+  to: Element,
+  native: NativeConversions,
+): Value {
   if (from === to) return value;
   if (!isInteger(from)) {
     const wide = widen(e, value, from, native);

@@ -10,7 +10,12 @@ import { Arithmetic, bitsOfType, type Operand } from './arithmetic';
 export type Effects = 'pure' | 'read' | 'write' | 'convergent';
 
 const convergent: Attributes = new Map([['convergent', { quoted: false }]]);
-const floatSuffixes: Readonly<Record<string, string>> = { half: 'f16', bfloat: 'bf16', float: 'f32', double: 'f64' };
+const floatSuffixes: Readonly<Record<string, string>> = {
+  half: 'f16',
+  bfloat: 'bf16',
+  float: 'f32',
+  double: 'f64',
+};
 
 /** The name of a scalar type in an overloaded intrinsic. */
 export const suffixOf = ({ text }: Type): string => floatSuffixes[text] ?? text;
@@ -25,7 +30,13 @@ export class Emitter extends Arithmetic {
   }
 
   /** Declares the function, if need be. */
-  call(name: string, result: Type, operands: readonly Value[], effects: Effects, callingConvention?: string): Value {
+  call(
+    name: string,
+    result: Type,
+    operands: readonly Value[],
+    effects: Effects,
+    callingConvention?: string,
+  ): Value {
     const operation = this.callOf(result, operands, effects, callingConvention);
     if (!this.globals.has(name)) {
       const { span } = this;
@@ -34,12 +45,22 @@ export class Emitter extends Arithmetic {
         type: operation.functionType,
         callingConvention,
         attributes: operation.attributes,
-        parameters: operands.map(({ type }, index) => ({ kind: 'argument', type, name: String(index), index, attributes: noAttributes, span, users: [] })),
+        parameters: operands.map(({ type }, index) => ({
+          kind: 'argument',
+          type,
+          name: String(index),
+          index,
+          attributes: noAttributes,
+          span,
+          users: [],
+        })),
       };
       this.globals.set(name, declaration);
     }
     const all = [this.address(name), ...operands];
-    return effects === 'pure' ? this.pure(operation, result, all) : this.emit(operation, result, all, effects === 'read');
+    return effects === 'pure'
+      ? this.pure(operation, result, all)
+      : this.emit(operation, result, all, effects === 'read');
   }
 
   /** An LLVM intrinsic whose operands and result have one type, such as `fma`. */
@@ -49,10 +70,21 @@ export class Emitter extends Arithmetic {
   }
 
   /** Inline assembly with side effects. */
-  asm(template: string, constraints: readonly string[], operands: readonly Value[] = [], results: readonly Type[] = []): Value[] {
+  asm(
+    template: string,
+    constraints: readonly string[],
+    operands: readonly Value[] = [],
+    results: readonly Type[] = [],
+  ): Value[] {
     const type = results.length > 1 ? structType(results) : (results[0] ?? voidType);
     const flags = new Set(['sideeffect']);
-    const callee: Value = { kind: 'asm', type: pointerType(), template, constraints: [...constraints, '~{memory}'].join(), flags };
+    const callee: Value = {
+      kind: 'asm',
+      type: pointerType(),
+      template,
+      constraints: [...constraints, '~{memory}'].join(),
+      flags,
+    };
     return this.members(this.emit(this.callOf(type, operands, 'convergent'), type, [callee, ...operands]));
   }
 
@@ -60,9 +92,13 @@ export class Emitter extends Arithmetic {
   members(value: Value): Value[] {
     const { type } = value;
     if (type.kind === 'struct')
-      return type.fields.map((field, index) => this.pure({ opcode: 'extractvalue', indices: [index] }, field, [value], String(index)));
+      return type.fields.map((field, index) =>
+        this.pure({ opcode: 'extractvalue', indices: [index] }, field, [value], String(index)),
+      );
     if (type.kind !== 'vector') return type === voidType ? [] : [value];
-    return Array.from({ length: type.length }, (_, index) => this.pure({ opcode: 'extractelement' }, type.element, [value, this.integer(index)]));
+    return Array.from({ length: type.length }, (_, index) =>
+      this.pure({ opcode: 'extractelement' }, type.element, [value, this.integer(index)]),
+    );
   }
 
   /** The values as a vector, or a single one as it is. */
@@ -70,10 +106,13 @@ export class Emitter extends Arithmetic {
     const first = at(values, 0);
     if (values.length === 1) return first;
     const type = vectorType(values.length, first.type);
-    const source = first.kind === 'instruction' && first.opcode === 'extractelement' ? at(first.operands, 0) : undefined;
-    if (source?.type === type && this.members(source).every((member, index) => member === values[index])) return source;
+    const source =
+      first.kind === 'instruction' && first.opcode === 'extractelement' ? at(first.operands, 0) : undefined;
+    if (source?.type === type && this.members(source).every((member, index) => member === values[index]))
+      return source;
     return values.reduce(
-      (vector, value, index) => this.pure({ opcode: 'insertelement' }, type, [vector, value, this.integer(index)]),
+      (vector, value, index) =>
+        this.pure({ opcode: 'insertelement' }, type, [vector, value, this.integer(index)]),
       this.interned(`poison ${type.id}`, () => ({ kind: 'poison', type })),
     );
   }
@@ -100,7 +139,8 @@ export class Emitter extends Arithmetic {
   linearMap(value: Value, images: readonly number[]): Value {
     const masks = new Map<number, number>();
     images.forEach((image, from) => {
-      for (let to = 0; image >>> to; to++) if ((image >>> to) & 1) masks.set(to - from, (masks.get(to - from) ?? 0) | (1 << from));
+      for (let to = 0; image >>> to; to++)
+        if ((image >>> to) & 1) masks.set(to - from, (masks.get(to - from) ?? 0) | (1 << from));
     });
     let [result, used]: [Value, number] = [this.integer(0), 0];
     for (const [shift, mask] of masks) {
@@ -112,10 +152,18 @@ export class Emitter extends Arithmetic {
     return this.know(result, { min: 0, max: used });
   }
 
-  private callOf(result: Type, operands: readonly Value[], effects: Effects, callingConvention?: string): { opcode: 'call' } & CallDetails {
+  private callOf(
+    result: Type,
+    operands: readonly Value[],
+    effects: Effects,
+    callingConvention?: string,
+  ): { opcode: 'call' } & CallDetails {
     return {
       opcode: 'call',
-      functionType: functionType(result, operands.map(({ type }) => type)),
+      functionType: functionType(
+        result,
+        operands.map(({ type }) => type),
+      ),
       callingConvention,
       attributes: effects === 'convergent' ? convergent : noAttributes,
       resultAttributes: noAttributes,

@@ -15,7 +15,9 @@ export function trailingZeros(value: bigint | number): number {
 }
 
 export function anyValue(bits: number): Fact {
-  return bits > 53 ? { min: -Infinity, max: Infinity, zeros: 0 } : { min: -(2 ** (bits - 1)), max: 2 ** (bits - 1) - 1, zeros: 0 };
+  return bits > 53
+    ? { min: -Infinity, max: Infinity, zeros: 0 }
+    : { min: -(2 ** (bits - 1)), max: 2 ** (bits - 1) - 1, zeros: 0 };
 }
 
 /** Drops the bounds if the value may have wrapped round, and else tightens them to its multiples. */
@@ -29,7 +31,8 @@ export function within({ min, max, zeros }: Fact, bits: number): Fact {
 const allOnes = (max: number): number => 2 ** Math.ceil(Math.log2(max + 1)) - 1;
 
 export function factOf(opcode: IntegerOpcode, left: Fact, right: Fact, bits: number): Fact {
-  const fact = (min: number, max: number, zeros: number): Fact => within({ min, max, zeros: Math.min(zeros, 64) }, bits);
+  const fact = (min: number, max: number, zeros: number): Fact =>
+    within({ min, max, zeros: Math.min(zeros, 64) }, bits);
   const [common, arePositive] = [Math.min(left.zeros, right.zeros), left.min >= 0 && right.min >= 0];
   const amount = right.min === right.max ? right.min : NaN;
   switch (opcode) {
@@ -38,16 +41,29 @@ export function factOf(opcode: IntegerOpcode, left: Fact, right: Fact, bits: num
     case 'sub':
       return fact(left.min - right.max, left.max - right.min, common);
     case 'mul': {
-      const corners = [left.min * right.min, left.min * right.max, left.max * right.min, left.max * right.max];
+      const corners = [
+        left.min * right.min,
+        left.min * right.max,
+        left.max * right.min,
+        left.max * right.max,
+      ];
       return fact(Math.min(...corners), Math.max(...corners), left.zeros + right.zeros);
     }
     case 'shl':
       return fact(left.min * 2 ** amount, left.max * 2 ** amount, left.zeros + (amount || 0));
     case 'lshr':
     case 'ashr':
-      return fact(left.min < 0 ? NaN : Math.floor(left.min / 2 ** amount), Math.floor(left.max / 2 ** amount), Math.max(0, left.zeros - amount) || 0);
+      return fact(
+        left.min < 0 ? NaN : Math.floor(left.min / 2 ** amount),
+        Math.floor(left.max / 2 ** amount),
+        Math.max(0, left.zeros - amount) || 0,
+      );
     case 'and':
-      return fact(0, Math.min(...[left, right].map(({ min, max }) => (min >= 0 ? max : Infinity))), Math.max(left.zeros, right.zeros));
+      return fact(
+        0,
+        Math.min(...[left, right].map(({ min, max }) => (min >= 0 ? max : Infinity))),
+        Math.max(left.zeros, right.zeros),
+      );
     case 'or':
     case 'xor':
       return fact(arePositive ? 0 : NaN, allOnes(Math.max(left.max, right.max)), common);
@@ -71,7 +87,12 @@ export function decide(predicate: IntegerPredicate, left: Fact, right: Fact): bo
 }
 
 /** Undefined where LLVM's result is. The operands are signed. */
-export function foldIntegers(opcode: IntegerOpcode, left: bigint, right: bigint, bits: number): bigint | undefined {
+export function foldIntegers(
+  opcode: IntegerOpcode,
+  left: bigint,
+  right: bigint,
+  bits: number,
+): bigint | undefined {
   const isUnsigned = opcode.startsWith('u') || opcode === 'lshr';
   const [a, b] = isUnsigned ? [BigInt.asUintN(bits, left), BigInt.asUintN(bits, right)] : [left, right];
   if (opcode.includes('sh')) return b < 0n || b >= bits ? undefined : opcode === 'shl' ? a << b : a >> b;

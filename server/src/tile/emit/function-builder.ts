@@ -69,8 +69,18 @@ export class FunctionBuilder {
   }
 
   /** An instruction that stays where it is put. One that only reads may be dropped if nothing uses it. */
-  emit(operation: Operation, type: Type, operands: Value[], isRemovable = false, blocks?: Block[]): Instruction {
-    const instruction = this.create({ operation, type, operands, blocks }, this.block, this.scopes.length - 1);
+  emit(
+    operation: Operation,
+    type: Type,
+    operands: Value[],
+    isRemovable = false,
+    blocks?: Block[],
+  ): Instruction {
+    const instruction = this.create(
+      { operation, type, operands, blocks },
+      this.block,
+      this.scopes.length - 1,
+    );
     this.block.instructions.push(instruction);
     if (isRemovable) this.removable.add(instruction);
     return instruction;
@@ -87,7 +97,8 @@ export class FunctionBuilder {
     const found = this.known.get(key);
     if (found) return found as Value;
     let [depth, home] = [this.scopes.length - 1, this.block];
-    for (let before; mayMove && depth > needed && (before = at(this.scopes, depth).before); depth--) home = before;
+    for (let before; mayMove && depth > needed && (before = at(this.scopes, depth).before); depth--)
+      home = before;
     const instruction = this.create({ operation, type, operands }, home, depth);
     home.instructions.splice(home === this.block ? Infinity : -1, 0, instruction);
     this.removable.add(instruction);
@@ -128,14 +139,25 @@ export class FunctionBuilder {
     const merged = at(edges, 0).values.map((first, index) => {
       const incoming = edges.map(({ values }) => at(values, index));
       if (incoming.every((value) => value === first)) return first;
-      return this.emit({ opcode: 'phi' }, first.type, incoming, true, edges.map(({ from }) => from));
+      return this.emit(
+        { opcode: 'phi' },
+        first.type,
+        incoming,
+        true,
+        edges.map(({ from }) => from),
+      );
     });
     this.state = merged.splice(merged.length - this.state.length);
     return merged;
   }
 
   /** Runs one of two pieces of code. Invariant work leaves the first if it is the usual one. */
-  choose(condition: Value, first: () => Value[] | undefined, second?: () => Value[], isUsual = false): Value[] {
+  choose(
+    condition: Value,
+    first: () => Value[] | undefined,
+    second?: () => Value[],
+    isUsual = false,
+  ): Value[] {
     if (condition.kind === 'integer') return (condition.value !== 0n ? first() : second?.()) ?? [];
     const [other, end] = [this.newJoin('else'), this.newJoin('end')];
     const before = this.jumpUnless(condition, second ? other : end);
@@ -158,7 +180,9 @@ export class FunctionBuilder {
     this.isReachable = true;
     this.blocks.push((this.block = header.block));
     this.scoped(() => {
-      const phis = at(header.edges, 0).values.map(({ type }) => this.emit({ opcode: 'phi' }, type, [], true, []));
+      const phis = at(header.edges, 0).values.map(({ type }) =>
+        this.emit({ opcode: 'phi' }, type, [], true, []),
+      );
       this.state = phis.slice(initial.length);
       body(phis.slice(0, initial.length), header);
       for (const { from, values } of header.edges) {
@@ -174,7 +198,9 @@ export class FunctionBuilder {
 
   /** Drops what nothing uses, names the rest, and records its uses. */
   finish(): Block[] {
-    const roots = this.blocks.flatMap(({ instructions }) => instructions.filter((each) => !this.removable.has(each)));
+    const roots = this.blocks.flatMap(({ instructions }) =>
+      instructions.filter((each) => !this.removable.has(each)),
+    );
     const live = reachableFrom<Value>(roots, (value) => (value.kind === 'instruction' ? value.operands : []));
     let count = 0;
     for (const block of this.blocks) {
@@ -189,7 +215,13 @@ export class FunctionBuilder {
 
   private branch(operands: Value[], targets: readonly Join[], values: readonly Value[]): void {
     for (const { edges } of targets) edges.push({ from: this.block, values: [...values, ...this.state] });
-    this.emit({ opcode: 'br' }, voidType, operands, false, targets.map(({ block }) => block));
+    this.emit(
+      { opcode: 'br' },
+      voidType,
+      operands,
+      false,
+      targets.map(({ block }) => block),
+    );
   }
 
   private create(parts: Parameters<typeof createInstruction>[0], home: Block, depth: number): Instruction {

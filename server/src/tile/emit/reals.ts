@@ -56,7 +56,11 @@ export class Reals {
 
   /** A NaN stays one. */
   clamp(value: Value, least: number, most: number): Value {
-    return this.pick(this.is(value, 'olt', least), least, this.pick(this.is(value, 'ogt', most), most, value));
+    return this.pick(
+      this.is(value, 'olt', least),
+      least,
+      this.pick(this.is(value, 'ogt', most), most, value),
+    );
   }
 
   /** The sum of `term(n) × x^n`, to as many terms as the type needs. */
@@ -68,16 +72,26 @@ export class Reals {
   }
 
   /** The polynomial that meets a smooth function at the Chebyshev points of an interval, by Clenshaw's sum. */
-  interpolate(x: Value, [forFloat, forDouble]: readonly [number, number], [low, high]: readonly [number, number], exact: (x: number) => number): Value {
+  interpolate(
+    x: Value,
+    [forFloat, forDouble]: readonly [number, number],
+    [low, high]: readonly [number, number],
+    exact: (x: number) => number,
+  ): Value {
     const count = this.isDouble ? forDouble : forFloat;
     const angles = Array.from({ length: count }, (_, index) => (Math.PI * (index + 0.5)) / count);
     const samples = angles.map((angle) => exact((low + high + (high - low) * Math.cos(angle)) / 2));
     const coefficient = (n: number): number =>
-      (angles.reduce((sum, angle, index) => sum + at(samples, index) * Math.cos(n * angle), 0) * (n === 0 ? 1 : 2)) / count;
+      (angles.reduce((sum, angle, index) => sum + at(samples, index) * Math.cos(n * angle), 0) *
+        (n === 0 ? 1 : 2)) /
+      count;
     const twice = this.call('fma', x, 4 / (high - low), (-2 * (high + low)) / (high - low));
     let [current, previous] = [this.of(coefficient(count - 1)), this.of(0)];
     for (let n = count - 2; n >= 0; n--) {
-      [current, previous] = [this.call('fma', n === 0 ? this.mul(twice, 0.5) : twice, current, this.sub(coefficient(n), previous)), current];
+      [current, previous] = [
+        this.call('fma', n === 0 ? this.mul(twice, 0.5) : twice, current, this.sub(coefficient(n), previous)),
+        current,
+      ];
     }
     return current;
   }

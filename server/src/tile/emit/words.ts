@@ -7,9 +7,20 @@ import { bitsOf, floatBits, type Element } from '../model/elements';
 import { bitsOfType } from './arithmetic';
 import type { Emitter } from './emitter';
 
-export const [half, bfloat, float, double] = [floatType('half'), floatType('bfloat'), floatType('float'), floatType('double')];
+export const [half, bfloat, float, double] = [
+  floatType('half'),
+  floatType('bfloat'),
+  floatType('float'),
+  floatType('double'),
+];
 
-const floatTypes: Readonly<Partial<Record<Element, Type>>> = { f16: half, bf16: bfloat, tf32: float, f32: float, f64: double };
+const floatTypes: Readonly<Partial<Record<Element, Type>>> = {
+  f16: half,
+  bf16: bfloat,
+  tf32: float,
+  f32: float,
+  f64: double,
+};
 
 /** A small float, or an `i4`, is its bits at the low end of an `i8`. A pointer's type is the kernel's to choose. */
 export function scalarType(element: Element): Type {
@@ -22,14 +33,20 @@ export function real(e: Emitter, value: number, type: Type): Value {
 }
 
 export function chunksOf<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) => items.slice(index * size, (index + 1) * size));
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
 }
 
 /** The word that each value was cut from, so that packing them again costs nothing. */
 const cutFrom = new WeakMap<Value, { readonly word: Value; readonly parts: readonly Value[] }>();
 
 export function toInteger(e: Emitter, value: Value): Value {
-  return e.cast(value.type.kind === 'pointer' ? 'ptrtoint' : 'bitcast', value, integerType(bitsOfType(value.type)));
+  return e.cast(
+    value.type.kind === 'pointer' ? 'ptrtoint' : 'bitcast',
+    value,
+    integerType(bitsOfType(value.type)),
+  );
 }
 
 export const fromInteger = (e: Emitter, value: Value, type: Type): Value =>
@@ -52,9 +69,14 @@ export function unpack(e: Emitter, word: Value, type: Type, bits: number): Value
 export function pack(e: Emitter, values: readonly Value[], bits: number): Value {
   const [first, type] = [at(values, 0), integerType(values.length * bits)];
   const origin = cutFrom.get(first);
-  if (origin?.word.type === type && origin.parts.length === values.length && origin.parts.every((part, index) => part === values[index]))
+  if (
+    origin?.word.type === type &&
+    origin.parts.length === values.length &&
+    origin.parts.every((part, index) => part === values[index])
+  )
     return origin.word;
-  if (first.type.kind === 'float' && values.some(({ kind }) => kind !== 'float')) return e.cast('bitcast', e.vector(values), type);
+  if (first.type.kind === 'float' && values.some(({ kind }) => kind !== 'float'))
+    return e.cast('bitcast', e.vector(values), type);
   return values.reduce(
     (word, value, index) => e.or(word, e.int('shl', e.resize(toInteger(e, value), type), index * bits)),
     e.integer(0, type),
@@ -89,7 +111,9 @@ export function encodeRun(e: Emitter, run: Run, values: readonly Value[]): Value
 }
 
 export function decodeRun(e: Emitter, run: Run, words: readonly Value[]): Value[] {
-  return isUnpacked(run) || run.bits * run.length < 8 ? [...words] : words.flatMap((word) => unpack(e, word, run.type, run.bits));
+  return isUnpacked(run) || run.bits * run.length < 8
+    ? [...words]
+    : words.flatMap((word) => unpack(e, word, run.type, run.bits));
 }
 
 export function loadWords(e: Emitter, run: Run, { pointer, half }: Address, atomic?: Atomicity): Value[] {
@@ -112,7 +136,12 @@ function storeHalfByte(e: Emitter, value: Value, pointer: Value, half: Value): v
   change('or', e.int('shl', e.resize(value, i32), shift));
 }
 
-export function storeWords(e: Emitter, words: readonly Value[], { pointer, half }: Address, atomic?: Atomicity): void {
+export function storeWords(
+  e: Emitter,
+  words: readonly Value[],
+  { pointer, half }: Address,
+  atomic?: Atomicity,
+): void {
   if (half) storeHalfByte(e, at(words, 0), pointer, half);
   else e.store(e.vector(words), pointer, atomic);
 }

@@ -17,16 +17,26 @@ export interface Fragment {
 export const copy: Bit = { axis: '-', step: 0 };
 
 const parse = (text: string): Bit[] =>
-  text.split(' ').filter(Boolean).map((word) => ({ axis: word[0] as Bit['axis'], step: Number(word.slice(1)) }));
+  text
+    .split(' ')
+    .filter(Boolean)
+    .map((word) => ({ axis: word[0] as Bit['axis'], step: Number(word.slice(1)) }));
 
 /** Lowest bit first: `fragment('n1 m8', 'n2 n4 m1 m2 m4')` puts column 2 in lane 1, and row 8 in register 2. */
-export const fragment = (registers: string, threads: string): Fragment => ({ registers: parse(registers), threads: parse(threads) });
+export const fragment = (registers: string, threads: string): Fragment => ({
+  registers: parse(registers),
+  threads: parse(threads),
+});
 
 /** Such as `k4 k8`, for the steps from 4 up to a size of 16. */
 export const stepsText = (axis: string, from: number, size: number): string =>
-  bitsBelow(size).filter((step) => step >= from).map((step) => axis + step).join(' ');
+  bitsBelow(size)
+    .filter((step) => step >= from)
+    .map((step) => axis + step)
+    .join(' ');
 
-export const stepsOf = (axis: Bit['axis'], from: number, size: number): Bit[] => parse(stepsText(axis, from, size));
+export const stepsOf = (axis: Bit['axis'], from: number, size: number): Bit[] =>
+  parse(stepsText(axis, from, size));
 
 export const sizeAlong = ({ registers, threads }: Fragment, axis: Bit['axis']): number =>
   2 ** [...registers, ...threads].filter((bit) => bit.axis === axis).length;
@@ -46,20 +56,35 @@ export interface DealOptions {
   readonly leastN?: number;
 }
 
-export function deal(c: Fragment, sizes: ProductSizes, threadCount: number, { grid, leastN = 1 }: DealOptions): Deal {
+export function deal(
+  c: Fragment,
+  sizes: ProductSizes,
+  threadCount: number,
+  { grid, leastN = 1 }: DealOptions,
+): Deal {
   const batch = stepsOf('b', 1, sizes.batch);
-  const [rows, columns] = [stepsOf('m', sizeAlong(c, 'm'), sizes.m), stepsOf('n', sizeAlong(c, 'n'), sizes.n)];
-  const waves = bitsBelow(threadCount).slice(c.threads.length).map((_, position): Bit => {
-    const [row, column] = [rows.at(-1)?.step ?? 0, columns.at(-1)?.step ?? 0];
-    const prefersRows = grid ? 2 ** position < (grid[0] ?? 1) : row >= column;
-    const side = row > 0 && (prefersRows || column < leastN) ? rows : column >= leastN ? columns : [];
-    return batch.pop() ?? side.pop() ?? copy;
-  });
+  const [rows, columns] = [
+    stepsOf('m', sizeAlong(c, 'm'), sizes.m),
+    stepsOf('n', sizeAlong(c, 'n'), sizes.n),
+  ];
+  const waves = bitsBelow(threadCount)
+    .slice(c.threads.length)
+    .map((_, position): Bit => {
+      const [row, column] = [rows.at(-1)?.step ?? 0, columns.at(-1)?.step ?? 0];
+      const prefersRows = grid ? 2 ** position < (grid[0] ?? 1) : row >= column;
+      const side = row > 0 && (prefersRows || column < leastN) ? rows : column >= leastN ? columns : [];
+      return batch.pop() ?? side.pop() ?? copy;
+    });
   return { waves, repeats: [...columns, ...rows, ...batch] };
 }
 
 /** The layout of a batch of matrices whose rows and columns are two of the axes. Other bits make copies. */
-export function layoutOf({ registers, threads }: Fragment, axes: 'mn' | 'mk' | 'kn', rows: number, columns: number): Layout {
+export function layoutOf(
+  { registers, threads }: Fragment,
+  axes: 'mn' | 'mk' | 'kn',
+  rows: number,
+  columns: number,
+): Layout {
   const indexOf = ({ axis, step }: Bit): number => {
     if (axis === 'b') return step * rows * columns;
     return axis === axes[0] && step < rows ? step * columns : axis === axes[1] && step < columns ? step : 0;
@@ -69,5 +94,8 @@ export function layoutOf({ registers, threads }: Fragment, axes: 'mn' | 'mk' | '
 
 /** One instruction's fragment, spread over the block and repeated along the bits that matter to an operand. */
 export function spread(one: Fragment, { waves, repeats }: Deal, ignored?: Bit['axis']): Fragment {
-  return { registers: [...one.registers, ...repeats.filter(({ axis }) => axis !== ignored)], threads: [...one.threads, ...waves] };
+  return {
+    registers: [...one.registers, ...repeats.filter(({ axis }) => axis !== ignored)],
+    threads: [...one.threads, ...waves],
+  };
 }

@@ -14,7 +14,8 @@ export interface Layout {
 }
 
 /** 1, 2, 4 … below a size. */
-export const bitsBelow = (size: number): number[] => Array.from({ length: Math.log2(size) }, (_, bit) => 2 ** bit);
+export const bitsBelow = (size: number): number[] =>
+  Array.from({ length: Math.log2(size) }, (_, bit) => 2 ** bit);
 
 export const strideOf = (shape: readonly number[], axis: number): number => countOf(shape.slice(axis + 1));
 
@@ -25,7 +26,8 @@ export const axisBits = (shape: readonly number[], axis: number): number[] =>
 export const coordinateOf = (index: number, shape: readonly number[], axis: number): number =>
   Math.floor(index / strideOf(shape, axis)) % at(shape, axis);
 
-export const keyOf = ({ registers, threads, origin = 0 }: Layout): string => `${registers.join()};${threads.join()};${origin}`;
+export const keyOf = ({ registers, threads, origin = 0 }: Layout): string =>
+  `${registers.join()};${threads.join()};${origin}`;
 
 /** The XOR of each subset of the images, in the order of counting. */
 export function combinations(images: readonly number[], origin = 0): number[] {
@@ -38,12 +40,18 @@ export function combinations(images: readonly number[], origin = 0): number[] {
 export const indicesOf = ({ registers, origin }: Layout): number[] => combinations(registers, origin);
 
 /** `move` must treat each bit of an index on its own. */
-export function mapLayout({ registers, threads, origin = 0 }: Layout, move: (index: number) => number): Layout {
+export function mapLayout(
+  { registers, threads, origin = 0 }: Layout,
+  move: (index: number) => number,
+): Layout {
   return { registers: registers.map(move), threads: threads.map(move), origin: move(origin) };
 }
 
 /** The layout with no copies among a thread's registers. */
-export const withoutCopies = (layout: Layout): Layout => ({ ...layout, registers: [...new Set(layout.registers)].filter(Boolean) });
+export const withoutCopies = (layout: Layout): Layout => ({
+  ...layout,
+  registers: [...new Set(layout.registers)].filter(Boolean),
+});
 
 /** Where each wanted register is among those held. Undefined if threads would have to exchange elements. */
 export function registersFor(held: Layout, wanted: Layout): number[] | undefined {
@@ -51,7 +59,8 @@ export function registersFor(held: Layout, wanted: Layout): number[] | undefined
   const own = held.registers.reduce((mask, bit) => mask | bit, 0);
   const shift = (wanted.origin ?? 0) ^ (held.origin ?? 0);
   if ([shift, ...wanted.registers].some((bits) => bits & ~own)) return undefined;
-  const numberOf = (index: number): number => held.registers.reduce((sum, bit, position) => sum + (index & bit ? 2 ** position : 0), 0);
+  const numberOf = (index: number): number =>
+    held.registers.reduce((sum, bit, position) => sum + (index & bit ? 2 ** position : 0), 0);
   return combinations(wanted.registers.map(numberOf), numberOf(shift));
 }
 
@@ -60,12 +69,23 @@ export function groupsOf(layout: Layout, inner: readonly number[]): { index: num
   const outer = layout.registers.filter((bit) => !inner.includes(bit));
   const numberOf = (bit: number): number => 2 ** layout.registers.indexOf(bit);
   const [firsts, offsets] = [combinations(outer.map(numberOf)), combinations(inner.map(numberOf))];
-  return combinations(outer, layout.origin).map((index, group) => ({ index, registers: offsets.map((offset) => at(firsts, group) + offset) }));
+  return combinations(outer, layout.origin).map((index, group) => ({
+    index,
+    registers: offsets.map((offset) => at(firsts, group) + offset),
+  }));
 }
 
 /** Neighbouring threads get neighbouring runs along `axis`. Runs shrink before any thread goes idle. */
-export function blocked(shape: readonly number[], threadCount: number, run = 1, axis = shape.length - 1): Layout {
-  const others = shape.map((_, dimension) => dimension).filter((dimension) => dimension !== axis).reverse();
+export function blocked(
+  shape: readonly number[],
+  threadCount: number,
+  run = 1,
+  axis = shape.length - 1,
+): Layout {
+  const others = shape
+    .map((_, dimension) => dimension)
+    .filter((dimension) => dimension !== axis)
+    .reverse();
   const bits = shape.length === 0 ? [] : [axis, ...others].flatMap((dimension) => axisBits(shape, dimension));
   const length = Math.max(1, Math.min(run, shape[axis] ?? 1, countOf(shape) / threadCount));
   const inRun = bits.splice(0, Math.log2(length));
@@ -74,14 +94,26 @@ export function blocked(shape: readonly number[], threadCount: number, run = 1, 
 }
 
 /** From an index of `from` to that of `to`, where axis d of `from` is axis `axes[d]` of `to`. Bits that `to` lacks are dropped. */
-export function indexMap(from: readonly number[], to: readonly number[], axes: readonly number[]): (index: number) => number {
+export function indexMap(
+  from: readonly number[],
+  to: readonly number[],
+  axes: readonly number[],
+): (index: number) => number {
   return (index) =>
     axes.reduce(
-      (sum, axis, dimension) => sum + (axis < 0 ? 0 : (coordinateOf(index, from, dimension) % at(to, axis)) * strideOf(to, axis)),
+      (sum, axis, dimension) =>
+        sum + (axis < 0 ? 0 : (coordinateOf(index, from, dimension) % at(to, axis)) * strideOf(to, axis)),
       0,
     );
 }
 
 /** From an index of a broadcast tile to that of its source, whose axes are its last. */
-export const broadcastMap = (result: readonly number[], source: readonly number[]): ((index: number) => number) =>
-  indexMap(result, source, result.map((_, axis) => axis - (result.length - source.length)));
+export const broadcastMap = (
+  result: readonly number[],
+  source: readonly number[],
+): ((index: number) => number) =>
+  indexMap(
+    result,
+    source,
+    result.map((_, axis) => axis - (result.length - source.length)),
+  );

@@ -28,37 +28,61 @@ export function placeOf({ places }: Arrangement, index: number): number {
   return places.reduce((place, image, bit) => ((index >>> bit) & 1 ? place ^ image : place), 0);
 }
 
-function inOrder(order: readonly number[], bits: number, swizzle = (place: number): number => place): Omit<Arrangement, 'align'> {
+function inOrder(
+  order: readonly number[],
+  bits: number,
+  swizzle = (place: number): number => place,
+): Omit<Arrangement, 'align'> {
   const count = 2 ** order.length;
   const places = bitsBelow(count).map((bit) => swizzle(2 ** order.indexOf(bit)));
   return { bits, places, bytes: Math.ceil((count * bits) / 8) };
 }
 
-export const rowMajor = (shape: readonly number[], bits: number): Arrangement => ({ ...inOrder(bitsBelow(countOf(shape)), bits), align: 32 });
+export const rowMajor = (shape: readonly number[], bits: number): Arrangement => ({
+  ...inOrder(bitsBelow(countOf(shape)), bits),
+  align: 32,
+});
 
 /** The 16-byte chunks of each row are XORed with the number of its 128-byte line, so a column spans all banks. */
 export function swizzled(shape: readonly number[], bits: number, axis: number): Arrangement {
   const rowBytes = Math.min(lineBytes, (at(shape, axis) * bits) / 8);
   const along = axisBits(shape, axis);
   const inRow = along.splice(0, Math.log2((rowBytes * 8) / bits));
-  const across = shape.flatMap((_, dimension) => (dimension === axis ? [] : axisBits(shape, dimension))).sort((a, b) => a - b);
+  const across = shape
+    .flatMap((_, dimension) => (dimension === axis ? [] : axisBits(shape, dimension)))
+    .sort((a, b) => a - b);
   const rows = 2 ** across.length;
   const isSwizzled = rows >= 8 && rowBytes > chunkBytes;
   const [chunk, line] = [(chunkBytes * 8) / bits, (lineBytes * 8) / bits];
-  const swizzle = (place: number): number => (isSwizzled ? place ^ ((Math.floor(place / line) % (rowBytes / chunkBytes)) * chunk) : place);
+  const swizzle = (place: number): number =>
+    isSwizzled ? place ^ ((Math.floor(place / line) % (rowBytes / chunkBytes)) * chunk) : place;
   const align = isSwizzled ? 8 * rowBytes : Math.max(chunkBytes, Math.min(lineBytes, rows * rowBytes));
-  return { ...inOrder([...inRow, ...across, ...along], bits, swizzle), align, panels: { axis, rowBytes, rows, isSwizzled } };
+  return {
+    ...inOrder([...inRow, ...across, ...along], bits, swizzle),
+    align,
+    panels: { axis, rowBytes, rows, isSwizzled },
+  };
 }
 
 /**
  * An arrangement of the `used` bits of an index, which one layout writes and another reads with no bank
  * conflict. A lane of the reader that is not one of the writer's takes the bank of one that is.
  */
-export function forExchange(writer: Layout, reader: Layout, used: readonly number[], indexBits: number, bits: number): Arrangement {
-  const run = writer.registers.filter((bit) => used.includes(bit) && reader.registers.includes(bit)).slice(0, Math.log2((chunkBytes * 8) / bits));
+export function forExchange(
+  writer: Layout,
+  reader: Layout,
+  used: readonly number[],
+  indexBits: number,
+  bits: number,
+): Arrangement {
+  const run = writer.registers
+    .filter((bit) => used.includes(bit) && reader.registers.includes(bit))
+    .slice(0, Math.log2((chunkBytes * 8) / bits));
   const runBytes = (2 ** run.length * bits) / 8;
   const bankCount = Math.log2(lineBytes / Math.max(4, runBytes));
-  const [writing, reading] = [writer, reader].map(({ threads }) => threads.slice(0, bankCount).filter((bit) => used.includes(bit))) as [number[], number[]];
+  const [writing, reading] = [writer, reader].map(({ threads }) =>
+    threads.slice(0, bankCount).filter((bit) => used.includes(bit)),
+  ) as [number[], number[]];
   const rest = used.filter((bit) => ![...run, ...writing, ...reading].includes(bit));
   const onlyRead = reading.filter((bit) => !writing.includes(bit));
   const inWord = rest.splice(0, Math.max(0, Math.log2(4 / runBytes)));

@@ -3,7 +3,15 @@ import { at } from '../../base/collections';
 import type { Value } from '../../ir/values';
 import { constantOf } from '../emit/arithmetic';
 import type { Join } from '../emit/function-builder';
-import { hasFlag, operand, operandsOf, tileTypeOf, type Op, type Region, type TileValue } from '../model/program';
+import {
+  hasFlag,
+  operand,
+  operandsOf,
+  tileTypeOf,
+  type Op,
+  type Region,
+  type TileValue,
+} from '../model/program';
 import type { Exit, Kernel, Lowering, Lowerings } from './kernel';
 import { stageInvariantOperands } from './multiplies';
 import type { OrderingState } from './ordering';
@@ -14,15 +22,24 @@ const isTile = ({ type }: TileValue): boolean => type.kind === 'tile';
 
 /** The registers of some values, each in the layout of the one that receives it. */
 function flatten(kernel: Kernel, values: readonly TileValue[], receivers: readonly TileValue[]): Value[] {
-  return receivers.flatMap((receiver, index) => (isTile(receiver) ? kernel.tile(at(values, index)).at(kernel.layoutOf(receiver)) : []));
+  return receivers.flatMap((receiver, index) =>
+    isTile(receiver) ? kernel.tile(at(values, index)).at(kernel.layoutOf(receiver)) : [],
+  );
 }
 
-function unflatten(kernel: Kernel, registers: readonly Value[], receivers: readonly TileValue[]): (Tile | undefined)[] {
+function unflatten(
+  kernel: Kernel,
+  registers: readonly Value[],
+  receivers: readonly TileValue[],
+): (Tile | undefined)[] {
   const left = [...registers];
   return receivers.map((receiver) => {
     if (!isTile(receiver) || !kernel.e.isReachable) return undefined;
     const layout = kernel.layoutOf(receiver);
-    return heldTile(kernel, tileTypeOf(receiver), { layout, values: left.splice(0, 2 ** layout.registers.length) });
+    return heldTile(kernel, tileTypeOf(receiver), {
+      layout,
+      values: left.splice(0, 2 ** layout.registers.length),
+    });
   });
 }
 
@@ -66,13 +83,21 @@ export function lowerRegion(kernel: Kernel, { ops }: Region, exits: Readonly<Rec
 }
 
 function bind(kernel: Kernel, parameters: readonly TileValue[], registers: readonly Value[]): void {
-  unflatten(kernel, registers, parameters).forEach((tile, index) => kernel.values.set(at(parameters, index), tile));
+  unflatten(kernel, registers, parameters).forEach((tile, index) =>
+    kernel.values.set(at(parameters, index), tile),
+  );
 }
 
 const lowerIf: Lowering = (kernel, op) => {
   const { e, ordering } = kernel;
-  const [condition, end] = [kernel.scalar(operand(op, 'condition')), new Meeting(kernel, 'endif', op.results)];
-  const take = (index: number): void => e.scoped(() => lowerRegion(kernel, op.regions[index] ?? { parameters: [], ops: [] }, { yield: end.exit }));
+  const [condition, end] = [
+    kernel.scalar(operand(op, 'condition')),
+    new Meeting(kernel, 'endif', op.results),
+  ];
+  const take = (index: number): void =>
+    e.scoped(() =>
+      lowerRegion(kernel, op.regions[index] ?? { parameters: [], ops: [] }, { yield: end.exit }),
+    );
   if (condition.kind === 'integer') take(constantOf(condition) ? 0 : 1);
   else {
     const [other, before] = [e.newJoin('else'), ordering.save()];
@@ -87,15 +112,30 @@ const lowerIf: Lowering = (kernel, op) => {
 
 function counterOf(kernel: Kernel, op: Op): Counter & { readonly first: Value } {
   const { e } = kernel;
-  const [first, end, step] = ['lowerBound', 'upperBound', 'step'].map((role) => kernel.scalar(operand(op, role))) as [Value, Value, Value];
+  const [first, end, step] = ['lowerBound', 'upperBound', 'step'].map((role) =>
+    kernel.scalar(operand(op, role)),
+  ) as [Value, Value, Value];
   const isUnsigned = hasFlag(op, 'unsignedCmp');
   const zeros = Math.min(e.fact(first).zeros, e.fact(step).zeros);
   const areBoundsSigned = !isUnsigned || (e.fact(first).min >= 0 && e.fact(end).min >= 0);
-  const fact = areBoundsSigned ? { min: e.fact(first).min, max: Math.max(e.fact(first).min, e.fact(end).max - 1), zeros } : { zeros };
-  return { first, step, isTaken: (value) => e.compare(isUnsigned ? 'ult' : 'slt', value, end), inTrip: (value) => e.refined(value, fact) };
+  const fact = areBoundsSigned
+    ? { min: e.fact(first).min, max: Math.max(e.fact(first).min, e.fact(end).max - 1), zeros }
+    : { zeros };
+  return {
+    first,
+    step,
+    isTaken: (value) => e.compare(isUnsigned ? 'ult' : 'slt', value, end),
+    inTrip: (value) => e.refined(value, fact),
+  };
 }
 
-function lowerTrips(kernel: Kernel, op: Op, counter: ReturnType<typeof counterOf>, initial: readonly Value[], done: Meeting): void {
+function lowerTrips(
+  kernel: Kernel,
+  op: Op,
+  counter: ReturnType<typeof counterOf>,
+  initial: readonly Value[],
+  done: Meeting,
+): void {
   const { e, ordering, plan } = kernel;
   const body = at(op.regions, 0);
   const [parameter, carried] = [at(body.parameters, 0), body.parameters.slice(1)];
@@ -140,7 +180,10 @@ const lowerFor: Lowering = (kernel, op) => {
 const lowerLoop: Lowering = (kernel, op) => {
   const { e, ordering } = kernel;
   const body = at(op.regions, 0);
-  const [initial, done] = [flatten(kernel, operandsOf(op, 'initValues'), body.parameters), new Meeting(kernel, 'endloop', op.results)];
+  const [initial, done] = [
+    flatten(kernel, operandsOf(op, 'initValues'), body.parameters),
+    new Meeting(kernel, 'endloop', op.results),
+  ];
   const needsBarrier = ordering.enterLoop();
   e.loop(initial, (phis, header) => {
     bind(kernel, body.parameters, phis);
@@ -159,4 +202,12 @@ const leave: Lowering = (kernel, op) => {
   return [];
 };
 
-export const controlLowerings: Lowerings = { if: lowerIf, for: lowerFor, loop: lowerLoop, yield: leave, continue: leave, break: leave, return: leave };
+export const controlLowerings: Lowerings = {
+  if: lowerIf,
+  for: lowerFor,
+  loop: lowerLoop,
+  yield: leave,
+  continue: leave,
+  break: leave,
+  return: leave,
+};

@@ -23,10 +23,20 @@ function copyUnaligned(kernel: Kernel, window: Window, to: SharedTile): void {
   e.when(e.compare('slt', kernel.thread, count), () => {
     e.loop([kernel.thread], ([first], header) => {
       const index = e.know(first ?? kernel.thread, { min: 0, max: count - 1 });
-      const coordinates = shape.map((_, axis): Coordinate => [e.linearMap(index, bitsBelow(count).map((bit) => coordinateOf(bit, shape, axis))), 0]);
+      const coordinates = shape.map((_, axis): Coordinate => [
+        e.linearMap(
+          index,
+          bitsBelow(count).map((bit) => coordinateOf(bit, shape, axis)),
+        ),
+        0,
+      ]);
       const { address, isInside } = locate(kernel, window, coordinates, false);
       const zero = encodeRun(e, run, [e.fromBits(0n, run.type)]);
-      const words = e.choose(isInside, () => loadWords(e, run, address), () => zero);
+      const words = e.choose(
+        isInside,
+        () => loadWords(e, run, address),
+        () => zero,
+      );
       storeWords(e, words, addressAt(kernel, to, e.linearMap(index, to.places), false));
       const next = e.add(index, plan.threads);
       e.jumpUnless(e.compare('slt', next, count), done);
@@ -43,20 +53,41 @@ export function startCopy(kernel: Kernel, window: Window, to: SharedTile): void 
   const least = Math.min(pattern.run, 32 / to.bits);
   const threads = Math.max(1, Math.min(plan.threads, countOf(shape) / least));
   const spread = blocked(shape, threads, pattern.run, pattern.axis);
-  const layout = { ...spread, threads: bitsBelow(plan.threads).map((_, position) => spread.threads[position] ?? 0) };
+  const layout = {
+    ...spread,
+    threads: bitsBelow(plan.threads).map((_, position) => spread.threads[position] ?? 0),
+  };
   const run = runOf(window, layout);
   const bytes = (2 ** run.length * to.bits) / 8;
-  const copies = tensor.extent.memory !== 'shared' && tensor.base.type.text !== 'ptr' && to.panels?.axis === pattern.axis && bytes >= 4 ? target.asyncCopies : undefined;
-  if (!copies) return writeShared(kernel, to, layout, loadWindow(kernel, window, layout, 0n).at(layout), false);
+  const copies =
+    tensor.extent.memory !== 'shared' &&
+    tensor.base.type.text !== 'ptr' &&
+    to.panels?.axis === pattern.axis &&
+    bytes >= 4
+      ? target.asyncCopies
+      : undefined;
+  if (!copies)
+    return writeShared(kernel, to, layout, loadWindow(kernel, window, layout, 0n).at(layout), false);
   const inRuns = (): void => {
     for (const { index, address, isInside } of placesOf(kernel, window, layout, run))
-      copies.start(e, sharedAddress(kernel, to, layout.threads, index).pointer, address.pointer, bytes, isInside);
+      copies.start(
+        e,
+        sharedAddress(kernel, to, layout.threads, index).pointer,
+        address.pointer,
+        bytes,
+        isInside,
+      );
   };
   const singly = (): Value[] => {
     copyUnaligned(kernel, window, to);
     return [];
   };
-  e.choose(allowsRuns(kernel, window, 2 ** run.length), () => void e.when(kernel.isOwner(layout), inRuns, true), singly, true);
+  e.choose(
+    allowsRuns(kernel, window, 2 ** run.length),
+    () => void e.when(kernel.isOwner(layout), inRuns, true),
+    singly,
+    true,
+  );
 }
 
 function lowerCopy(kernel: Kernel, op: Op): void {
@@ -67,22 +98,31 @@ function lowerCopy(kernel: Kernel, op: Op): void {
   if (from) kernel.touch(from.tensor.extent, false);
   if (isTensorCopy(op)) {
     const isPossible = from && from.tensor.extent.memory !== 'shared' && to.shared;
-    if (!isPossible) kernel.refuse('"tma" copies from a global buffer, into a shared one whose sizes are powers of two');
+    if (!isPossible)
+      kernel.refuse('"tma" copies from a global buffer, into a shared one whose sizes are powers of two');
     return kernel.target.tensorCopies?.start(kernel, op, to.shared, from.origin);
   }
   if (from && to.shared) return startCopy(kernel, from, to.shared);
   const { threads } = kernel.plan;
-  const tile = from ? loadWindow(kernel, from, blocked(shape, threads, from.pattern.run), 0n) : kernel.tile(source);
+  const tile = from
+    ? loadWindow(kernel, from, blocked(shape, threads, from.pattern.run), 0n)
+    : kernel.tile(source);
   const rowLength = at(wholeTile(target.type)?.shape ?? [], -1);
   const pattern = { axis: shape.length - 1, run: Math.min(rowLength & -rowLength, from?.pattern.run ?? 2) };
-  storeTile(kernel, tile, { tensor: to, shape, origin: shape.map(() => kernel.e.long(0)), pattern }, () => undefined);
+  storeTile(
+    kernel,
+    tile,
+    { tensor: to, shape, origin: shape.map(() => kernel.e.long(0)), pattern },
+    () => undefined,
+  );
 }
 
 function awaitCopies(kernel: Kernel, op: Op): void {
   const { e, plan, target } = kernel;
   const groups = plan.waits.get(op);
   if (groups !== undefined) target.asyncCopies?.wait(e, groups);
-  for (const copy of plan.ops.filter(isTensorCopy)) if (covers(op, numberAttribute(copy, 'stage'))) target.tensorCopies?.wait(kernel, copy);
+  for (const copy of plan.ops.filter(isTensorCopy))
+    if (covers(op, numberAttribute(copy, 'stage'))) target.tensorCopies?.wait(kernel, copy);
 }
 
 export const copyLowerings: Lowerings = {

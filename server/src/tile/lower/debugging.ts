@@ -16,12 +16,25 @@ const mostPrintedElements = 1024;
 export const mostPrintArguments = 32;
 
 /** A conversion that fits what C would pass, and the value as it would. */
-function argumentFor({ e, target }: Kernel, written: string, { element }: Tile, value: Value): [string, Value] {
+function argumentFor(
+  { e, target }: Kernel,
+  written: string,
+  { element }: Tile,
+  value: Value,
+): [string, Value] {
   const [, flags = '%', letter = 'd'] = /^(%[^a-zA-Z]*)[hlLjzt]*([a-zA-Z])?/.exec(written) ?? [];
   if (isFloat(element))
-    return [flags + (/[aefg]/i.test(letter) ? letter : 'f'), e.cast('fpext', widen(e, value, element, target.conversions), double)];
-  const [isWide, kept] = [bitsOf(element) > 32, /[diuoxXc]/.test(letter) ? letter : element === 'ptr' ? 'x' : 'd'];
-  const whole = isWide ? toInteger(e, value) : resizeInteger(e, value, element, 'i32', value.type !== i1 && /[di]/.test(kept));
+    return [
+      flags + (/[aefg]/i.test(letter) ? letter : 'f'),
+      e.cast('fpext', widen(e, value, element, target.conversions), double),
+    ];
+  const [isWide, kept] = [
+    bitsOf(element) > 32,
+    /[diuoxXc]/.test(letter) ? letter : element === 'ptr' ? 'x' : 'd',
+  ];
+  const whole = isWide
+    ? toInteger(e, value)
+    : resizeInteger(e, value, element, 'i32', value.type !== i1 && /[di]/.test(kept));
   return [flags + (whole.type === i64 ? 'll' : '') + kept, whole];
 }
 
@@ -29,7 +42,10 @@ function argumentFor({ e, target }: Kernel, written: string, { element }: Tile, 
 function brackets(shape: readonly number[], index: number): [before: string, after: string] {
   const count = (isAtEdge: (coordinate: number, size: number) => boolean): number =>
     shape.length - 1 - shape.findLastIndex((size, axis) => !isAtEdge(coordinateOf(index, shape, axis), size));
-  return [(index > 0 ? ', ' : '') + '['.repeat(count((coordinate) => coordinate === 0)), ']'.repeat(count((coordinate, size) => coordinate === size - 1))];
+  return [
+    (index > 0 ? ', ' : '') + '['.repeat(count((coordinate) => coordinate === 0)),
+    ']'.repeat(count((coordinate, size) => coordinate === size - 1)),
+  ];
 }
 
 export const debuggingLowerings: Lowerings = {
@@ -41,13 +57,19 @@ export const debuggingLowerings: Lowerings = {
     (textAttribute(op, 'str') ?? '').split(/(%%|%[-+ #\d.]*[hlLjzt]*[a-zA-Z]?)/).forEach((piece) => {
       const tile = piece.startsWith('%') && piece !== '%%' ? tiles.shift() : undefined;
       if (!tile) return void (at(calls, -1).format += piece);
-      if (countOf(tile.shape) > mostPrintedElements) kernel.refuse(`a printed tile has at most ${mostPrintedElements} elements`);
-      tile.at({ ...blocked([], kernel.plan.threads), registers: bitsBelow(countOf(tile.shape)) }).forEach((element, index) => {
-        if (at(calls, -1).values.length === mostPrintArguments) calls.push({ format: '', values: [] });
-        const [[conversion, value], [before, after]] = [argumentFor(kernel, piece, tile, element), brackets(tile.shape, index)];
-        at(calls, -1).format += before + conversion + after;
-        at(calls, -1).values.push(value);
-      });
+      if (countOf(tile.shape) > mostPrintedElements)
+        kernel.refuse(`a printed tile has at most ${mostPrintedElements} elements`);
+      tile
+        .at({ ...blocked([], kernel.plan.threads), registers: bitsBelow(countOf(tile.shape)) })
+        .forEach((element, index) => {
+          if (at(calls, -1).values.length === mostPrintArguments) calls.push({ format: '', values: [] });
+          const [[conversion, value], [before, after]] = [
+            argumentFor(kernel, piece, tile, element),
+            brackets(tile.shape, index),
+          ];
+          at(calls, -1).format += before + conversion + after;
+          at(calls, -1).values.push(value);
+        });
     });
     e.when(e.compare('eq', kernel.thread, 0), () => {
       for (const { format, values } of calls) target.print?.(kernel, format, values);
@@ -60,9 +82,17 @@ export const debuggingLowerings: Lowerings = {
     const condition = operand(op, 'condition');
     const layout = kernel.layoutOf(condition);
     const indices = indexValues(kernel, layout, (index) => index);
-    const failed = kernel.tile(condition).at(layout).reduceRight((first, holds, register) => e.select(holds, first, at(indices, register)), e.integer(-1, i32));
+    const failed = kernel
+      .tile(condition)
+      .at(layout)
+      .reduceRight(
+        (first, holds, register) => e.select(holds, first, at(indices, register)),
+        e.integer(-1, i32),
+      );
     e.when(e.and(e.compare('sge', failed, 0), kernel.isOwner(layout)), () => {
-      target.print?.(kernel, `${(textAttribute(op, 'message') ?? '').replaceAll('%', '%%')} (element %d)\n`, [failed]);
+      target.print?.(kernel, `${(textAttribute(op, 'message') ?? '').replaceAll('%', '%%')} (element %d)\n`, [
+        failed,
+      ]);
       e.call('llvm.trap', voidType, [], 'write');
     });
     return [];

@@ -4,14 +4,30 @@ import type { FloatOpcode, FloatPredicate, IntegerOpcode, IntegerPredicate } fro
 import { i1, i64, integerType } from '../../ir/types';
 import type { Value } from '../../ir/values';
 import { bitsOfType } from '../emit/arithmetic';
-import { castElement, floatToInteger, integerToFloat, narrow, resizeInteger, widen } from '../emit/conversions';
+import {
+  castElement,
+  floatToInteger,
+  integerToFloat,
+  narrow,
+  resizeInteger,
+  widen,
+} from '../emit/conversions';
 import type { Emitter } from '../emit/emitter';
 import { trailingZeros } from '../emit/facts';
 import { mathFunctions } from '../emit/math';
 import { Reals } from '../emit/reals';
 import { storedBitsOf, type Element } from '../model/elements';
 import { elementwiseOps, floatOps } from '../model/operations';
-import { allOperands, hasFlag, operand, resultOf, textAttribute, textsAttribute, tileTypeOf, type Op } from '../model/program';
+import {
+  allOperands,
+  hasFlag,
+  operand,
+  resultOf,
+  textAttribute,
+  textsAttribute,
+  tileTypeOf,
+  type Op,
+} from '../model/program';
 import type { Kernel, Lowering, Lowerings } from './kernel';
 import { mapTiles, settled } from './tiles';
 
@@ -20,8 +36,20 @@ const integerOpcodes: Readonly<Record<string, readonly [signed: IntegerOpcode, u
   addi: ['add'], subi: ['sub'], muli: ['mul'], andi: ['and'], ori: ['or'], xori: ['xor'], shli: ['shl'],
   shri: ['ashr', 'lshr'], remi: ['srem', 'urem'],
 };
-const floatOpcodes: Readonly<Record<string, FloatOpcode>> = { addf: 'fadd', subf: 'fsub', mulf: 'fmul', divf: 'fdiv', remf: 'frem' };
-const floatIntrinsics: Readonly<Record<string, string>> = { absf: 'fabs', fma: 'fma', ceil: 'ceil', floor: 'floor', sqrt: 'sqrt' };
+const floatOpcodes: Readonly<Record<string, FloatOpcode>> = {
+  addf: 'fadd',
+  subf: 'fsub',
+  mulf: 'fmul',
+  divf: 'fdiv',
+  remf: 'frem',
+};
+const floatIntrinsics: Readonly<Record<string, string>> = {
+  absf: 'fabs',
+  fma: 'fma',
+  ceil: 'ceil',
+  floor: 'floor',
+  sqrt: 'sqrt',
+};
 // prettier-ignore
 const relations: Readonly<Record<string, string>> = {
   equal: 'eq', not_equal: 'ne', less_than: 'lt', less_than_or_equal: 'le', greater_than: 'gt', greater_than_or_equal: 'ge',
@@ -29,15 +57,25 @@ const relations: Readonly<Record<string, string>> = {
 
 export function extremeOf(e: Emitter, isMax: boolean, isSigned: boolean, left: Value, right: Value): Value {
   if (left.type === i1) return isMax === isSigned ? e.and(left, right) : e.or(left, right);
-  return isSigned ? e.extreme(isMax ? 'smax' : 'smin', left, right) : e.intrinsic(isMax ? 'umax' : 'umin', left, right);
+  return isSigned
+    ? e.extreme(isMax ? 'smax' : 'smin', left, right)
+    : e.intrinsic(isMax ? 'umax' : 'umin', left, right);
 }
 
-function divide(e: Emitter, left: Value, right: Value, isSigned: boolean, rounding: string | undefined): Value {
+function divide(
+  e: Emitter,
+  left: Value,
+  right: Value,
+  isSigned: boolean,
+  rounding: string | undefined,
+): Value {
   const quotient = e.int(isSigned ? 'sdiv' : 'udiv', left, right);
   if (rounding !== 'positive_inf' && rounding !== 'negative_inf') return quotient;
   const isInexact = e.compare('ne', e.int('sub', left, e.mul(quotient, right)), 0);
   const isUp = rounding === 'positive_inf';
-  const wasCutShort = isSigned ? e.compare(isUp ? 'sge' : 'slt', e.int('xor', left, right), 0) : e.truth(isUp);
+  const wasCutShort = isSigned
+    ? e.compare(isUp ? 'sge' : 'slt', e.int('xor', left, right), 0)
+    : e.truth(isUp);
   return e.int(isUp ? 'add' : 'sub', quotient, e.resize(e.and(isInexact, wasCutShort), left.type));
 }
 
@@ -70,16 +108,25 @@ function integerResult(e: Emitter, op: Op, left: Value, right: Value): Value {
 
 function floatResult({ e, target }: Kernel, op: Op, element: Element, values: readonly Value[]): Value {
   const [left, right] = [at(values, 0), values[1] ?? at(values, 0)];
-  const [own, opcode, intrinsic] = [target.floatOp?.(e, op, values), floatOpcodes[op.name], floatIntrinsics[op.name]];
+  const [own, opcode, intrinsic] = [
+    target.floatOp?.(e, op, values),
+    floatOpcodes[op.name],
+    floatIntrinsics[op.name],
+  ];
   if (own) return own;
   if (opcode) return e.float(opcode, left, right);
   if (intrinsic) return e.intrinsic(intrinsic, ...values);
   if (op.name === 'negf') return e.pure({ opcode: 'fneg' }, left.type, [left]);
-  if (op.name === 'minf' || op.name === 'maxf') return e.intrinsic(op.name.slice(0, 3) + (hasFlag(op, 'propagate_nan') ? 'imum' : 'num'), left, right);
+  if (op.name === 'minf' || op.name === 'maxf')
+    return e.intrinsic(op.name.slice(0, 3) + (hasFlag(op, 'propagate_nan') ? 'imum' : 'num'), left, right);
   if (op.name === 'cmpf') {
     const predicate = textAttribute(op, 'comparison_predicate') ?? '';
     const order = textAttribute(op, 'comparison_ordering') === 'unordered' ? 'u' : 'o';
-    return e.compareFloats((relations[predicate] ? order + relations[predicate] : predicate) as FloatPredicate, left, right);
+    return e.compareFloats(
+      (relations[predicate] ? order + relations[predicate] : predicate) as FloatPredicate,
+      left,
+      right,
+    );
   }
   const wide = values.map((value) => widen(e, value, element, target.conversions));
   const result = mathFunctions[op.name]?.(new Reals(e, at(wide, 0).type), wide, target.exp2);
@@ -111,21 +158,36 @@ function elementOf(kernel: Kernel, op: Op, values: readonly Value[]): Value {
     case 'index_cast':
       return resizeInteger(e, value, from, to, isSigned);
     case 'ftof':
-      return narrow(e, widen(e, value, from, target.conversions), to, target.conversions, textAttribute(op, 'rounding_mode'));
+      return narrow(
+        e,
+        widen(e, value, from, target.conversions),
+        to,
+        target.conversions,
+        textAttribute(op, 'rounding_mode'),
+      );
     case 'ftoi':
       return floatToInteger(e, widen(e, value, from, target.conversions), to, isSigned);
     case 'itof':
-      return target.floatOp?.(e, op, values) ?? integerToFloat(e, value, from, to, isSigned, target.conversions);
+      return (
+        target.floatOp?.(e, op, values) ?? integerToFloat(e, value, from, to, isSigned, target.conversions)
+      );
     case 'tile.cast':
       return castElement(e, value, from, to, target.conversions);
     default:
-      return floatOps.has(op.name) ? floatResult(kernel, op, from, values) : integerResult(e, op, value, values[1] ?? value);
+      return floatOps.has(op.name)
+        ? floatResult(kernel, op, from, values)
+        : integerResult(e, op, value, values[1] ?? value);
   }
 }
 
 const lowerElementwise: Lowering = (kernel, op) => {
   const result = resultOf(op);
-  const tile = mapTiles(kernel, tileTypeOf(result), allOperands(op).map((value) => kernel.tile(value)), (values) => elementOf(kernel, op, values));
+  const tile = mapTiles(
+    kernel,
+    tileTypeOf(result),
+    allOperands(op).map((value) => kernel.tile(value)),
+    (values) => elementOf(kernel, op, values),
+  );
   return [settled(kernel, tile, kernel.plan.placements.get(result)?.layout)];
 };
 
@@ -135,7 +197,8 @@ const lowerAssumption: Lowering = (kernel, op) => {
   const source = operand(op, 'source');
   const [first = '', second = ''] = textsAttribute(op, 'arguments') ?? [];
   if (e.isAtTop && source.type.kind === 'tile' && source.type.shape.length === 0) {
-    const bound = (text: string): number | undefined => (Number.isSafeInteger(Number(text)) ? Number(text) : undefined);
+    const bound = (text: string): number | undefined =>
+      Number.isSafeInteger(Number(text)) ? Number(text) : undefined;
     const predicate = textAttribute(op, 'predicate');
     if (predicate === 'div_by') e.know(kernel.scalar(source), { zeros: trailingZeros(Number(first)) });
     if (predicate === 'bounded') e.know(kernel.scalar(source), { min: bound(first), max: bound(second) });

@@ -70,7 +70,12 @@ function arenaOf({ fn, sharedBytes, sharedAlign }: Kernel, isDynamic: boolean): 
 function refuseHugeTiles(kernel: Kernel): void {
   const { e, plan } = kernel;
   for (const { results, span } of plan.ops) {
-    const count = Math.max(0, ...results.map(({ type }) => (type.kind === 'tile' ? type.shape.reduce((all, size) => all * size, 1) : 0)));
+    const count = Math.max(
+      0,
+      ...results.map(({ type }) =>
+        type.kind === 'tile' ? type.shape.reduce((all, size) => all * size, 1) : 0,
+      ),
+    );
     if (count <= mostElementsInThread * plan.threads) continue;
     const message = `each of ${plan.threads} threads would hold ${count / plan.threads} elements of this tile, and the most is ${mostElementsInThread}`;
     e.withSpan(span, () => kernel.refuse(message, 'input-limit'));
@@ -93,28 +98,47 @@ export function lowerKernel(fn: TileFunction, target: Target): LoweredKernel {
   const isDynamic = kernel.sharedBytes > target.staticSharedBytes;
   const definition: Global = {
     ...emptyFunction(fn.name, fn.nameSpan),
-    type: functionType(voidType, parameters.map(({ type }) => type)),
+    type: functionType(
+      voidType,
+      parameters.map(({ type }) => type),
+    ),
     callingConvention: target.callingConvention,
     attributes: target.kernelAttributes(plan.threads),
     parameters,
     blocks: e.finish(),
   };
-  const named = new Set(definition.blocks.flatMap(({ instructions }) => instructions.flatMap(({ operands }) => operands.map((each) => each.kind === 'global' && each.name))));
+  const named = new Set(
+    definition.blocks.flatMap(({ instructions }) =>
+      instructions.flatMap(({ operands }) => operands.map((each) => each.kind === 'global' && each.name)),
+    ),
+  );
   return {
-    launch: { threads: plan.threads, dynamicSharedBytes: isDynamic ? kernel.sharedBytes : 0, tensorMaps: kernel.tensorMaps },
-    globals: [...[arenaOf(kernel, isDynamic), ...e.globals.values()].filter(({ name }) => named.has(name)), definition],
+    launch: {
+      threads: plan.threads,
+      dynamicSharedBytes: isDynamic ? kernel.sharedBytes : 0,
+      tensorMaps: kernel.tensorMaps,
+    },
+    globals: [
+      ...[arenaOf(kernel, isDynamic), ...e.globals.values()].filter(({ name }) => named.has(name)),
+      definition,
+    ],
   };
 }
 
 export function moduleOf(kernels: readonly LoweredKernel[], { triple, dataLayout }: Target): Module {
   const globals = kernels.flatMap((kernel) => kernel.globals);
-  const isDeclaration = (global: Global): number => Number(global.kind === 'function' && global.blocks.length === 0);
+  const isDeclaration = (global: Global): number =>
+    Number(global.kind === 'function' && global.blocks.length === 0);
   return {
     sourceFilename: undefined,
     triple,
     layout: new DataLayout(dataLayout),
     assembly: [],
-    globals: new Map(globals.sort((left, right) => isDeclaration(left) - isDeclaration(right)).map((global) => [global.name, global])),
+    globals: new Map(
+      globals
+        .sort((left, right) => isDeclaration(left) - isDeclaration(right))
+        .map((global) => [global.name, global]),
+    ),
     structTypes: [],
     comdats: new Map(),
     metadataIds: () => [],

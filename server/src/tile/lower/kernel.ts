@@ -78,15 +78,29 @@ export class Kernel {
     for (const op of ops) {
       if (!this.e.isReachable) return;
       const results = this.e.withSpan(op.span, () => {
-        const lowering = this.lowerings[op.name] ?? this.refuse(`${op.written} is checked, but Warplens cannot compile it`);
+        const lowering =
+          this.lowerings[op.name] ?? this.refuse(`${op.written} is checked, but Warplens cannot compile it`);
         return lowering(this, op);
       });
       op.results.forEach((result, index) => this.values.set(result, results[index]));
     }
   }
 
-  addParameter(name: string, type: Type, attributes: Attributes = noAttributes, span = this.e.span): Argument {
-    this.parameters.push({ kind: 'argument', name, type, attributes, span, index: this.parameters.length, users: [] });
+  addParameter(
+    name: string,
+    type: Type,
+    attributes: Attributes = noAttributes,
+    span = this.e.span,
+  ): Argument {
+    this.parameters.push({
+      kind: 'argument',
+      name,
+      type,
+      attributes,
+      span,
+      index: this.parameters.length,
+      users: [],
+    });
     return at(this.parameters, -1);
   }
 
@@ -128,10 +142,16 @@ export class Kernel {
   allocate(bytes: number, align: number): number {
     const offset = roundUp(this.top, align);
     this.top = offset + bytes;
-    [this.sharedBytes, this.sharedAlign] = [Math.max(this.sharedBytes, this.top), Math.max(this.sharedAlign, align)];
+    [this.sharedBytes, this.sharedAlign] = [
+      Math.max(this.sharedBytes, this.top),
+      Math.max(this.sharedAlign, align),
+    ];
     const { name, sharedBytes: most } = this.target.chip;
     if (this.top > most)
-      this.refuse(`with what this statement needs, the block has ${this.top} bytes of shared memory, and ${name} gives it at most ${most}`, 'shared-memory-limit');
+      this.refuse(
+        `with what this statement needs, the block has ${this.top} bytes of shared memory, and ${name} gives it at most ${most}`,
+        'shared-memory-limit',
+      );
     return offset;
   }
 

@@ -6,7 +6,16 @@ import type { Value } from '../../ir/values';
 import { constantOf } from '../emit/arithmetic';
 import { axisBits, blocked, indicesOf, type Layout } from '../layout/layout';
 import { floatBits, isFloat, storedBitsOf } from '../model/elements';
-import { bitsAttribute, operand, operandsOf, optionalOperand, resultOf, textAttribute, tileTypeOf, type Op } from '../model/program';
+import {
+  bitsAttribute,
+  operand,
+  operandsOf,
+  optionalOperand,
+  resultOf,
+  textAttribute,
+  tileTypeOf,
+  type Op,
+} from '../model/program';
 import { sameSizes } from '../model/types';
 import { accessPattern } from '../plan/accesses';
 import type { Kernel, Lowering, Lowerings } from './kernel';
@@ -28,34 +37,57 @@ export function windowOf(kernel: Kernel, op: Op, shape: readonly number[]): Wind
   const [tensor, indices, { type }] = [kernel.tensor(subject), operandsOf(op, 'index'), subject];
   const pattern = accessPattern(op, kernel.plan.schedule.vector);
   if (type.kind !== 'view') {
-    const origin = shape.map((_, axis) => (indices[axis] ? e.resize(kernel.scalar(indices[axis]), i64, true) : e.long(0)));
+    const origin = shape.map((_, axis) =>
+      indices[axis] ? e.resize(kernel.scalar(indices[axis]), i64, true) : e.long(0),
+    );
     return { tensor, shape, origin, pattern };
   }
   const { sparseDimension: axis, steps } = type;
-  const origin = indices.map((index, dimension) => (dimension === axis ? e.long(0) : e.mul(e.resize(kernel.scalar(index), i64), at(steps, dimension))));
-  return { tensor, shape, origin, pattern, gather: axis === undefined ? undefined : { axis, indices: kernel.tile(at(indices, axis)) } };
+  const origin = indices.map((index, dimension) =>
+    dimension === axis ? e.long(0) : e.mul(e.resize(kernel.scalar(index), i64), at(steps, dimension)),
+  );
+  return {
+    tensor,
+    shape,
+    origin,
+    pattern,
+    gather: axis === undefined ? undefined : { axis, indices: kernel.tile(at(indices, axis)) },
+  };
 }
 
 /** The swizzled buffer, if the window is all of it. */
 export function wholeShared({ tensor, shape, origin }: Window): SharedTile | undefined {
-  return sameSizes(shape, tensor.sizes.map(constantOf)) && origin.every((start) => constantOf(start) === 0) ? tensor.shared : undefined;
+  return sameSizes(shape, tensor.sizes.map(constantOf)) && origin.every((start) => constantOf(start) === 0)
+    ? tensor.shared
+    : undefined;
 }
 
 /** In `cuda_tile`, only a token orders an access after others. */
 export function announce(kernel: Kernel, op: Op, extent: Extent, isWrite: boolean): void {
   const token = optionalOperand(op, 'token');
-  kernel.touch(extent, isWrite, kernel.fn.dialect === 'tile' || (token !== undefined && token.definition?.name !== 'make_token'));
+  kernel.touch(
+    extent,
+    isWrite,
+    kernel.fn.dialect === 'tile' || (token !== undefined && token.definition?.name !== 'make_token'),
+  );
 }
 
 /** A tile is stored from the layout that it has, if that keeps the lanes' addresses together. */
-function layoutToStore(kernel: Kernel, tile: Tile, { shape, pattern: { axis, run }, tensor }: Window): Layout {
+function layoutToStore(
+  kernel: Kernel,
+  tile: Tile,
+  { shape, pattern: { axis, run }, tensor }: Window,
+): Layout {
   const plain = blocked(shape, kernel.plan.threads, run, axis);
   const layout = tile.held?.layout;
   if (!layout || axis === undefined || tensor.shared) return layout ?? plain;
   const along = axisBits(shape, axis);
   const firstLane = along.find((bit) => !layout.registers.includes(bit));
   const splitsBytes = storedBitsOf(tile.element) < 8 && firstLane === along[0];
-  const isTogether = firstLane === undefined ? along.length === 0 || plain.threads[0] === layout.threads[0] : layout.threads.find(Boolean) === firstLane;
+  const isTogether =
+    firstLane === undefined
+      ? along.length === 0 || plain.threads[0] === layout.threads[0]
+      : layout.threads.find(Boolean) === firstLane;
   return isTogether && !splitsBytes ? layout : plain;
 }
 
@@ -68,9 +100,14 @@ const load: Lowering = (kernel, op) => {
   const shared = wholeShared(window);
   if (shared) return [settled(kernel, sharedTile(kernel, type, shared), layout)];
   const view = optionalOperand(op, 'view')?.type;
-  const padding = view?.kind === 'view' && view.padding && isFloat(type.element) ? floatBits(paddingValues[view.padding], type.element) : 0n;
+  const padding =
+    view?.kind === 'view' && view.padding && isFloat(type.element)
+      ? floatBits(paddingValues[view.padding], type.element)
+      : 0n;
   announce(kernel, op, window.tensor.extent, false);
-  return [loadWindow(kernel, window, layout, bitsAttribute(op, 'pad')?.[0] ?? padding, atomicityOf(kernel, op))];
+  return [
+    loadWindow(kernel, window, layout, bitsAttribute(op, 'pad')?.[0] ?? padding, atomicityOf(kernel, op)),
+  ];
 };
 
 /** `announced` runs once the tile's elements are at hand. */
@@ -92,7 +129,8 @@ const store: Lowering = (kernel, op) => {
 function pointerPlaces(kernel: Kernel, op: Op, layout: Layout): Place[] {
   const pointers = operand(op, 'pointers');
   const { pointee = 'i8' } = tileTypeOf(pointers);
-  if (storedBitsOf(pointee) < 8) kernel.refuse(`a pointer cannot lead to half a byte; reach ${pointee} through a view`);
+  if (storedBitsOf(pointee) < 8)
+    kernel.refuse(`a pointer cannot lead to half a byte; reach ${pointee} through a view`);
   const mask = optionalOperand(op, 'mask');
   const [addresses, masks] = [kernel.tile(pointers).at(layout), mask && kernel.tile(mask).at(layout)];
   return indicesOf(layout).map((index, register) => ({
@@ -114,13 +152,31 @@ const update: Lowering = (kernel, op) => {
   const old = op.results.find(({ type }) => type.kind === 'tile');
   const layout = old ? kernel.layoutOf(old) : layoutOfOperands(kernel, op);
   const window = op.operands.has('pointers') ? undefined : windowOf(kernel, op, tile.shape);
-  const places = window ? placesOf(kernel, window, layout, [], gatheredIndices(kernel, window, layout)) : pointerPlaces(kernel, op, layout);
+  const places = window
+    ? placesOf(kernel, window, layout, [], gatheredIndices(kernel, window, layout))
+    : pointerPlaces(kernel, op, layout);
   const word = textAttribute(op, 'mode') ?? textAttribute(op, 'op') ?? 'cas';
-  const operation = word === 'sum' || word === 'addf' ? (isFloat(tile.element) ? 'fadd' : 'add') : (word as AtomicOperation | 'cas');
-  const [values, expected] = [tile.at(layout), operandsOf(op, 'cmp').flatMap((value) => kernel.tile(value).at(layout))];
+  const operation =
+    word === 'sum' || word === 'addf'
+      ? isFloat(tile.element)
+        ? 'fadd'
+        : 'add'
+      : (word as AtomicOperation | 'cas');
+  const [values, expected] = [
+    tile.at(layout),
+    operandsOf(op, 'cmp').flatMap((value) => kernel.tile(value).at(layout)),
+  ];
   announce(kernel, op, window?.tensor.extent ?? anyMemory, true);
   const atomic = atomicityOf(kernel, op) ?? kernel.refuse('an atomic operation cannot be weak');
-  return [updatePlaces(kernel, tile, layout, places, { operation, values, expected, atomic, isOldUsed: (old?.users.length ?? 0) > 0 })];
+  return [
+    updatePlaces(kernel, tile, layout, places, {
+      operation,
+      values,
+      expected,
+      atomic,
+      isOldUsed: (old?.users.length ?? 0) > 0,
+    }),
+  ];
 };
 
 export const memoryLowerings: Lowerings = {
@@ -135,7 +191,9 @@ export const memoryLowerings: Lowerings = {
   load_ptr_tko(kernel, op) {
     const [type, layout] = [tileTypeOf(resultOf(op)), kernel.layoutOf(resultOf(op))];
     const [places, given] = [pointerPlaces(kernel, op, layout), optionalOperand(op, 'paddingValue')];
-    const padding = given ? kernel.tile(given).at(layout) : places.map((): Value => kernel.e.fromBits(0n, kernel.typeOf(type.element)));
+    const padding = given
+      ? kernel.tile(given).at(layout)
+      : places.map((): Value => kernel.e.fromBits(0n, kernel.typeOf(type.element)));
     announce(kernel, op, anyMemory, false);
     return [loadElements(kernel, type, layout, places, padding, atomicityOf(kernel, op))];
   },

@@ -5,16 +5,45 @@ import type { Value } from '../../ir/values';
 import { castElement, widen } from '../emit/conversions';
 import { chunksOf } from '../emit/words';
 import { layoutOf, sizeAlong, spread, type Fragment } from '../layout/fragments';
-import { axisBits, bitsBelow, blocked, coordinateOf, indexMap, mapLayout, registersFor, strideOf, withoutCopies, type Layout } from '../layout/layout';
+import {
+  axisBits,
+  bitsBelow,
+  blocked,
+  coordinateOf,
+  indexMap,
+  mapLayout,
+  registersFor,
+  strideOf,
+  withoutCopies,
+  type Layout,
+} from '../layout/layout';
 import { isInteger, storedBitsOf, type Element } from '../model/elements';
 import { multiplyOps, wholeTile } from '../model/operations';
-import { operand, opsIn, optionalOperand, resultOf, tileTypeOf, type Op, type TileValue } from '../model/program';
+import {
+  operand,
+  opsIn,
+  optionalOperand,
+  resultOf,
+  tileTypeOf,
+  type Op,
+  type TileValue,
+} from '../model/program';
 import { roundUpToPowerOfTwo } from '../model/types';
 import { operandLayout, type MultiplyPlan } from '../plan/multiplies';
 import type { Multiplication, RegisterInstruction } from '../targets/target';
 import type { Kernel, Lowering, Lowerings } from './kernel';
 import { readShared } from './shared';
-import { enlarged, heldTile, mapTiles, movedTile, rearranged, settled, sharedTile, stage, type Tile } from './tiles';
+import {
+  enlarged,
+  heldTile,
+  mapTiles,
+  movedTile,
+  rearranged,
+  settled,
+  sharedTile,
+  stage,
+  type Tile,
+} from './tiles';
 import { loadWindow } from './transfers';
 
 type Role = 'lhs' | 'rhs';
@@ -29,7 +58,12 @@ function tileOf(kernel: Kernel, value: TileValue): Tile {
   if (tensor.shared) return sharedTile(kernel, type, tensor.shared);
   const shape = type.shape.map(roundUpToPowerOfTwo);
   kernel.touch(tensor.extent, false);
-  const window = { tensor, shape, origin: shape.map(() => kernel.e.long(0)), pattern: { axis: undefined, run: 1 } };
+  const window = {
+    tensor,
+    shape,
+    origin: shape.map(() => kernel.e.long(0)),
+    pattern: { axis: undefined, run: 1 },
+  };
   return loadWindow(kernel, window, blocked(shape, kernel.plan.threads), 0n);
 }
 
@@ -41,13 +75,27 @@ function widened(kernel: Kernel, tile: Tile, role: Role, to: Element, scales: Ti
   const spreadScales = (source: Tile): Tile => {
     const block = at(shape, axis) / at(source.shape, axis);
     return movedTile(kernel, shape, source, (index) =>
-      shape.reduce((sum, _, each) => sum + Math.floor(coordinateOf(index, shape, each) / (each === axis ? block : 1)) * strideOf(source.shape, each), 0),
+      shape.reduce(
+        (sum, _, each) =>
+          sum +
+          Math.floor(coordinateOf(index, shape, each) / (each === axis ? block : 1)) *
+            strideOf(source.shape, each),
+        0,
+      ),
     );
   };
   const sources = scales ? [tile, spreadScales(scales)] : [tile];
   const product = mapTiles(kernel, { shape, element: to }, sources, (values) => {
-    const factors = values.map((value, index) => widen(e, value, at(sources, index).element, target.conversions));
-    return castElement(e, factors.reduce((left, right) => e.float('fmul', left, right)), 'f32', to, target.conversions);
+    const factors = values.map((value, index) =>
+      widen(e, value, at(sources, index).element, target.conversions),
+    );
+    return castElement(
+      e,
+      factors.reduce((left, right) => e.float('fmul', left, right)),
+      'f32',
+      to,
+      target.conversions,
+    );
   });
   return settled(kernel, product, tile.held?.layout);
 }
@@ -58,21 +106,30 @@ function prepare(kernel: Kernel, op: Op, plan: MultiplyPlan, role: Role): Tile {
   const value = operand(op, role);
   const scales = optionalOperand(op, `${role}_scale`);
   const given = kernel.staged.get(value) ?? tileOf(kernel, value);
-  const tile = instruction?.widensTo ? widened(kernel, given, role, instruction.widensTo, scales && tileOf(kernel, scales)) : given;
+  const tile = instruction?.widensTo
+    ? widened(kernel, given, role, instruction.widensTo, scales && tileOf(kernel, scales))
+    : given;
   const wanted = operandLayout(plan, role);
   const isAtHand = tile.isDirect || (tile.held && wanted && registersFor(tile.held.layout, wanted));
   if (instruction?.kind === 'shared' || (instruction ? isAtHand : tile.shared)) return tile;
   const depth = depthAxis(tile, role);
   const [first = 0] = tile.held?.layout.registers ?? [];
   const natural = tile.shape.findIndex((_, axis) => axisBits(tile.shape, axis)[0] === first);
-  const mayKeepAxis = natural >= tile.shape.length - 2 && (!instruction || kernel.target.transposedBits.includes(storedBitsOf(tile.element)));
+  const mayKeepAxis =
+    natural >= tile.shape.length - 2 &&
+    (!instruction || kernel.target.transposedBits.includes(storedBitsOf(tile.element)));
   return stage(kernel, tile, mayKeepAxis ? natural : depth);
 }
 
 /** An operand that a loop does not change goes to shared memory once, before it. */
 export function stageInvariantOperands(kernel: Kernel, loop: Op): void {
   const inside = opsIn(at(loop.regions, 0));
-  const defined = new Set([loop, ...inside].flatMap(({ results, regions }) => [...results, ...regions.flatMap(({ parameters }) => parameters)]));
+  const defined = new Set(
+    [loop, ...inside].flatMap(({ results, regions }) => [
+      ...results,
+      ...regions.flatMap(({ parameters }) => parameters),
+    ]),
+  );
   for (const op of inside) {
     const plan = kernel.plan.multiplies.get(op);
     for (const role of plan && !plan.instruction?.widensTo ? (['lhs', 'rhs'] as const) : []) {
@@ -84,29 +141,57 @@ export function stageInvariantOperands(kernel: Kernel, loop: Op): void {
   }
 }
 
-function withInstruction(kernel: Kernel, instruction: RegisterInstruction, { a, b, scales, sums, sizes, deal, product }: Multiplication): Value[] {
+function withInstruction(
+  kernel: Kernel,
+  instruction: RegisterInstruction,
+  { a, b, scales, sums, sizes, deal, product }: Multiplication,
+): Value[] {
   const step = sizeAlong(instruction.a, 'k');
   const [{ m, n }, k] = [sizes, Math.max(sizes.k, step)];
   const blocks = Math.max(1, sizes.k / (product.scale?.block ?? sizes.k));
-  const deepened = (tile: Tile, role: Role): Tile => enlarged(kernel, tile, tile.shape.with(depthAxis(tile, role), k), depthAxis(tile, role));
+  const deepened = (tile: Tile, role: Role): Tile =>
+    enlarged(kernel, tile, tile.shape.with(depthAxis(tile, role), k), depthAxis(tile, role));
   const [left, right] = [deepened(a, 'lhs'), deepened(b, 'rhs')];
   /** One fragment for each repeat that matters to the operand, `depth` along K. */
-  const fragments = (tile: Tile | undefined, one: Fragment | undefined, role: Role, size: number, depth: number): Value[][] => {
+  const fragments = (
+    tile: Tile | undefined,
+    one: Fragment | undefined,
+    role: Role,
+    size: number,
+    depth: number,
+  ): Value[][] => {
     if (!tile || !one) return [];
     const all = spread(one, deal, role === 'lhs' ? 'n' : 'm');
     const layout = role === 'lhs' ? layoutOf(all, 'mk', m, size) : layoutOf(all, 'kn', size, n);
-    return chunksOf(tile.at({ ...layout, origin: role === 'lhs' ? depth : depth * n }), 2 ** one.registers.length);
+    return chunksOf(
+      tile.at({ ...layout, origin: role === 'lhs' ? depth : depth * n }),
+      2 ** one.registers.length,
+    );
   };
-  const [columns, rows] = ['n', 'm'].map((axis) => 2 ** deal.repeats.filter((bit) => bit.axis === axis).length) as [number, number];
+  const [columns, rows] = ['n', 'm'].map(
+    (axis) => 2 ** deal.repeats.filter((bit) => bit.axis === axis).length,
+  ) as [number, number];
   let results = chunksOf(sums, 2 ** instruction.c.registers.length);
   for (let depth = 0; depth < k; depth += step) {
     const block = depth / (product.scale?.block ?? 1);
-    const [as, bs] = [fragments(left, instruction.a, 'lhs', k, depth), fragments(right, instruction.b, 'rhs', k, depth)];
+    const [as, bs] = [
+      fragments(left, instruction.a, 'lhs', k, depth),
+      fragments(right, instruction.b, 'rhs', k, depth),
+    ];
     const aScales = fragments(scales[0], instruction.scales?.a, 'lhs', blocks, block);
     const bScales = fragments(scales[1], instruction.scales?.b, 'rhs', blocks, block);
     results = results.map((c, repeat) => {
-      const [row, column] = [Math.floor(repeat / columns), (repeat % columns) + Math.floor(repeat / (columns * rows)) * columns];
-      return instruction.issue(kernel.e, { a: at(as, row), b: at(bs, column), c, aScales: aScales[row] ?? [], bScales: bScales[column] ?? [] });
+      const [row, column] = [
+        Math.floor(repeat / columns),
+        (repeat % columns) + Math.floor(repeat / (columns * rows)) * columns,
+      ];
+      return instruction.issue(kernel.e, {
+        a: at(as, row),
+        b: at(bs, column),
+        c,
+        aScales: aScales[row] ?? [],
+        bScales: bScales[column] ?? [],
+      });
     });
   }
   return results.flat();
@@ -114,18 +199,36 @@ function withInstruction(kernel: Kernel, instruction: RegisterInstruction, { a, 
 
 const unrolledDepth = 4;
 
-function withMultiplyAdds(kernel: Kernel, layout: Layout, shape: readonly number[], { a, b, sums, sizes, product }: Multiplication): Value[] {
+function withMultiplyAdds(
+  kernel: Kernel,
+  layout: Layout,
+  shape: readonly number[],
+  { a, b, sums, sizes, product }: Multiplication,
+): Value[] {
   const { e, target } = kernel;
   const step = Math.min(unrolledDepth, sizes.k);
   const read = (tile: Tile, role: Role, depth: Value): Value[][] => {
     const axis = depthAxis(tile, role);
     const stride = strideOf(tile.shape, axis);
-    const own = mapLayout(layout, indexMap(shape, tile.shape, shape.map((_, each) => (each === axis ? -1 : each))));
+    const own = mapLayout(
+      layout,
+      indexMap(
+        shape,
+        tile.shape,
+        shape.map((_, each) => (each === axis ? -1 : each)),
+      ),
+    );
     const wanted = { ...own, registers: [...own.registers, ...bitsBelow(step).map((bit) => bit * stride)] };
     const distinct = withoutCopies(wanted);
-    const loaded = tile.shared ? readShared(kernel, tile.shared, kernel.typeOf(tile.element), distinct, e.mul(depth, stride)) : [];
+    const loaded = tile.shared
+      ? readShared(kernel, tile.shared, kernel.typeOf(tile.element), distinct, e.mul(depth, stride))
+      : [];
     const isSigned = !product.isUnsigned[role === 'lhs' ? 0 : 1];
-    const values = loaded.map((value) => (isInteger(tile.element) ? e.resize(value, i32, isSigned) : widen(e, value, tile.element, target.conversions)));
+    const values = loaded.map((value) =>
+      isInteger(tile.element)
+        ? e.resize(value, i32, isSigned)
+        : widen(e, value, tile.element, target.conversions),
+    );
     return chunksOf(rearranged({ layout: distinct, values }, wanted), sums.length);
   };
   for (const { shared } of [a, b]) if (shared) kernel.touch(shared.extent, false);
@@ -152,21 +255,37 @@ const lowerMultiply: Lowering = (kernel, op) => {
   const type = tileTypeOf(resultOf(op));
   const layout = instruction ? layoutOf(spread(instruction.c, deal), 'mn', sizes.m, sizes.n) : plan.layout;
   const sumsIn = instruction?.sumsIn ?? (!instruction && type.element === 'f16' ? 'f32' : type.element);
-  const convert = (values: readonly Value[], from: Element, to: Element): Value[] => values.map((value) => castElement(e, value, from, to, target.conversions));
+  const convert = (values: readonly Value[], from: Element, to: Element): Value[] =>
+    values.map((value) => castElement(e, value, from, to, target.conversions));
   const given = optionalOperand(op, 'acc');
   const zeros = Array<Value>(2 ** layout.registers.length).fill(e.fromBits(0n, kernel.typeOf(sumsIn)));
   const sums = given ? convert(kernel.tile(given).at(layout), type.element, sumsIn) : zeros;
   const values = kernel.temporarily(() => {
     const [a, b] = [prepare(kernel, op, plan, 'lhs'), prepare(kernel, op, plan, 'rhs')];
-    const scaleValues = instruction?.widensTo ? [] : ['lhs_scale', 'rhs_scale'].flatMap((role) => optionalOperand(op, role) ?? []);
-    const scales = scaleValues.map((value) => tileOf(kernel, value)).map((tile, index) => (tile.isDirect ? tile : stage(kernel, tile, depthAxis(tile, index ? 'rhs' : 'lhs'))));
+    const scaleValues = instruction?.widensTo
+      ? []
+      : ['lhs_scale', 'rhs_scale'].flatMap((role) => optionalOperand(op, role) ?? []);
+    const scales = scaleValues
+      .map((value) => tileOf(kernel, value))
+      .map((tile, index) =>
+        tile.isDirect ? tile : stage(kernel, tile, depthAxis(tile, index ? 'rhs' : 'lhs')),
+      );
     const work = { product, sizes, deal, a, b, scales, sums };
     if (!instruction) return withMultiplyAdds(kernel, layout, type.shape, work);
-    return instruction.kind === 'shared' ? instruction.multiply(kernel, work) : withInstruction(kernel, instruction, work);
+    return instruction.kind === 'shared'
+      ? instruction.multiply(kernel, work)
+      : withInstruction(kernel, instruction, work);
   });
   // Without a result it is still emitted, to be looked at.
   if (resultOf(op).users.length === 0) target.keep?.(e, values);
-  return [heldTile(kernel, type, { layout: plan.layout, values: convert(rearranged({ layout, values }, plan.layout), sumsIn, type.element) })];
+  return [
+    heldTile(kernel, type, {
+      layout: plan.layout,
+      values: convert(rearranged({ layout, values }, plan.layout), sumsIn, type.element),
+    }),
+  ];
 };
 
-export const multiplyLowerings: Lowerings = Object.fromEntries([...multiplyOps].map((name) => [name, lowerMultiply]));
+export const multiplyLowerings: Lowerings = Object.fromEntries(
+  [...multiplyOps].map((name) => [name, lowerMultiply]),
+);

@@ -24,7 +24,10 @@ export interface OrderingState {
 const keyOf = ({ memory, from, to, isWrite }: Access): string => `${memory} ${from} ${to} ${isWrite}`;
 
 const conflict = (first: Access, second: Access): boolean =>
-  (first.isWrite || second.isWrite) && first.memory === second.memory && first.from < second.to && second.from < first.to;
+  (first.isWrite || second.isWrite) &&
+  first.memory === second.memory &&
+  first.from < second.to &&
+  second.from < first.to;
 
 export class Ordering {
   private state: OrderingState = { pending: new Map(), exposed: new Set() };
@@ -36,7 +39,8 @@ export class Ordering {
 
   /** An access that is not `isOrdered` need not follow earlier ones, though later ones may follow it. */
   record(access: Access, isOrdered: boolean): void {
-    for (const accesses of [this.state.pending, ...(isOrdered ? this.state.exposed : [])]) accesses.set(keyOf(access), access);
+    for (const accesses of [this.state.pending, ...(isOrdered ? this.state.exposed : [])])
+      accesses.set(keyOf(access), access);
   }
 
   passBarrier(): void {

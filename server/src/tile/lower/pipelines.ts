@@ -32,7 +32,10 @@ export class RunningPipeline {
   ) {
     const loads = [...pipeline.loads].sort(([, left], [, right]) => right.align - left.align);
     const { align } = at(loads, 0)[1];
-    this.stageBytes = roundUp(loads.reduce((sum, [, { bytes }]) => sum + bytes, 0), align);
+    this.stageBytes = roundUp(
+      loads.reduce((sum, [, { bytes }]) => sum + bytes, 0),
+      align,
+    );
     let offset = kernel.allocate(pipeline.stages * this.stageBytes, align);
     this.extent = { memory: 'shared', from: offset, to: offset + pipeline.stages * this.stageBytes };
     for (const [load, arrangement] of loads) {
@@ -46,7 +49,8 @@ export class RunningPipeline {
     const { kernel, stageBytes, pipeline } = this;
     const { e } = kernel;
     kernel.touch(this.extent, true);
-    for (let trip = 0; trip < pipeline.stages - 1; trip++) this.fetch(first, trip, e.integer(trip * stageBytes));
+    for (let trip = 0; trip < pipeline.stages - 1; trip++)
+      this.fetch(first, trip, e.integer(trip * stageBytes));
     return [e.integer(0), e.integer((pipeline.stages - 1) * stageBytes)];
   }
 
@@ -61,7 +65,10 @@ export class RunningPipeline {
     this.fetch(value, pipeline.stages - 1, free);
     for (const [load, tile] of this.tiles) {
       const result = resultOf(load);
-      kernel.staged.set(result, e.withSpan(load.span, () => sharedTile(kernel, tileTypeOf(result), { ...tile, stage })));
+      kernel.staged.set(
+        result,
+        e.withSpan(load.span, () => sharedTile(kernel, tileTypeOf(result), { ...tile, stage })),
+      );
     }
     const next = e.add(stage, stageBytes);
     return [e.select(e.compare('eq', next, pipeline.stages * stageBytes), e.integer(0), next), stage];

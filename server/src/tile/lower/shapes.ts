@@ -5,16 +5,45 @@ import type { Value } from '../../ir/values';
 import { bitsOfType, constantOf } from '../emit/arithmetic';
 import { castElement, resizeInteger } from '../emit/conversions';
 import { chunksOf, decodeRun, fromInteger, loadWords, pack, toInteger } from '../emit/words';
-import { axisBits, bitsBelow, broadcastMap, coordinateOf, indexMap, indicesOf, mapLayout, strideOf } from '../layout/layout';
+import {
+  axisBits,
+  bitsBelow,
+  broadcastMap,
+  coordinateOf,
+  indexMap,
+  indicesOf,
+  mapLayout,
+  strideOf,
+} from '../layout/layout';
 import { placeOf, rowMajor } from '../layout/shared';
 import { bitsOf, isInteger } from '../model/elements';
-import { bitsAttribute, numberAttribute, numbersAttribute, operand, operandsOf, resultOf, textAttribute, tileTypeOf, type Op } from '../model/program';
+import {
+  bitsAttribute,
+  numberAttribute,
+  numbersAttribute,
+  operand,
+  operandsOf,
+  resultOf,
+  textAttribute,
+  tileTypeOf,
+  type Op,
+} from '../model/program';
 import { countOf, type TileType } from '../model/types';
 import { permutationMap } from '../plan/layouts';
 import type { Kernel, Lowering, Lowerings } from './kernel';
 import { readShared } from './shared';
 import { defineTable } from './tensors';
-import { hasNoneOf, heldTile, indexValues, lazyTile, movedTile, scalarTile, settled, stage, type Tile } from './tiles';
+import {
+  hasNoneOf,
+  heldTile,
+  indexValues,
+  lazyTile,
+  movedTile,
+  scalarTile,
+  settled,
+  stage,
+  type Tile,
+} from './tiles';
 
 const axes = ['x', 'y', 'z'];
 const largestGrid = [2 ** 31 - 1, 65_535, 65_535];
@@ -23,28 +52,45 @@ const largestGrid = [2 ** 31 - 1, 65_535, 65_535];
 function giving(make: (kernel: Kernel, op: Op, type: TileType) => Tile): Lowering {
   return (kernel, op) => {
     const result = resultOf(op);
-    return [settled(kernel, make(kernel, op, tileTypeOf(result)), kernel.plan.placements.get(result)?.layout)];
+    return [
+      settled(kernel, make(kernel, op, tileTypeOf(result)), kernel.plan.placements.get(result)?.layout),
+    ];
   };
 }
 
 function constant(kernel: Kernel, op: Op, type: TileType): Tile {
   const { e } = kernel;
   const [bits, scalar] = [bitsAttribute(op, 'value') ?? [], kernel.typeOf(type.element)];
-  if (bits.every((each) => each === bits[0])) return lazyTile(kernel, type, true, (layout) => indicesOf(layout).map(() => e.fromBits(at(bits, 0), scalar)));
+  if (bits.every((each) => each === bits[0]))
+    return lazyTile(kernel, type, true, (layout) =>
+      indicesOf(layout).map(() => e.fromBits(at(bits, 0), scalar)),
+    );
   const run = { type: scalar, bits: Math.max(8, bitsOfType(scalar)), length: 1 };
-  const table = defineTable(kernel, `${kernel.fn.name}_constant_${kernel.plan.ops.indexOf(op)}`, { bits, width: run.bits, align: 8, isPrivate: true, isConstant: true });
+  const table = defineTable(kernel, `${kernel.fn.name}_constant_${kernel.plan.ops.indexOf(op)}`, {
+    bits,
+    width: run.bits,
+    align: 8,
+    isPrivate: true,
+    isConstant: true,
+  });
   return lazyTile(kernel, type, true, (layout) => {
     const own = e.advance(table, kernel.threadPart(layout.threads.map((bit) => (bit * run.bits) / 8)));
-    return indicesOf(layout).flatMap((index) => decodeRun(e, run, loadWords(e, run, { pointer: e.advance(own, (index * run.bits) / 8) })));
+    return indicesOf(layout).flatMap((index) =>
+      decodeRun(e, run, loadWords(e, run, { pointer: e.advance(own, (index * run.bits) / 8) })),
+    );
   });
 }
 
 function iota(kernel: Kernel, op: Op, type: TileType): Tile {
   const [{ e, target }, { shape, element }] = [kernel, type];
   const convert = (value: Value): Value =>
-    isInteger(element) ? resizeInteger(e, value, 'i32', element, false) : castElement(e, value, 'i32', element, target.conversions);
+    isInteger(element)
+      ? resizeInteger(e, value, 'i32', element, false)
+      : castElement(e, value, 'i32', element, target.conversions);
   return lazyTile(kernel, type, true, (layout) =>
-    indexValues(kernel, layout, (index) => coordinateOf(index, shape, numberAttribute(op, 'axis') ?? 0)).map(convert),
+    indexValues(kernel, layout, (index) => coordinateOf(index, shape, numberAttribute(op, 'axis') ?? 0)).map(
+      convert,
+    ),
   );
 }
 
@@ -52,36 +98,72 @@ function permute(kernel: Kernel, op: Op, { shape }: TileType): Tile {
   const [source, move] = [kernel.tile(operand(op, 'source')), permutationMap(op)];
   const [tile, { shared }] = [movedTile(kernel, shape, source, move), source];
   if (!shared?.panels || shape.length !== 2) return tile;
-  const panels = { ...shared.panels, axis: (numbersAttribute(op, 'permutation') ?? []).indexOf(shared.panels.axis) };
-  return { ...tile, shared: { ...shared, panels, places: bitsBelow(countOf(shape)).map((bit) => placeOf(shared, move(bit))) } };
+  const panels = {
+    ...shared.panels,
+    axis: (numbersAttribute(op, 'permutation') ?? []).indexOf(shared.panels.axis),
+  };
+  return {
+    ...tile,
+    shared: { ...shared, panels, places: bitsBelow(countOf(shape)).map((bit) => placeOf(shared, move(bit))) },
+  };
 }
 
 function cat(kernel: Kernel, op: Op, type: TileType): Tile {
   const { shape } = type;
   const halves = ['lhs', 'rhs'].map((role) => kernel.tile(operand(op, role)));
-  const inHalf = indexMap(shape, at(halves, 0).shape, shape.map((_, axis) => axis));
-  return lazyTile(kernel, type, halves.every(({ isDirect }) => isDirect), (layout) => {
-    const [first = [], second = []] = halves.map((half) => half.at(mapLayout(layout, inHalf)));
-    const isFirst = hasNoneOf(kernel, layout, at(axisBits(shape, numberAttribute(op, 'dim') ?? 0), -1));
-    return isFirst.map((holds, register) => kernel.e.select(holds, at(first, register), at(second, register)));
-  });
+  const inHalf = indexMap(
+    shape,
+    at(halves, 0).shape,
+    shape.map((_, axis) => axis),
+  );
+  return lazyTile(
+    kernel,
+    type,
+    halves.every(({ isDirect }) => isDirect),
+    (layout) => {
+      const [first = [], second = []] = halves.map((half) => half.at(mapLayout(layout, inHalf)));
+      const isFirst = hasNoneOf(kernel, layout, at(axisBits(shape, numberAttribute(op, 'dim') ?? 0), -1));
+      return isFirst.map((holds, register) =>
+        kernel.e.select(holds, at(first, register), at(second, register)),
+      );
+    },
+  );
 }
 
 function extract(kernel: Kernel, op: Op, type: TileType): Tile {
   const [{ e }, { shape }] = [kernel, type];
   const source = kernel.tile(operand(op, 'source'));
-  const first = operandsOf(op, 'index').reduce((sum, index, axis) => {
-    const slice = e.and(kernel.scalar(index), at(source.shape, axis) / at(shape, axis) - 1);
-    return e.add(sum, e.mul(slice, at(shape, axis) * strideOf(source.shape, axis)));
-  }, e.integer(0) as Value);
+  const first = operandsOf(op, 'index').reduce(
+    (sum, index, axis) => {
+      const slice = e.and(kernel.scalar(index), at(source.shape, axis) / at(shape, axis) - 1);
+      return e.add(sum, e.mul(slice, at(shape, axis) * strideOf(source.shape, axis)));
+    },
+    e.integer(0) as Value,
+  );
   const layout = kernel.layoutOf(resultOf(op));
-  const inSource = mapLayout(layout, indexMap(shape, source.shape, shape.map((_, axis) => axis)));
+  const inSource = mapLayout(
+    layout,
+    indexMap(
+      shape,
+      source.shape,
+      shape.map((_, axis) => axis),
+    ),
+  );
   const origin = constantOf(first);
-  if (origin !== undefined) return heldTile(kernel, type, { layout, values: source.at({ ...inSource, origin }) });
+  if (origin !== undefined)
+    return heldTile(kernel, type, { layout, values: source.at({ ...inSource, origin }) });
   return kernel.temporarily(() => {
     const scalar = kernel.typeOf(type.element);
-    const { shared } = stage(kernel, source, source.shape.length - 1, rowMajor(source.shape, Math.max(8, bitsOfType(scalar))));
-    return heldTile(kernel, type, { layout, values: shared ? readShared(kernel, shared, scalar, inSource, first) : [] });
+    const { shared } = stage(
+      kernel,
+      source,
+      source.shape.length - 1,
+      rowMajor(source.shape, Math.max(8, bitsOfType(scalar))),
+    );
+    return heldTile(kernel, type, {
+      layout,
+      values: shared ? readShared(kernel, shared, scalar, inSource, first) : [],
+    });
   });
 }
 
@@ -109,11 +191,15 @@ function recut(kernel: Kernel, op: Op, type: TileType): Tile {
 function gridValue(kernel: Kernel, op: Op, axis: number, index: number): Tile {
   const { e, target } = kernel;
   const [max, { element }] = [at(largestGrid, axis), tileTypeOf(at(op.results, index))];
-  const value = op.name.endsWith('id') ? e.know(target.blockId(e, axis), { min: 0, max: max - 1 }) : e.know(target.gridSize(e, axis), { min: 1, max });
+  const value = op.name.endsWith('id')
+    ? e.know(target.blockId(e, axis), { min: 0, max: max - 1 })
+    : e.know(target.gridSize(e, axis), { min: 1, max });
   return scalarTile(kernel, element, e.resize(value, element === 'index' ? kernel.typeOf(element) : i32));
 }
 
-const oneAxis: Lowering = (kernel, op) => [gridValue(kernel, op, axes.indexOf(textAttribute(op, 'axis_name') ?? 'x'), 0)];
+const oneAxis: Lowering = (kernel, op) => [
+  gridValue(kernel, op, axes.indexOf(textAttribute(op, 'axis_name') ?? 'x'), 0),
+];
 const allAxes: Lowering = (kernel, op) => op.results.map((_, axis) => gridValue(kernel, op, axis, axis));
 
 export const shapeLowerings: Lowerings = {
@@ -124,7 +210,11 @@ export const shapeLowerings: Lowerings = {
   extract: giving(extract),
   pack: giving(recut),
   unpack: giving(recut),
-  reshape: giving((kernel, op, { shape }) => ({ ...kernel.tile(operand(op, 'source')), shape, shared: undefined })),
+  reshape: giving((kernel, op, { shape }) => ({
+    ...kernel.tile(operand(op, 'source')),
+    shape,
+    shared: undefined,
+  })),
   broadcast: giving((kernel, op, { shape }) => {
     const source = kernel.tile(operand(op, 'source'));
     return movedTile(kernel, shape, source, broadcastMap(shape, source.shape));

@@ -24,14 +24,25 @@ export function allocateTile(kernel: Kernel, arrangement: Arrangement, copies = 
 }
 
 /** The address of a place that is known only as the kernel runs. */
-export function addressAt({ e, arena }: Kernel, tile: SharedTile, place: Value, isWholeBytes: boolean): Address {
+export function addressAt(
+  { e, arena }: Kernel,
+  tile: SharedTile,
+  place: Value,
+  isWholeBytes: boolean,
+): Address {
   const bytes = tile.bits < 8 ? e.int('lshr', place, 1) : e.mul(place, tile.bits / 8);
   const pointer = e.advance(e.advance(e.advance(arena, bytes), tile.stage ?? 0), tile.offset);
   return { pointer, half: tile.bits < 8 && !isWholeBytes ? e.and(place, 1) : undefined };
 }
 
 /** The address of the element whose index is `index`, the images in `threads` of this thread's bits, and `moving`. */
-export function sharedAddress(kernel: Kernel, tile: SharedTile, threads: readonly number[], index: number, moving?: Value): Address {
+export function sharedAddress(
+  kernel: Kernel,
+  tile: SharedTile,
+  threads: readonly number[],
+  index: number,
+  moving?: Value,
+): Address {
   const { e, arena } = kernel;
   const places = threads.map((bit) => placeOf(tile, bit));
   const place = placeOf(tile, index);
@@ -42,8 +53,17 @@ export function sharedAddress(kernel: Kernel, tile: SharedTile, threads: readonl
   const scale = tile.bits / 8;
   // Where no thread's bits reach, XOR is addition, and the instruction's own offset does it.
   const reach = places.reduce((mask, each) => mask | each, 0);
-  const varying = e.int('xor', kernel.threadPart(places.map((each) => each * scale)), (place & reach) * scale);
-  return { pointer: e.advance(e.advance(e.advance(arena, varying), tile.stage ?? 0), tile.offset + (place & ~reach) * scale) };
+  const varying = e.int(
+    'xor',
+    kernel.threadPart(places.map((each) => each * scale)),
+    (place & reach) * scale,
+  );
+  return {
+    pointer: e.advance(
+      e.advance(e.advance(arena, varying), tile.stage ?? 0),
+      tile.offset + (place & ~reach) * scale,
+    ),
+  };
 }
 
 /** The register bits whose elements lie side by side, as far as one access can reach. */
@@ -57,7 +77,12 @@ export function runBits(tile: Arrangement, { registers }: Layout, mostBits = wid
   return run;
 }
 
-function runsOf(kernel: Kernel, tile: SharedTile, layout: Layout, moving?: Value): { registers: number[]; address: Address }[] {
+function runsOf(
+  kernel: Kernel,
+  tile: SharedTile,
+  layout: Layout,
+  moving?: Value,
+): { registers: number[]; address: Address }[] {
   const inner = runBits(tile, layout);
   return groupsOf(layout, inner).map(({ index, registers }) => {
     const { pointer, half } = sharedAddress(kernel, tile, layout.threads, index, moving);
@@ -67,7 +92,13 @@ function runsOf(kernel: Kernel, tile: SharedTile, layout: Layout, moving?: Value
 }
 
 /** The layout has no copies among its registers. `moving` is added to every index. */
-export function readShared(kernel: Kernel, tile: SharedTile, type: Type, layout: Layout, moving?: Value): Value[] {
+export function readShared(
+  kernel: Kernel,
+  tile: SharedTile,
+  type: Type,
+  layout: Layout,
+  moving?: Value,
+): Value[] {
   const { e, target } = kernel;
   kernel.touch(tile.extent, false);
   const fragments = moving ? undefined : target.loadFragments?.(kernel, tile, type, layout);
@@ -75,18 +106,34 @@ export function readShared(kernel: Kernel, tile: SharedTile, type: Type, layout:
   const values: Value[] = [];
   for (const { registers, address } of runsOf(kernel, tile, layout, moving)) {
     const run = { type, bits: tile.bits, length: registers.length };
-    decodeRun(e, run, loadWords(e, run, address)).forEach((value, position) => (values[at(registers, position)] = value));
+    decodeRun(e, run, loadWords(e, run, address)).forEach(
+      (value, position) => (values[at(registers, position)] = value),
+    );
   }
   return values;
 }
 
-export function writeShared(kernel: Kernel, tile: SharedTile, layout: Layout, values: readonly Value[], isOrdered = true): void {
+export function writeShared(
+  kernel: Kernel,
+  tile: SharedTile,
+  layout: Layout,
+  values: readonly Value[],
+  isOrdered = true,
+): void {
   const { e } = kernel;
   if (isOrdered) kernel.touch(tile.extent, true);
   const write = (): void => {
     for (const { registers, address } of runsOf(kernel, tile, layout)) {
       const run = { type: at(values, 0).type, bits: tile.bits, length: registers.length };
-      storeWords(e, encodeRun(e, run, registers.map((register) => at(values, register))), address);
+      storeWords(
+        e,
+        encodeRun(
+          e,
+          run,
+          registers.map((register) => at(values, register)),
+        ),
+        address,
+      );
     }
   };
   e.when(kernel.isOwner(layout), write, true);

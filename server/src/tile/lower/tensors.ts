@@ -6,7 +6,17 @@ import type { Value } from '../../ir/values';
 import { AddressSpace } from '../../target/address-spaces';
 import { storedBitsOf } from '../model/elements';
 import { wholeTile } from '../model/operations';
-import { bitsAttribute, hasFlag, numberAttribute, operand, operandsOf, resultOf, textAttribute, tileTypeOf, type TileValue } from '../model/program';
+import {
+  bitsAttribute,
+  hasFlag,
+  numberAttribute,
+  operand,
+  operandsOf,
+  resultOf,
+  textAttribute,
+  tileTypeOf,
+  type TileValue,
+} from '../model/program';
 import { countOf, type Sizes } from '../model/types';
 import { sizeParameters } from '../typing/buffers';
 import type { Kernel, Lowering, Lowerings } from './kernel';
@@ -29,7 +39,9 @@ function sizeValues(kernel: Kernel, sizes: Sizes, values: readonly (TileValue | 
 }
 
 function denseTensor({ e }: Kernel, parts: Omit<Tensor, 'kind' | 'strides'>): Tensor {
-  const strides = parts.sizes.map((_, axis) => parts.sizes.slice(axis + 1).reduce((stride, size) => e.mul(stride, size), e.long(1)));
+  const strides = parts.sizes.map((_, axis) =>
+    parts.sizes.slice(axis + 1).reduce((stride, size) => e.mul(stride, size), e.long(1)),
+  );
   return { kind: 'tensor', strides, ...parts };
 }
 
@@ -40,19 +52,30 @@ export function declareParameters(kernel: Kernel): void {
     const isPointer = type.kind !== 'tile' || type.element === 'ptr';
     const align = new Map([['align', { quoted: false, value: String(bufferAlign) }]]);
     const irType = isPointer ? pointerType(AddressSpace.Global) : kernel.typeOf(type.element);
-    return kernel.addParameter(name.replace(/^%(?=\d|v\.)/, '%arg').slice(1), irType, type.kind === 'buffer' ? align : noAttributes, span);
+    return kernel.addParameter(
+      name.replace(/^%(?=\d|v\.)/, '%arg').slice(1),
+      irType,
+      type.kind === 'buffer' ? align : noAttributes,
+      span,
+    );
   });
   parameters.forEach((parameter, index) => {
     if (parameter.type.kind !== 'tile') return;
     const { element } = parameter.type;
-    kernel.values.set(parameter, scalarTile(kernel, element, e.cast('addrspacecast', at(given, index), kernel.typeOf(element))));
+    kernel.values.set(
+      parameter,
+      scalarTile(kernel, element, e.cast('addrspacecast', at(given, index), kernel.typeOf(element))),
+    );
   });
   parameters.forEach((parameter, index) => {
     if (parameter.type.kind !== 'buffer') return;
     const { element, shape } = parameter.type;
     const base = e.know(at(given, index), { zeros: Math.log2(bufferAlign) });
     const sizes = sizeValues(kernel, shape, sizeParameters(parameter, parameters));
-    kernel.values.set(parameter, denseTensor(kernel, { base, element, sizes, extent: { memory: parameter.name, from: 0, to: 1 } }));
+    kernel.values.set(
+      parameter,
+      denseTensor(kernel, { base, element, sizes, extent: { memory: parameter.name, from: 0, to: 1 } }),
+    );
   });
 }
 
@@ -66,15 +89,32 @@ export function allocateBuffers(kernel: Kernel): void {
     const bits = storedBitsOf(element);
     const plain = { bits, places: [], bytes: (countOf(shape) * bits) / 8, align: bufferAlign };
     const shared = e.withSpan(buffer.span, () => allocateTile(kernel, plan.buffers.get(buffer) ?? plain));
-    const parts = { base: e.advance(kernel.arena, shared.offset), element, sizes: shape.map((size) => e.long(size)), extent: shared.extent };
-    kernel.values.set(buffer, denseTensor(kernel, { ...parts, shared: plan.buffers.has(buffer) ? shared : undefined }));
+    const parts = {
+      base: e.advance(kernel.arena, shared.offset),
+      element,
+      sizes: shape.map((size) => e.long(size)),
+      extent: shared.extent,
+    };
+    kernel.values.set(
+      buffer,
+      denseTensor(kernel, { ...parts, shared: plan.buffers.has(buffer) ? shared : undefined }),
+    );
   }
   for (const op of plan.ops.filter(({ name }) => name === 'alloca')) {
     e.withSpan(op.span, () => {
-      if (hasFlag(op, 'global')) kernel.refuse("an alloca lives in the block's shared memory, which other blocks cannot reach");
-      const bytes = Math.ceil(((numberAttribute(op, 'num_elem') ?? 0) * storedBitsOf(tileTypeOf(resultOf(op)).pointee ?? 'i8')) / 8);
-      const pointer = e.advance(kernel.arena, kernel.allocate(bytes, Math.max(8, numberAttribute(op, 'alignment') ?? 1)));
-      kernel.values.set(resultOf(op), scalarTile(kernel, 'ptr', e.cast('addrspacecast', pointer, kernel.pointerType)));
+      if (hasFlag(op, 'global'))
+        kernel.refuse("an alloca lives in the block's shared memory, which other blocks cannot reach");
+      const bytes = Math.ceil(
+        ((numberAttribute(op, 'num_elem') ?? 0) * storedBitsOf(tileTypeOf(resultOf(op)).pointee ?? 'i8')) / 8,
+      );
+      const pointer = e.advance(
+        kernel.arena,
+        kernel.allocate(bytes, Math.max(8, numberAttribute(op, 'alignment') ?? 1)),
+      );
+      kernel.values.set(
+        resultOf(op),
+        scalarTile(kernel, 'ptr', e.cast('addrspacecast', pointer, kernel.pointerType)),
+      );
     });
   }
 }
@@ -89,11 +129,17 @@ export interface Table {
 }
 
 /** The address of a variable in global memory with these initial values. */
-export function defineTable({ e }: Kernel, name: string, { bits, width, align, isPrivate, isConstant }: Table): Value {
+export function defineTable(
+  { e }: Kernel,
+  name: string,
+  { bits, width, align, isPrivate, isConstant }: Table,
+): Value {
   const bytes = new Uint8Array(Math.ceil((bits.length * width) / 8));
   bits.forEach((value, index) => {
     const start = index * width;
-    for (let bit = 0; bit < width; bit += 8) bytes[(start + bit) >> 3] = at(bytes, (start + bit) >> 3) | (Number((value >> BigInt(bit)) & 255n) << start % 8);
+    for (let bit = 0; bit < width; bit += 8)
+      bytes[(start + bit) >> 3] =
+        at(bytes, (start + bit) >> 3) | (Number((value >> BigInt(bit)) & 255n) << (start % 8));
   });
   const type = arrayType(bytes.length, i8);
   e.globals.set(name, {
@@ -117,14 +163,16 @@ const declared: Lowering = (kernel, op) => [kernel.values.get(resultOf(op))];
 
 const makeView: Lowering = (kernel, op) => {
   const [tensor, { type }] = [kernel.tensor(operand(op, 'tensor_view')), resultOf(op)];
-  const inTileOrder = (values: readonly Value[]): Value[] => (type.kind === 'view' ? type.dimensionMap : []).map((dimension) => at(values, dimension));
+  const inTileOrder = (values: readonly Value[]): Value[] =>
+    (type.kind === 'view' ? type.dimensionMap : []).map((dimension) => at(values, dimension));
   return [{ ...tensor, sizes: inTileOrder(tensor.sizes), strides: inTileOrder(tensor.strides) }];
 };
 
 const shapeOf: Lowering = (kernel, op) => {
   const [{ e }, source] = [kernel, operand(op, 'source')];
   return op.results.map((result, axis) => {
-    const step = source.type.kind === 'view' && source.type.sparseDimension !== axis ? at(source.type.steps, axis) : 1;
+    const step =
+      source.type.kind === 'view' && source.type.sparseDimension !== axis ? at(source.type.steps, axis) : 1;
     const count = e.int('udiv', e.add(at(kernel.tensor(source).sizes, axis), step - 1), step);
     const { element } = tileTypeOf(result);
     return scalarTile(kernel, element, e.resize(count, kernel.typeOf(element)));
@@ -139,7 +187,16 @@ export const tensorLowerings: Lowerings = {
     if (type.kind !== 'tensor_view') return [];
     const sizes = sizeValues(kernel, type.shape, operandsOf(op, 'dynamicShape'));
     const strides = sizeValues(kernel, type.strides, operandsOf(op, 'dynamicStrides'));
-    return [{ kind: 'tensor', base: kernel.scalar(operand(op, 'base')), element: type.element, sizes, strides, extent: anyMemory }];
+    return [
+      {
+        kind: 'tensor',
+        base: kernel.scalar(operand(op, 'base')),
+        element: type.element,
+        sizes,
+        strides,
+        extent: anyMemory,
+      },
+    ];
   },
   make_partition_view: makeView,
   make_strided_view: makeView,

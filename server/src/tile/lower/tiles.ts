@@ -2,7 +2,19 @@
 import { at } from '../../base/collections';
 import type { Value } from '../../ir/values';
 import { bitsOfType } from '../emit/arithmetic';
-import { axisBits, bitsBelow, blocked, combinations, indexMap, indicesOf, keyOf, mapLayout, registersFor, withoutCopies, type Layout } from '../layout/layout';
+import {
+  axisBits,
+  bitsBelow,
+  blocked,
+  combinations,
+  indexMap,
+  indicesOf,
+  keyOf,
+  mapLayout,
+  registersFor,
+  withoutCopies,
+  type Layout,
+} from '../layout/layout';
 import { forExchange, swizzled, type Arrangement } from '../layout/shared';
 import { storedBitsOf, type Element } from '../model/elements';
 import { countOf, sameSizes } from '../model/types';
@@ -33,7 +45,8 @@ export interface Tile extends TileShape {
 /** An exchange that is larger is made in rounds, where the layouts allow. */
 const mostExchangeBytes = 16 * 1024;
 
-const pick = (values: readonly Value[], registers: readonly number[]): Value[] => registers.map((register) => at(values, register));
+const pick = (values: readonly Value[], registers: readonly number[]): Value[] =>
+  registers.map((register) => at(values, register));
 
 /** The same values in a layout that needs nothing from other threads. */
 export function rearranged({ layout, values }: Held, wanted: Layout): Value[] {
@@ -43,7 +56,12 @@ export function rearranged({ layout, values }: Held, wanted: Layout): Value[] {
 }
 
 /** `compute` is asked once for each layout, and never for one with copies among its registers. */
-export function lazyTile({ e }: Kernel, { shape, element }: TileShape, isDirect: boolean, compute: (layout: Layout) => Value[]): Tile {
+export function lazyTile(
+  { e }: Kernel,
+  { shape, element }: TileShape,
+  isDirect: boolean,
+  compute: (layout: Layout) => Value[],
+): Tile {
   const { span } = e;
   const tile: Tile = {
     kind: 'tile',
@@ -52,7 +70,9 @@ export function lazyTile({ e }: Kernel, { shape, element }: TileShape, isDirect:
     isDirect,
     at(wanted) {
       const layout = withoutCopies(wanted);
-      const values = e.remember(`tile ${e.idOf(tile)} ${keyOf(layout)}`, () => e.withSpan(span, () => compute(layout)));
+      const values = e.remember(`tile ${e.idOf(tile)} ${keyOf(layout)}`, () =>
+        e.withSpan(span, () => compute(layout)),
+      );
       return rearranged({ layout, values }, wanted);
     },
   };
@@ -64,7 +84,9 @@ export function exchange(kernel: Kernel, held: Held, count: number, wanted: Layo
   const { type } = at(held.values, 0);
   const bits = Math.max(8, bitsOfType(type));
   const common = held.layout.registers.filter((bit) => wanted.registers.includes(bit));
-  const rounds = common.slice(Math.max(2, common.length - Math.max(0, Math.log2((count * bits) / 8 / mostExchangeBytes))));
+  const rounds = common.slice(
+    Math.max(2, common.length - Math.max(0, Math.log2((count * bits) / 8 / mostExchangeBytes))),
+  );
   const used = bitsBelow(count).filter((bit) => !rounds.includes(bit));
   const partOf = (layout: Layout, origin: number): Layout => ({
     ...layout,
@@ -78,7 +100,10 @@ export function exchange(kernel: Kernel, held: Held, count: number, wanted: Layo
       writeShared(kernel, scratch, written, rearranged(held, written));
       return readShared(kernel, scratch, type, partOf(wanted, origin));
     });
-    return rearranged({ layout: { ...wanted, registers: [...partOf(wanted, 0).registers, ...rounds] }, values }, wanted);
+    return rearranged(
+      { layout: { ...wanted, registers: [...partOf(wanted, 0).registers, ...rounds] }, values },
+      wanted,
+    );
   });
 }
 
@@ -94,7 +119,9 @@ export function heldTile(kernel: Kernel, { shape, element }: TileShape, held: He
       const registers = registersFor(held.layout, wanted);
       if (registers) return pick(held.values, registers);
       const layout = withoutCopies(wanted);
-      const values = e.remember(`tile ${e.idOf(held)} ${keyOf(layout)}`, () => exchange(kernel, held, countOf(shape), layout));
+      const values = e.remember(`tile ${e.idOf(held)} ${keyOf(layout)}`, () =>
+        exchange(kernel, held, countOf(shape), layout),
+      );
       return rearranged({ layout, values }, wanted);
     },
   };
@@ -102,11 +129,20 @@ export function heldTile(kernel: Kernel, { shape, element }: TileShape, held: He
 }
 
 export function scalarTile(kernel: Kernel, element: Element, value: Value): Tile {
-  return heldTile(kernel, { shape: [], element }, { layout: blocked([], kernel.plan.threads), values: [value] });
+  return heldTile(
+    kernel,
+    { shape: [], element },
+    { layout: blocked([], kernel.plan.threads), values: [value] },
+  );
 }
 
 export function sharedTile(kernel: Kernel, type: TileShape, shared: SharedTile): Tile {
-  return { ...lazyTile(kernel, type, true, (layout) => readShared(kernel, shared, kernel.typeOf(type.element), layout)), shared };
+  return {
+    ...lazyTile(kernel, type, true, (layout) =>
+      readShared(kernel, shared, kernel.typeOf(type.element), layout),
+    ),
+    shared,
+  };
 }
 
 /** Computes a tile now, if a layout is given. */
@@ -114,16 +150,35 @@ export function settled(kernel: Kernel, tile: Tile, layout: Layout | undefined):
   return layout ? heldTile(kernel, tile, { layout, values: tile.at(layout) }) : tile;
 }
 
-export function mapTiles(kernel: Kernel, type: TileShape, sources: readonly Tile[], compute: (values: Value[]) => Value): Tile {
-  return lazyTile(kernel, type, sources.every(({ isDirect }) => isDirect), (layout) => {
-    const columns = sources.map((source) => source.at(countOf(source.shape) === 1 ? mapLayout(layout, () => 0) : layout));
-    return at(columns, 0).map((_, register) => compute(columns.map((column) => at(column, register))));
-  });
+export function mapTiles(
+  kernel: Kernel,
+  type: TileShape,
+  sources: readonly Tile[],
+  compute: (values: Value[]) => Value,
+): Tile {
+  return lazyTile(
+    kernel,
+    type,
+    sources.every(({ isDirect }) => isDirect),
+    (layout) => {
+      const columns = sources.map((source) =>
+        source.at(countOf(source.shape) === 1 ? mapLayout(layout, () => 0) : layout),
+      );
+      return at(columns, 0).map((_, register) => compute(columns.map((column) => at(column, register))));
+    },
+  );
 }
 
 /** A tile whose element at each index is the source's at `move` of it. */
-export function movedTile(kernel: Kernel, shape: readonly number[], source: Tile, move: (index: number) => number): Tile {
-  return lazyTile(kernel, { shape, element: source.element }, source.isDirect, (layout) => source.at(mapLayout(layout, move)));
+export function movedTile(
+  kernel: Kernel,
+  shape: readonly number[],
+  source: Tile,
+  move: (index: number) => number,
+): Tile {
+  return lazyTile(kernel, { shape, element: source.element }, source.isDirect, (layout) =>
+    source.at(mapLayout(layout, move)),
+  );
 }
 
 /** For each register, `move` of the index of its element, as an `i32`. */
@@ -140,11 +195,26 @@ export function hasNoneOf(kernel: Kernel, layout: Layout, mask: number): Value[]
 /** A larger tile: zeros beyond the source along one axis, and copies of it along the others. */
 export function enlarged(kernel: Kernel, source: Tile, shape: readonly number[], zeroAxis: number): Tile {
   if (sameSizes(shape, source.shape)) return source;
-  const repeated = movedTile(kernel, shape, source, indexMap(shape, source.shape, shape.map((_, axis) => axis)));
-  const beyond = axisBits(shape, zeroAxis).slice(Math.log2(at(source.shape, zeroAxis))).reduce((mask, bit) => mask | bit, 0);
+  const repeated = movedTile(
+    kernel,
+    shape,
+    source,
+    indexMap(
+      shape,
+      source.shape,
+      shape.map((_, axis) => axis),
+    ),
+  );
+  const beyond = axisBits(shape, zeroAxis)
+    .slice(Math.log2(at(source.shape, zeroAxis)))
+    .reduce((mask, bit) => mask | bit, 0);
   return lazyTile(kernel, repeated, source.isDirect, (layout) => {
     const isInside = hasNoneOf(kernel, layout, beyond);
-    return repeated.at(layout).map((value, register) => kernel.e.select(at(isInside, register), value, kernel.e.fromBits(0n, value.type)));
+    return repeated
+      .at(layout)
+      .map((value, register) =>
+        kernel.e.select(at(isInside, register), value, kernel.e.fromBits(0n, value.type)),
+      );
   });
 }
 
@@ -157,7 +227,10 @@ export function stage(kernel: Kernel, tile: Tile, axis: number, wanted?: Arrange
   const layout = tile.held && !(wanted && splitsBytes(tile.held.layout)) ? tile.held.layout : plain;
   const values = tile.at(layout);
   // Two threads never share a byte if each element gets its own.
-  const shared = allocateTile(kernel, !wanted && splitsBytes(layout) ? swizzled(tile.shape, 8, axis) : packed);
+  const shared = allocateTile(
+    kernel,
+    !wanted && splitsBytes(layout) ? swizzled(tile.shape, 8, axis) : packed,
+  );
   writeShared(kernel, shared, layout, values);
   return sharedTile(kernel, tile, shared);
 }

@@ -32,59 +32,120 @@ function byMask({ e }: Kernel, places: readonly Place[], guard: Value): Map<Valu
   return groups;
 }
 
-const runFor = (kernel: Kernel, element: Element, length: number): Run => ({ type: kernel.typeOf(element), bits: storedBitsOf(element), length });
-const valuesAt = (values: readonly Value[], { registers }: Place): Value[] => registers.map((register) => at(values, register));
+const runFor = (kernel: Kernel, element: Element, length: number): Run => ({
+  type: kernel.typeOf(element),
+  bits: storedBitsOf(element),
+  length,
+});
+const valuesAt = (values: readonly Value[], { registers }: Place): Value[] =>
+  registers.map((register) => at(values, register));
 
 /** The words of each place, in order. */
-function loadPlaces(kernel: Kernel, places: readonly Place[], run: Run, padding: readonly Value[], guard: Value, atomic?: Atomicity): Value[][] {
+function loadPlaces(
+  kernel: Kernel,
+  places: readonly Place[],
+  run: Run,
+  padding: readonly Value[],
+  guard: Value,
+  atomic?: Atomicity,
+): Value[][] {
   const { e } = kernel;
   const loaded = new Map<Place, Value[]>();
   for (const [mask, group] of byMask(kernel, places, guard)) {
     const others = group.flatMap((place) => encodeRun(e, run, valuesAt(padding, place)));
-    const words = e.choose(mask, () => group.flatMap(({ address }) => loadWords(e, run, address, atomic)), () => others);
+    const words = e.choose(
+      mask,
+      () => group.flatMap(({ address }) => loadWords(e, run, address, atomic)),
+      () => others,
+    );
     for (const place of group) loaded.set(place, words.splice(0, others.length / group.length));
   }
   return places.map((place) => loaded.get(place) ?? []);
 }
 
-function inRegisterOrder(kernel: Kernel, places: readonly Place[], run: Run, words: readonly Value[]): Value[] {
+function inRegisterOrder(
+  kernel: Kernel,
+  places: readonly Place[],
+  run: Run,
+  words: readonly Value[],
+): Value[] {
   const values: Value[] = [];
   const decoded = decodeRun(kernel.e, run, words);
-  places.flatMap(({ registers }) => registers).forEach((register, position) => (values[register] = at(decoded, position)));
+  places
+    .flatMap(({ registers }) => registers)
+    .forEach((register, position) => (values[register] = at(decoded, position)));
   return values;
 }
 
 /** Only one of the threads that hold an element made the access, so it tells the others. */
 function agreed(kernel: Kernel, type: TileShape, layout: Layout, values: Value[]): Tile {
   const isShared = layout.threads.includes(0);
-  return heldTile(kernel, type, { layout, values: isShared ? exchange(kernel, { layout, values }, countOf(type.shape), layout) : values });
+  return heldTile(kernel, type, {
+    layout,
+    values: isShared ? exchange(kernel, { layout, values }, countOf(type.shape), layout) : values,
+  });
 }
 
 /** Loads one element from each place. */
-export function loadElements(kernel: Kernel, type: TileShape, layout: Layout, places: readonly Place[], padding: readonly Value[], atomic?: Atomicity): Tile {
+export function loadElements(
+  kernel: Kernel,
+  type: TileShape,
+  layout: Layout,
+  places: readonly Place[],
+  padding: readonly Value[],
+  atomic?: Atomicity,
+): Tile {
   const run = runFor(kernel, type.element, 1);
-  const words = loadPlaces(kernel, places, run, padding, atomic ? kernel.isOwner(layout) : kernel.e.truth(true), atomic);
+  const words = loadPlaces(
+    kernel,
+    places,
+    run,
+    padding,
+    atomic ? kernel.isOwner(layout) : kernel.e.truth(true),
+    atomic,
+  );
   const values = inRegisterOrder(kernel, places, run, words.flat());
   return atomic ? agreed(kernel, type, layout, values) : heldTile(kernel, type, { layout, values });
 }
 
-export function storePlaces(kernel: Kernel, element: Element, layout: Layout, places: readonly Place[], values: readonly Value[], atomic?: Atomicity): void {
+export function storePlaces(
+  kernel: Kernel,
+  element: Element,
+  layout: Layout,
+  places: readonly Place[],
+  values: readonly Value[],
+  atomic?: Atomicity,
+): void {
   const { e } = kernel;
   for (const [mask, group] of byMask(kernel, places, kernel.isOwner(layout))) {
     e.when(mask, () => {
       for (const place of group)
-        storeWords(e, encodeRun(e, runFor(kernel, element, place.registers.length), valuesAt(values, place)), place.address, atomic);
+        storeWords(
+          e,
+          encodeRun(e, runFor(kernel, element, place.registers.length), valuesAt(values, place)),
+          place.address,
+          atomic,
+        );
     });
   }
 }
 
 /** In runs where they are aligned; where only the launch can tell, the kernel tests it. */
-export function loadWindow(kernel: Kernel, window: Window, layout: Layout, pad: bigint, atomic?: Atomicity): Tile {
+export function loadWindow(
+  kernel: Kernel,
+  window: Window,
+  layout: Layout,
+  pad: bigint,
+  atomic?: Atomicity,
+): Tile {
   const { e } = kernel;
   const type = { shape: window.shape, element: window.tensor.element };
-  const padding = Array<Value>(2 ** layout.registers.length).fill(e.fromBits(pad, kernel.typeOf(type.element)));
+  const padding = Array<Value>(2 ** layout.registers.length).fill(
+    e.fromBits(pad, kernel.typeOf(type.element)),
+  );
   const gathered = gatheredIndices(kernel, window, layout);
-  const singly = (): Tile => loadElements(kernel, type, layout, placesOf(kernel, window, layout, [], gathered), padding, atomic);
+  const singly = (): Tile =>
+    loadElements(kernel, type, layout, placesOf(kernel, window, layout, [], gathered), padding, atomic);
   const inner = atomic ? [] : runOf(window, layout);
   const run = runFor(kernel, type.element, 2 ** inner.length);
   const isAligned = allowsRuns(kernel, window, run.length);
@@ -101,14 +162,32 @@ export function loadWindow(kernel: Kernel, window: Window, layout: Layout, pad: 
   return heldTile(kernel, type, { layout, values: inRegisterOrder(kernel, places, run, words) });
 }
 
-export function storeWindow(kernel: Kernel, window: Window, layout: Layout, values: readonly Value[], atomic?: Atomicity): void {
+export function storeWindow(
+  kernel: Kernel,
+  window: Window,
+  layout: Layout,
+  values: readonly Value[],
+  atomic?: Atomicity,
+): void {
   const gathered = gatheredIndices(kernel, window, layout);
   const inner = runOf(window, layout);
   const store = (run: readonly number[]): Value[] => {
-    storePlaces(kernel, window.tensor.element, layout, placesOf(kernel, window, layout, run, gathered), values, atomic);
+    storePlaces(
+      kernel,
+      window.tensor.element,
+      layout,
+      placesOf(kernel, window, layout, run, gathered),
+      values,
+      atomic,
+    );
     return [];
   };
-  kernel.e.choose(allowsRuns(kernel, window, 2 ** inner.length), () => store(inner), () => store([]), true);
+  kernel.e.choose(
+    allowsRuns(kernel, window, 2 ** inner.length),
+    () => store(inner),
+    () => store([]),
+    true,
+  );
 }
 
 export interface Update {
@@ -121,22 +200,38 @@ export interface Update {
 }
 
 /** Gives the old values, if they are used; they are 0 where nothing was accessed. */
-export function updatePlaces(kernel: Kernel, type: TileShape, layout: Layout, places: readonly Place[], update: Update): Tile | undefined {
+export function updatePlaces(
+  kernel: Kernel,
+  type: TileShape,
+  layout: Layout,
+  places: readonly Place[],
+  update: Update,
+): Tile | undefined {
   const { e } = kernel;
   const { operation, values, expected = [], atomic, isOldUsed } = update;
   const apply = ({ address: { pointer }, registers: [register = 0] }: Place): Value => {
     const value = at(values, register);
     const align = bitsOfType(value.type) / 8;
-    if (operation !== 'cas') return e.emit({ opcode: 'atomicrmw', operation, align, atomic }, value.type, [pointer, value]);
-    const failureOrdering = atomic.ordering === 'acquire' || atomic.ordering === 'acq_rel' ? 'acquire' : 'monotonic';
+    if (operation !== 'cas')
+      return e.emit({ opcode: 'atomicrmw', operation, align, atomic }, value.type, [pointer, value]);
+    const failureOrdering =
+      atomic.ordering === 'acquire' || atomic.ordering === 'acq_rel' ? 'acquire' : 'monotonic';
     const [compared, next] = [toInteger(e, at(expected, register)), toInteger(e, value)];
-    const outcome = e.emit({ opcode: 'cmpxchg', align, atomic, failureOrdering }, structType([next.type, i1]), [pointer, compared, next]);
+    const outcome = e.emit(
+      { opcode: 'cmpxchg', align, atomic, failureOrdering },
+      structType([next.type, i1]),
+      [pointer, compared, next],
+    );
     return fromInteger(e, at(e.members(outcome), 0), value.type);
   };
   const old: Value[] = [];
   const zero = e.fromBits(0n, at(values, 0).type);
   for (const [mask, group] of byMask(kernel, places, kernel.isOwner(layout))) {
-    const results = e.choose(mask, () => group.map(apply), () => group.map(() => zero));
+    const results = e.choose(
+      mask,
+      () => group.map(apply),
+      () => group.map(() => zero),
+    );
     group.forEach(({ registers }, position) => (old[at(registers, 0)] = at(results, position)));
   }
   return isOldUsed ? agreed(kernel, type, layout, old) : undefined;

@@ -49,20 +49,39 @@ export function runOf({ tensor, shape, origin, pattern: { axis, run } }: Window,
   if (axis === undefined || (tensor.shared && tensor.shared.panels?.axis !== axis)) return [];
   const first = constantOf(at(origin, axis)) ?? 0;
   const bits = axisBits(shape, axis);
-  const end = bits.findIndex((bit, position) => 2 ** (position + 1) > run || first % 2 ** (position + 1) !== 0 || !layout.registers.includes(bit));
+  const end = bits.findIndex(
+    (bit, position) =>
+      2 ** (position + 1) > run || first % 2 ** (position + 1) !== 0 || !layout.registers.includes(bit),
+  );
   return end < 0 ? bits : bits.slice(0, end);
 }
 
 /** Whether every run of this length is aligned, and wholly inside the tensor or wholly outside. The same in all threads. */
-export function allowsRuns({ e }: Kernel, { tensor, shape, origin, pattern: { axis } }: Window, length: number): Value {
+export function allowsRuns(
+  { e }: Kernel,
+  { tensor, shape, origin, pattern: { axis } }: Window,
+  length: number,
+): Value {
   if (axis === undefined || length === 1) return e.truth(true);
   const [start, size] = [at(origin, axis), at(tensor.sizes, axis)];
   const isStrideToo = tensor.strides.includes(size);
-  const offsets = [start, ...tensor.strides.filter((_, dimension) => dimension !== axis)].map((value) => e.and(e.resize(value, i32), length - 1));
-  const address = e.and(e.resize(toInteger(e, tensor.base), i32), (length * storedBitsOf(tensor.element)) / 8 - 1);
-  const isAligned = e.compare('eq', offsets.reduce((all, each) => e.or(all, each), address), 0);
+  const offsets = [start, ...tensor.strides.filter((_, dimension) => dimension !== axis)].map((value) =>
+    e.and(e.resize(value, i32), length - 1),
+  );
+  const address = e.and(
+    e.resize(toInteger(e, tensor.base), i32),
+    (length * storedBitsOf(tensor.element)) / 8 - 1,
+  );
+  const isAligned = e.compare(
+    'eq',
+    offsets.reduce((all, each) => e.or(all, each), address),
+    0,
+  );
   if (isStrideToo) return isAligned;
-  const endsWell = e.or(e.compare('eq', e.and(size, length - 1), 0), e.compare('sle', e.add(start, at(shape, axis)), size));
+  const endsWell = e.or(
+    e.compare('eq', e.and(size, length - 1), 0),
+    e.compare('sle', e.add(start, at(shape, axis)), size),
+  );
   return e.and(isAligned, endsWell);
 }
 
@@ -75,48 +94,85 @@ function isWithin({ e }: Kernel, { tensor, shape, origin }: Window, axis: number
   };
   const [start, size] = [at(origin, axis), at(tensor.sizes, axis)];
   const isBelowEnd = e.compare('slt', coordinate, narrowed(e.int('sub', size, start)));
-  return e.fact(start).min >= 0 ? isBelowEnd : e.and(isBelowEnd, e.compare('sge', coordinate, narrowed(e.int('sub', e.long(0), start))));
+  return e.fact(start).min >= 0
+    ? isBelowEnd
+    : e.and(isBelowEnd, e.compare('sge', coordinate, narrowed(e.int('sub', e.long(0), start))));
 }
 
 /** One element's coordinate in the tile, as a part that varies and a constant. A gathered one is the tensor's own, as `i64`. */
 export type Coordinate = readonly [varying: Value, fixed: number];
 
-export function locate(kernel: Kernel, window: Window, coordinates: readonly Coordinate[], isWholeBytes: boolean): Pick<Place, 'address' | 'isInside'> {
+export function locate(
+  kernel: Kernel,
+  window: Window,
+  coordinates: readonly Coordinate[],
+  isWholeBytes: boolean,
+): Pick<Place, 'address' | 'isInside'> {
   const { e } = kernel;
   const { tensor, origin, gather } = window;
-  const isInside = coordinates.reduce(
+  const isInside = coordinates.reduce<Value>(
     (all, [varying, fixed], axis) =>
-      e.and(all, axis === gather?.axis ? e.compare('ult', varying, at(tensor.sizes, axis)) : isWithin(kernel, window, axis, e.add(varying, fixed))),
+      e.and(
+        all,
+        axis === gather?.axis
+          ? e.compare('ult', varying, at(tensor.sizes, axis))
+          : isWithin(kernel, window, axis, e.add(varying, fixed)),
+      ),
     e.truth(true),
   );
-  const sum = (terms: readonly Value[]): Value => terms.reduce((total, term, axis) => e.add(total, e.mul(term, at(tensor.strides, axis))), e.long(0));
+  const sum = (terms: readonly Value[]): Value =>
+    terms.reduce((total, term, axis) => e.add(total, e.mul(term, at(tensor.strides, axis))), e.long(0));
   // In this order, the part that a loop changes is added last but for the constant.
-  const parts = [sum(coordinates.map(([varying]) => e.resize(varying, i64))), sum(coordinates.map(([, fixed]) => e.long(fixed))), sum(origin)];
+  const parts = [
+    sum(coordinates.map(([varying]) => e.resize(varying, i64))),
+    sum(coordinates.map(([, fixed]) => e.long(fixed))),
+    sum(origin),
+  ];
   const bits = storedBitsOf(tensor.element);
   if (tensor.shared) {
     const index = parts.reduce((total, part) => e.add(total, e.resize(part, i32)), e.integer(0));
-    return { isInside, address: addressAt(kernel, tensor.shared, e.linearMap(index, tensor.shared.places), isWholeBytes) };
+    return {
+      isInside,
+      address: addressAt(kernel, tensor.shared, e.linearMap(index, tensor.shared.places), isWholeBytes),
+    };
   }
   if (bits < 8 && !isWholeBytes) {
     const total = parts.reduce((all, part) => e.add(all, part));
-    return { isInside, address: { pointer: e.advance(tensor.base, e.int('ashr', total, 1)), half: e.and(total, 1) } };
+    return {
+      isInside,
+      address: { pointer: e.advance(tensor.base, e.int('ashr', total, 1)), half: e.and(total, 1) },
+    };
   }
   const bytes = parts.map((part) => (bits < 8 ? e.int('ashr', part, 1) : e.mul(part, bits / 8)));
-  return { isInside, address: { pointer: bytes.reduce((pointer, part) => e.advance(pointer, part), tensor.base) } };
+  return {
+    isInside,
+    address: { pointer: bytes.reduce((pointer, part) => e.advance(pointer, part), tensor.base) },
+  };
 }
 
 /** The indices of a gather, for each register. Like any tile, they must be asked for where all threads are. */
 export function gatheredIndices({ e }: Kernel, { shape, gather }: Window, layout: Layout): Value[] {
-  const indices = gather?.indices.at(mapLayout(layout, (index) => coordinateOf(index, shape, gather.axis))) ?? [];
+  const indices =
+    gather?.indices.at(mapLayout(layout, (index) => coordinateOf(index, shape, gather.axis))) ?? [];
   return indices.map((index) => e.resize(index, i64, true));
 }
 
-export function placesOf(kernel: Kernel, window: Window, layout: Layout, run: readonly number[], gathered: readonly Value[] = []): Place[] {
+export function placesOf(
+  kernel: Kernel,
+  window: Window,
+  layout: Layout,
+  run: readonly number[],
+  gathered: readonly Value[] = [],
+): Place[] {
   const { shape, gather } = window;
-  const own = shape.map((_, axis) => kernel.threadPart(layout.threads.map((bit) => coordinateOf(bit, shape, axis))));
+  const own = shape.map((_, axis) =>
+    kernel.threadPart(layout.threads.map((bit) => coordinateOf(bit, shape, axis))),
+  );
   return groupsOf(layout, run).map(({ index, registers }) => {
     const coordinates = own.map((varying, axis): Coordinate =>
-      axis === gather?.axis ? [at(gathered, at(registers, 0)), 0] : [varying, coordinateOf(index, shape, axis)],
+      axis === gather?.axis
+        ? [at(gathered, at(registers, 0)), 0]
+        : [varying, coordinateOf(index, shape, axis)],
     );
     return { registers, index, ...locate(kernel, window, coordinates, run.length > 0) };
   });

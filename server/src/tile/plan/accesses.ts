@@ -23,12 +23,15 @@ function patternOf(strides: Sizes, element: Element, most: number): AccessPatter
   return { axis, run };
 }
 
-export const isWeak = (op: Op): boolean => (textAttribute(op, 'memory_ordering_semantics') ?? 'weak') === 'weak';
+export const isWeak = (op: Op): boolean =>
+  (textAttribute(op, 'memory_ordering_semantics') ?? 'weak') === 'weak';
 
 /** `vector` is the function's own limit. */
 export function accessPattern(op: Op, vector: number | undefined): AccessPattern {
-  const { type } = optionalOperand(op, 'buffer') ?? optionalOperand(op, 'view') ?? optionalOperand(op, 'source') ?? {};
-  const most = isWeak(op) && op.name !== 'tile.atomic' ? (numberAttribute(op, 'vector') ?? vector ?? Infinity) : 1;
+  const { type } =
+    optionalOperand(op, 'buffer') ?? optionalOperand(op, 'view') ?? optionalOperand(op, 'source') ?? {};
+  const most =
+    isWeak(op) && op.name !== 'tile.atomic' ? (numberAttribute(op, 'vector') ?? vector ?? Infinity) : 1;
   if (type?.kind === 'view') {
     const strides = type.dimensionMap.map((dimension) => type.tensor.strides[dimension]);
     const pattern = patternOf(strides, type.tensor.element, most);

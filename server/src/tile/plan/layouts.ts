@@ -3,7 +3,20 @@
 import { at } from '../../base/collections';
 import { blocked, broadcastMap, indexMap, mapLayout, withoutCopies, type Layout } from '../layout/layout';
 import { elementwiseOps, terminatorOps } from '../model/operations';
-import { allOperands, numberAttribute, numbersAttribute, operand, operandsOf, opsIn, optionalOperand, resultOf, tileTypeOf, type Op, type Region, type TileValue } from '../model/program';
+import {
+  allOperands,
+  numberAttribute,
+  numbersAttribute,
+  operand,
+  operandsOf,
+  opsIn,
+  optionalOperand,
+  resultOf,
+  tileTypeOf,
+  type Op,
+  type Region,
+  type TileValue,
+} from '../model/program';
 import { countOf } from '../model/types';
 import { accessPattern } from './accesses';
 import { operandLayout, type MultiplyPlan } from './multiplies';
@@ -32,16 +45,28 @@ const shapeOf = (value: TileValue): readonly number[] => tileTypeOf(value).shape
 export function permutationMap(op: Op, isForward = false): (index: number) => number {
   const [from, to] = [shapeOf(operand(op, 'source')), shapeOf(resultOf(op))];
   const order = numbersAttribute(op, 'permutation') ?? [];
-  return isForward ? indexMap(from, to, from.map((_, axis) => order.indexOf(axis))) : indexMap(to, from, order);
+  return isForward
+    ? indexMap(
+        from,
+        to,
+        from.map((_, axis) => order.indexOf(axis)),
+      )
+    : indexMap(to, from, order);
 }
 
 /** From an index of a tile to that of its reduction. */
-export const reductionMap = (shape: readonly number[], axis: number): ((index: number) => number) => broadcastMap(shape, shape.with(axis, 1));
+export const reductionMap = (shape: readonly number[], axis: number): ((index: number) => number) =>
+  broadcastMap(shape, shape.with(axis, 1));
 
-const strongest = (found: readonly Placement[]): Placement | undefined => found.find(({ isFixed }) => isFixed) ?? found[0];
+const strongest = (found: readonly Placement[]): Placement | undefined =>
+  found.find(({ isFixed }) => isFixed) ?? found[0];
 
 /** The layout in which a reduction or scan takes its operands. */
-export function combinationLayout(operands: readonly TileValue[], placements: ReadonlyMap<TileValue, Placement>, threads: number): Placement {
+export function combinationLayout(
+  operands: readonly TileValue[],
+  placements: ReadonlyMap<TileValue, Placement>,
+  threads: number,
+): Placement {
   const usual = { layout: blocked(shapeOf(at(operands, 0)), threads, 4), isFixed: false };
   return strongest(operands.flatMap((value) => placements.get(value) ?? [])) ?? usual;
 }
@@ -71,14 +96,21 @@ class LayoutPlanner {
   steerLoads(ops: readonly Op[]): void {
     for (const load of ops.filter((op) => loads.includes(op.name) && this.placements.has(resultOf(op)))) {
       const chain = [resultOf(load)];
-      while (at(chain, -1).users.length === 1 && chain.length < 8 && ['reshape', 'broadcast', 'tile.cast', 'ftof'].includes(at(at(chain, -1).users, 0).name))
+      while (
+        at(chain, -1).users.length === 1 &&
+        chain.length < 8 &&
+        ['reshape', 'broadcast', 'tile.cast', 'ftof'].includes(at(at(chain, -1).users, 0).name)
+      )
         chain.push(resultOf(at(at(chain, -1).users, 0)));
       let wanted = this.wantedOf(at(chain, -1), optionalOperand(load, 'buffer'));
       for (const value of chain.toReversed()) {
         if (!wanted) break;
         if (this.placements.has(value)) this.set(value, { layout: wanted, isFixed: false });
         const { definition } = value;
-        if (definition?.name === 'broadcast') wanted = withoutCopies(mapLayout(wanted, broadcastMap(shapeOf(value), shapeOf(operand(definition, 'source')))));
+        if (definition?.name === 'broadcast')
+          wanted = withoutCopies(
+            mapLayout(wanted, broadcastMap(shapeOf(value), shapeOf(operand(definition, 'source')))),
+          );
       }
     }
   }
@@ -89,11 +121,21 @@ class LayoutPlanner {
     const multiply = this.inputs.multiplies.get(user);
     if (multiply && operandsOf(user, 'acc').includes(value)) return multiply.layout;
     const isShared = buffer?.type.kind === 'buffer' && buffer.type.isShared;
-    if (multiply) return isShared ? operandLayout(multiply, [...user.operands].find(([, values]) => values.includes(value))?.[0] ?? '') : undefined;
-    if (user.name === 'for') return this.placements.get(at(user.regions, 0).parameters[operandsOf(user, 'initValues').indexOf(value) + 1] ?? value)?.layout;
-    const [own, joint] = [this.placements.get(value), elementwiseOps.has(user.name) ? this.placements.get(resultOf(user)) : undefined];
+    if (multiply)
+      return isShared
+        ? operandLayout(multiply, [...user.operands].find(([, values]) => values.includes(value))?.[0] ?? '')
+        : undefined;
+    if (user.name === 'for')
+      return this.placements.get(
+        at(user.regions, 0).parameters[operandsOf(user, 'initValues').indexOf(value) + 1] ?? value,
+      )?.layout;
+    const [own, joint] = [
+      this.placements.get(value),
+      elementwiseOps.has(user.name) ? this.placements.get(resultOf(user)) : undefined,
+    ];
     // Two loads that run along different axes each stay coalesced, and meet in an exchange.
-    const lowest = ({ layout }: Placement): number | undefined => (layout.registers.includes(1) || layout.threads[0] === 1 ? 1 : undefined);
+    const lowest = ({ layout }: Placement): number | undefined =>
+      layout.registers.includes(1) || layout.threads[0] === 1 ? 1 : undefined;
     return joint && (!own || joint.isFixed || (lowest(own) && lowest(joint))) ? joint.layout : undefined;
   }
 
@@ -103,11 +145,15 @@ class LayoutPlanner {
   }
 
   private usual(value: TileValue, run = 4, axis?: number): Placement | undefined {
-    return value.type.kind === 'tile' ? { layout: blocked(value.type.shape, this.inputs.threads, run, axis), isFixed: false } : undefined;
+    return value.type.kind === 'tile'
+      ? { layout: blocked(value.type.shape, this.inputs.threads, run, axis), isFixed: false }
+      : undefined;
   }
 
   private best(values: readonly (TileValue | undefined)[], like?: TileValue): Placement | undefined {
-    const fitting = values.filter((value) => value?.type.kind === 'tile' && (!like || countOf(shapeOf(value)) === countOf(shapeOf(like))));
+    const fitting = values.filter(
+      (value) => value?.type.kind === 'tile' && (!like || countOf(shapeOf(value)) === countOf(shapeOf(like))),
+    );
     return strongest(fitting.flatMap((value) => (value && this.placements.get(value)) ?? []));
   }
 
@@ -115,7 +161,8 @@ class LayoutPlanner {
     const result = at(op.results, index);
     const multiply = this.inputs.multiplies.get(op);
     if (multiply) return { layout: multiply.layout, isFixed: true };
-    if (elementwiseOps.has(op.name) || op.name === 'reshape' || op.name === 'assume') return this.best(allOperands(op), result);
+    if (elementwiseOps.has(op.name) || op.name === 'reshape' || op.name === 'assume')
+      return this.best(allOperands(op), result);
     if (op.name === 'permute') {
       const source = this.best(allOperands(op));
       return source && { ...source, layout: mapLayout(source.layout, permutationMap(op, true)) };
@@ -124,16 +171,24 @@ class LayoutPlanner {
       const first = operand(op, 'operands');
       const source = combinationLayout(operandsOf(op, 'operands'), this.placements, this.inputs.threads);
       if (op.name === 'scan') return source;
-      return { ...source, layout: withoutCopies(mapLayout(source.layout, reductionMap(shapeOf(first), numberAttribute(op, 'dim') ?? 0))) };
+      return {
+        ...source,
+        layout: withoutCopies(
+          mapLayout(source.layout, reductionMap(shapeOf(first), numberAttribute(op, 'dim') ?? 0)),
+        ),
+      };
     }
     if (op.name === 'tile.load' || op.name === 'load_view_tko') {
       const { axis, run } = accessPattern(op, this.inputs.vector);
       return this.inputs.staged.has(op) ? undefined : this.usual(result, run, axis);
     }
     if (op.name === 'for') return this.placements.get(at(at(op.regions, 0).parameters, index + 1));
-    if (op.name === 'if' || op.name === 'loop') return this.best(handedOn(op, op.name === 'if' ? 'yield' : 'break', index)) ?? this.usual(result);
+    if (op.name === 'if' || op.name === 'loop')
+      return this.best(handedOn(op, op.name === 'if' ? 'yield' : 'break', index)) ?? this.usual(result);
     const touchesMemory = op.name.endsWith('_tko') || op.name === 'tile.atomic' || op.name === 'extract';
-    return touchesMemory ? ((op.name === 'extract' ? undefined : this.best(allOperands(op), result)) ?? this.usual(result, 1)) : undefined;
+    return touchesMemory
+      ? ((op.name === 'extract' ? undefined : this.best(allOperands(op), result)) ?? this.usual(result, 1))
+      : undefined;
   }
 
   /** The body is planned twice: to learn what it hands on, and then with that carried. */
@@ -145,7 +200,9 @@ class LayoutPlanner {
       carried.forEach((value, index) => this.set(value, this.best([initial[index]])));
       this.region(body);
     }
-    carried.forEach((value, index) => this.set(value, this.best([...handedOn(op, 'continue', index), initial[index]]) ?? this.usual(value)));
+    carried.forEach((value, index) =>
+      this.set(value, this.best([...handedOn(op, 'continue', index), initial[index]]) ?? this.usual(value)),
+    );
     this.region(body);
   }
 }
@@ -154,7 +211,8 @@ class LayoutPlanner {
 function handedOn(owner: Op, terminator: string, index: number): TileValue[] {
   return owner.regions.flatMap(({ ops }) =>
     ops.flatMap((op) => {
-      if (terminatorOps.has(op.name)) return op.name === terminator ? (operandsOf(op, 'operands')[index] ?? []) : [];
+      if (terminatorOps.has(op.name))
+        return op.name === terminator ? (operandsOf(op, 'operands')[index] ?? []) : [];
       return op.name === 'if' && terminator !== 'yield' ? handedOn(op, terminator, index) : [];
     }),
   );

@@ -31,12 +31,20 @@ function hasChain(ops: readonly Op[]): boolean {
   const derived = new Set<TileValue>();
   return ops.some((op) => {
     if (multiplyOps.has(op.name) && derived.has(operand(op, 'lhs'))) return true;
-    if (multiplyOps.has(op.name) || (elementwiseOps.has(op.name) && allOperands(op).some((value) => derived.has(value)))) derived.add(resultOf(op));
+    if (
+      multiplyOps.has(op.name) ||
+      (elementwiseOps.has(op.name) && allOperands(op).some((value) => derived.has(value)))
+    )
+      derived.add(resultOf(op));
     return false;
   });
 }
 
-export function planMultiplies(ops: readonly Op[], schedule: Schedule, target: Target): { threads: number; multiplies: Map<Op, MultiplyPlan> } {
+export function planMultiplies(
+  ops: readonly Op[],
+  schedule: Schedule,
+  target: Target,
+): { threads: number; multiplies: Map<Op, MultiplyPlan> } {
   const { waveSize } = target.chip;
   const [grid, isChained] = [warpGrid(schedule), hasChain(ops)];
   const chosen = ops.flatMap((op) => {
@@ -47,14 +55,21 @@ export function planMultiplies(ops: readonly Op[], schedule: Schedule, target: T
     return { op, product, sizes, instruction: target.matrixInstruction(product, grid && countOf(grid)) };
   });
   const largest = ops.reduce(
-    (most, { results }) => results.reduce((size, { type }) => Math.max(size, type.kind === 'tile' ? countOf(type.shape) : 1), most),
+    (most, { results }) =>
+      results.reduce(
+        (size, { type }) => Math.max(size, type.kind === 'tile' ? countOf(type.shape) : 1),
+        most,
+      ),
     1,
   );
   const wanted = chosen.map(({ sizes: { batch, m, n }, instruction }) => {
     const threads = threadsFor(batch * m * n, instruction ? 16 : 4, 128);
-    return isChained && instruction ? Math.min(threads, (batch * m * waveSize) / sizeAlong(instruction.c, 'm')) : threads;
+    return isChained && instruction
+      ? Math.min(threads, (batch * m * waveSize) / sizeAlong(instruction.c, 'm'))
+      : threads;
   });
-  const free = chosen.length > 0 ? Math.max(...wanted, threadsFor(largest, 64, 128)) : threadsFor(largest, 4, 32);
+  const free =
+    chosen.length > 0 ? Math.max(...wanted, threadsFor(largest, 64, 128)) : threadsFor(largest, 4, 32);
   const needed = chosen.map(({ instruction }) => 2 ** (instruction?.c.threads.length ?? 0));
   const threads = Math.max(waveSize, grid ? countOf(grid) * waveSize : free, ...needed);
 
@@ -66,7 +81,10 @@ export function planMultiplies(ops: readonly Op[], schedule: Schedule, target: T
     const leastN = instruction.kind === 'shared' ? instruction.leastN : undefined;
     const wavesInOne = 2 ** instruction.c.threads.length / waveSize;
     const alongM = grid ? at(grid, 0) / wavesInOne : isChained || wavesInOne > 1 ? threads : undefined;
-    const dealt = deal(instruction.c, sizes, threads, { grid: alongM === undefined ? undefined : [alongM], leastN });
+    const dealt = deal(instruction.c, sizes, threads, {
+      grid: alongM === undefined ? undefined : [alongM],
+      leastN,
+    });
     const layout = withoutCopies(layoutOf(spread(instruction.c, dealt), 'mn', sizes.m, sizes.n));
     return [op, { product, sizes, instruction, deal: dealt, layout }];
   });
@@ -74,10 +92,16 @@ export function planMultiplies(ops: readonly Op[], schedule: Schedule, target: T
 }
 
 /** The layout in which a whole operand needs no exchange, if there is one. */
-export function operandLayout({ instruction, deal: dealt, sizes }: MultiplyPlan, role: string): Layout | undefined {
-  if (instruction?.kind !== 'registers' || instruction.widensTo || !['lhs', 'rhs'].includes(role)) return undefined;
+export function operandLayout(
+  { instruction, deal: dealt, sizes }: MultiplyPlan,
+  role: string,
+): Layout | undefined {
+  if (instruction?.kind !== 'registers' || instruction.widensTo || !['lhs', 'rhs'].includes(role))
+    return undefined;
   const one = role === 'lhs' ? instruction.a : instruction.b;
   const { registers, threads } = spread(one, dealt, role === 'lhs' ? 'n' : 'm');
   const whole = { registers: [...registers, ...stepsOf('k', sizeAlong(one, 'k'), sizes.k)], threads };
-  return withoutCopies(role === 'lhs' ? layoutOf(whole, 'mk', sizes.m, sizes.k) : layoutOf(whole, 'kn', sizes.k, sizes.n));
+  return withoutCopies(
+    role === 'lhs' ? layoutOf(whole, 'mk', sizes.m, sizes.k) : layoutOf(whole, 'kn', sizes.k, sizes.n),
+  );
 }

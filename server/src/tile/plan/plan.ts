@@ -32,10 +32,16 @@ function arrangeBuffer(buffer: TileValue, multiplies: Plan['multiplies']): Arran
   if (!tile?.shape.every(isPowerOfTwo)) return undefined;
   const wantsKMajor = buffer.users.some((user) => {
     const instruction = multiplies.get(user)?.instruction;
-    return instruction?.kind === 'shared' && instruction.needsKMajor && operandsOf(user, 'rhs').includes(buffer);
+    return (
+      instruction?.kind === 'shared' && instruction.needsKMajor && operandsOf(user, 'rhs').includes(buffer)
+    );
   });
   const bits = storedBitsOf(tile.element);
-  return swizzled(tile.shape, bits, wantsKMajor && bits >= 8 && !buffer.users.some(isTensorCopy) ? 0 : tile.shape.length - 1);
+  return swizzled(
+    tile.shape,
+    bits,
+    wantsKMajor && bits >= 8 && !buffer.users.some(isTensorCopy) ? 0 : tile.shape.length - 1,
+  );
 }
 
 /** The function must have no errors. */
@@ -58,5 +64,14 @@ export function planKernel(fn: TileFunction, target: Target): Plan {
   }
   const staged = new Set([...pipelines.values()].flatMap(({ loads }) => [...loads.keys()]));
   const placements = planLayouts(fn.body, { threads, vector: schedule.vector, multiplies, staged });
-  return { ops, schedule, threads, multiplies, placements, pipelines, buffers, waits: hasCopies ? planWaits(fn.body) : new Map() };
+  return {
+    ops,
+    schedule,
+    threads,
+    multiplies,
+    placements,
+    pipelines,
+    buffers,
+    waits: hasCopies ? planWaits(fn.body) : new Map(),
+  };
 }

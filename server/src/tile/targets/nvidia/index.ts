@@ -31,24 +31,46 @@ const asyncCopies: AsyncCopies = {
   wait: (e, groups) => void nvvm(e, 'cp.async.wait.group', groups),
 };
 
-function matrixInstruction(product: Product, waves: number | undefined, gpu: Gpu): MatrixInstruction | undefined {
-  const family = product.family ?? (gpu.name === 'sm_90a' && suitsWgmma(product, waves) ? 'wgmma' : 'mma_sync');
+function matrixInstruction(
+  product: Product,
+  waves: number | undefined,
+  gpu: Gpu,
+): MatrixInstruction | undefined {
+  const family =
+    product.family ?? (gpu.name === 'sm_90a' && suitsWgmma(product, waves) ? 'wgmma' : 'mma_sync');
   if (family === 'wgmma') return wgmma(product);
   return family === 'tcgen05' ? tcgen05(product) : family === 'wmma' ? wmma(product) : mmaSync(product, gpu);
 }
 
 function usesAsyncProxy({ e, plan }: Kernel): boolean {
-  const isAsync = ({ instruction }: { instruction?: MatrixInstruction }): boolean => instruction?.kind === 'shared' && instruction.readsAsynchronously === true;
-  return e.remember('async proxy', () => plan.ops.some(isTensorCopy) || [...plan.multiplies.values()].some(isAsync));
+  const isAsync = ({ instruction }: { instruction?: MatrixInstruction }): boolean =>
+    instruction?.kind === 'shared' && instruction.readsAsynchronously === true;
+  return e.remember(
+    'async proxy',
+    () => plan.ops.some(isTensorCopy) || [...plan.multiplies.values()].some(isAsync),
+  );
 }
 
 const printBuffer = ({ e }: Kernel): Value =>
-  e.remember('print buffer', () => e.emit({ opcode: 'alloca', allocatedType: arrayType(mostPrintArguments, i64), align: 8 }, pointerType(), [], true));
+  e.remember('print buffer', () =>
+    e.emit(
+      { opcode: 'alloca', allocatedType: arrayType(mostPrintArguments, i64), align: 8 },
+      pointerType(),
+      [],
+      true,
+    ),
+  );
 
 function print(kernel: Kernel, format: string, values: readonly Value[]): void {
   const { e, fn } = kernel;
   const bits = [...new TextEncoder().encode(format), 0].map(BigInt);
-  const text = defineTable(kernel, `${fn.name}_format_${e.globals.size}`, { bits, width: 8, align: 1, isPrivate: true, isConstant: true });
+  const text = defineTable(kernel, `${fn.name}_format_${e.globals.size}`, {
+    bits,
+    width: 8,
+    align: 1,
+    isPrivate: true,
+    isConstant: true,
+  });
   let offset = 0;
   for (const value of values) {
     const bytes = bitsOfType(value.type) / 8;
@@ -91,7 +113,11 @@ export function nvidiaTarget(chip: Chip, gpu: Gpu): Target {
     shuffleXor: (e, word, mask) => nvvmValue(e, 'shfl.sync.bfly.i32', -1, word, mask, 31),
     keep(e, values) {
       const operands = values.map((value) => asmOperand(e, value));
-      e.asm('// the sums of an mma whose result is not used', operands.map(([letter]) => letter), operands.map(([, value]) => value));
+      e.asm(
+        '// the sums of an mma whose result is not used',
+        operands.map(([letter]) => letter),
+        operands.map(([, value]) => value),
+      );
     },
     print,
 

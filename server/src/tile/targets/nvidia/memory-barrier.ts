@@ -15,7 +15,10 @@ export class MemoryBarrier {
     this.address = sharedOffset(e, e.advance(kernel.arena, kernel.allocate(8, 8)));
     // To a new barrier, the phase before its first is complete.
     this.slot = e.state.push(e.integer(1)) - 1;
-    e.when(e.compare('eq', kernel.thread, 0), () => void e.asm('mbarrier.init.shared::cta.b64 [$0], 1;', ['r'], [this.address]));
+    e.when(
+      e.compare('eq', kernel.thread, 0),
+      () => void e.asm('mbarrier.init.shared::cta.b64 [$0], 1;', ['r'], [this.address]),
+    );
   }
 
   /** One thread runs `arrive`, which must lead to the phase's arrival. */
@@ -29,11 +32,15 @@ export class MemoryBarrier {
   wait(): void {
     const { e } = this.kernel;
     const [parity, done] = [at(e.state, this.slot), e.newJoin('arrived')];
-    const test = '{\n\t.reg .pred ready;\n\tmbarrier.try_wait.parity.shared::cta.b64 ready, [$1], $2;\n\tselp.b32 $0, 1, 0, ready;\n\t}';
+    const test =
+      '{\n\t.reg .pred ready;\n\tmbarrier.try_wait.parity.shared::cta.b64 ready, [$1], $2;\n\tselp.b32 $0, 1, 0, ready;\n\t}';
     const { state } = e;
     e.state = [];
     e.loop([], (_, header) => {
-      e.jumpUnless(e.compare('ne', at(e.asm(test, ['=r', 'r', 'r'], [this.address, parity], [i32]), 0), 0), header);
+      e.jumpUnless(
+        e.compare('ne', at(e.asm(test, ['=r', 'r', 'r'], [this.address, parity], [i32]), 0), 0),
+        header,
+      );
       e.jump(done);
     });
     e.arrive(done);

@@ -21,7 +21,9 @@ const columns = 'n1 n2 n4';
 export const sums16x8 = fragment('n1 m8', `n2 n4 ${rows}`);
 
 export function ptxTypeOf(element: Element, isUnsigned = false): string {
-  return element.startsWith('i') ? (isUnsigned ? 'u' : 's') + element.slice(1) : element.replace(/^fp\d_/, '');
+  return element.startsWith('i')
+    ? (isUnsigned ? 'u' : 's') + element.slice(1)
+    : element.replace(/^fp\d_/, '');
 }
 
 interface Form {
@@ -42,16 +44,34 @@ function scaledForm({ a, b, scale }: Product): Form | undefined {
     types: `kind::${kind}.block_scale.scale_vec::${count}X.${inputs}.${type}`,
   });
   if (scale?.element === 'fp8_e4m3') return form(64, 'mxf4nvf4', 4, 'ue4m3');
-  return scale?.block !== 32 ? undefined : bitsOf(a) === 4 ? form(64, 'mxf4', 2, 'ue8m0') : form(32, 'mxf8f6f4', 1, 'ue8m0');
+  return scale?.block !== 32
+    ? undefined
+    : bitsOf(a) === 4
+      ? form(64, 'mxf4', 2, 'ue8m0')
+      : form(32, 'mxf8f6f4', 1, 'ue8m0');
 }
 
 function formOf(product: Product, gpu: Gpu): Form | undefined {
   const { a, accumulator, scale, isUnsigned } = product;
-  const [left, right, sum] = [ptxTypeOf(a, isUnsigned[0]), ptxTypeOf(product.b, isUnsigned[1]), ptxTypeOf(accumulator)];
+  const [left, right, sum] = [
+    ptxTypeOf(a, isUnsigned[0]),
+    ptxTypeOf(product.b, isUnsigned[1]),
+    ptxTypeOf(accumulator),
+  ];
   const [bits, types] = [Math.max(8, storedBitsOf(a)), `${sum}.${left}.${right}.${sum}`];
   const k = a === 'f16' && gpu.sm < 80 ? 8 : 256 / bits;
-  const form = (suffix: string, kind = ''): Form => ({ k, bits, intrinsic: `mma.m16n8k${k}.row.col.${suffix}`, types: kind + types });
-  if (scale || bitsOf(a) < 8) return !hasNarrowMma(gpu) ? undefined : scale ? scaledForm(product) : form(`kind.f8f6f4.${types}`, 'kind::f8f6f4.');
+  const form = (suffix: string, kind = ''): Form => ({
+    k,
+    bits,
+    intrinsic: `mma.m16n8k${k}.row.col.${suffix}`,
+    types: kind + types,
+  });
+  if (scale || bitsOf(a) < 8)
+    return !hasNarrowMma(gpu)
+      ? undefined
+      : scale
+        ? scaledForm(product)
+        : form(`kind.f8f6f4.${types}`, 'kind::f8f6f4.');
   if (a === 'f16') return form(`${sum}.${sum}`);
   return form(a.startsWith('fp8') ? types : left === right ? left : `${left}.${right}`);
 }
@@ -76,7 +96,11 @@ export function mmaSync(product: Product, gpu: Gpu): RegisterInstruction | undef
   }
   const { k, bits, intrinsic, types } = form;
   const perWord = 32 / bits;
-  const [inWord, inLanes, beyond] = [stepsText('k', 1, perWord), stepsText('k', perWord, 4 * perWord), stepsText('k', 4 * perWord, k)];
+  const [inWord, inLanes, beyond] = [
+    stepsText('k', 1, perWord),
+    stepsText('k', perWord, 4 * perWord),
+    stepsText('k', 4 * perWord, k),
+  ];
   const blocks = stepsText('k', 1, k / (product.scale?.block ?? k));
   return {
     kind: 'registers',
@@ -87,20 +111,32 @@ export function mmaSync(product: Product, gpu: Gpu): RegisterInstruction | undef
     scales: product.scale && { a: fragment(blocks, `m8 - ${rows}`), b: fragment(blocks, `- - ${columns}`) },
     issue(e, { a, b, c, aScales, bScales }) {
       // Alone in a byte, an fp4 lies in the middle.
-      const inputs = [a, b].flatMap((values) => packWords(e, values, bits)).map((word) => (bitsOf(product.a) === 4 && bits === 8 ? e.int('shl', word, 2) : word));
-      const scales = product.scale ? [aScales, bScales].flatMap((values) => [e.resize(pack(e, values, 8), at(inputs, 0).type), 0, 0]) : [];
+      const inputs = [a, b]
+        .flatMap((values) => packWords(e, values, bits))
+        .map((word) => (bitsOf(product.a) === 4 && bits === 8 ? e.int('shl', word, 2) : word));
+      const scales = product.scale
+        ? [aScales, bScales].flatMap((values) => [e.resize(pack(e, values, 8), at(inputs, 0).type), 0, 0])
+        : [];
       if (product.accumulator !== 'f16') return nvvm(e, intrinsic, ...inputs, ...c, ...scales);
-      return nvvm(e, intrinsic, ...inputs, ...packWords(e, c, 16)).flatMap((pair) => unpack(e, toInteger(e, pair), half, 16));
+      return nvvm(e, intrinsic, ...inputs, ...packWords(e, c, 16)).flatMap((pair) =>
+        unpack(e, toInteger(e, pair), half, 16),
+      );
     },
   };
 }
 
 /** `ldmatrix` reads up to four matrices of eight 16-byte rows, each row's address given by one lane. */
-export function loadMatrices(kernel: Kernel, tile: SharedTile, type: Type, layout: Layout): Value[] | undefined {
+export function loadMatrices(
+  kernel: Kernel,
+  tile: SharedTile,
+  type: Type,
+  layout: Layout,
+): Value[] | undefined {
   const { e } = kernel;
   const { registers, threads, origin = 0 } = layout;
   const perWord = 32 / tile.bits;
-  const lieAt = (bits: readonly number[], first: number): boolean => bits.every((bit, position) => placeOf(tile, bit) === first * 2 ** position);
+  const lieAt = (bits: readonly number[], first: number): boolean =>
+    bits.every((bit, position) => placeOf(tile, bit) === first * 2 ** position);
   const inWord = runBits(tile, layout, 32);
   const isPlain = 2 ** inWord.length === perWord && lieAt(threads.slice(0, 2), perWord);
   const isTransposed = !isPlain && tile.bits === 16 && registers.length > 0 && lieAt(threads.slice(2, 5), 1);
@@ -108,14 +144,21 @@ export function loadMatrices(kernel: Kernel, tile: SharedTile, type: Type, layou
   const inner = isPlain ? inWord : registers.slice(0, 1);
   const rowBits = isPlain ? threads.slice(2, 5) : [...inner, ...threads.slice(0, 2)];
   const outer = registers.filter((bit) => !inner.includes(bit));
-  if ([...rowBits, ...outer, ...threads.slice(5), origin].some((bit) => placeOf(tile, bit) % (4 * perWord) !== 0)) return undefined;
+  if (
+    [...rowBits, ...outer, ...threads.slice(5), origin].some(
+      (bit) => placeOf(tile, bit) % (4 * perWord) !== 0,
+    )
+  )
+    return undefined;
   const matrixBits = outer.slice(0, 2);
   const addressBits = [...rowBits, matrixBits[0] ?? 0, matrixBits[1] ?? 0, ...threads.slice(5)];
   const name = `ldmatrix.sync.aligned.m8n8.x${2 ** matrixBits.length}${isTransposed ? '.trans' : ''}.b16.p3`;
   const values: Value[] = [];
   for (const { index, registers: group } of groupsOf(layout, [...inner, ...matrixBits])) {
     const words = nvvm(e, name, sharedAddress(kernel, tile, addressBits, index).pointer);
-    words.flatMap((word) => unpack(e, word, type, tile.bits)).forEach((value, position) => (values[at(group, position)] = value));
+    words
+      .flatMap((word) => unpack(e, word, type, tile.bits))
+      .forEach((value, position) => (values[at(group, position)] = value));
   }
   return values;
 }

@@ -24,28 +24,54 @@ const scaleColumns = 4;
 const prepared = new WeakMap<Kernel, { readonly base: Value; readonly barrier: MemoryBarrier }>();
 
 /** Every fp6 and fp4 is an e4m3 too, which spares them a packing of their own. Scaled fp4 has its own kind. */
-const inputOf = (element: Element, { scale }: Product): Element => (bitsOf(element) === 6 || (bitsOf(element) === 4 && !scale) ? 'fp8_e4m3' : element);
+const inputOf = (element: Element, { scale }: Product): Element =>
+  bitsOf(element) === 6 || (bitsOf(element) === 4 && !scale) ? 'fp8_e4m3' : element;
 
 function kindOf(product: Product): string {
   const [a, { scale }] = [inputOf(product.a, product), product];
   if (!scale) return a === 'bf16' ? 'f16' : a.startsWith('fp8') ? 'f8f6f4' : a;
-  return bitsOf(a) === 8 ? 'mxf8f6f4.block_scale.scale_vec::1X' : scale.block === 32 ? 'mxf4.block_scale.scale_vec::2X' : 'mxf4nvf4.block_scale.scale_vec::4X';
+  return bitsOf(a) === 8
+    ? 'mxf8f6f4.block_scale.scale_vec::1X'
+    : scale.block === 32
+      ? 'mxf4.block_scale.scale_vec::2X'
+      : 'mxf4nvf4.block_scale.scale_vec::4X';
 }
 
-function geometryOf(product: Product, sizes: ProductSizes): Record<'m' | 'n' | 'k' | 'step' | 'width' | 'sumColumns' | 'columns', number> {
+function geometryOf(
+  product: Product,
+  sizes: ProductSizes,
+): Record<'m' | 'n' | 'k' | 'step' | 'width' | 'sumColumns' | 'columns', number> {
   const step = 256 / storedBitsOf(inputOf(product.a, product));
   const [m, n, k] = [Math.max(lanes, sizes.m), Math.max(16, sizes.n), Math.max(step, sizes.k)];
   const sumColumns = (sizes.batch * m * n) / lanes;
   const forScales = product.scale ? (k / step) * scaleColumns * (m / lanes + Math.ceil(n / lanes)) : 0;
-  return { m, n, k, step, width: Math.min(n, product.scale ? lanes : 256), sumColumns, columns: sumColumns + forScales };
+  return {
+    m,
+    n,
+    k,
+    step,
+    width: Math.min(n, product.scale ? lanes : 256),
+    sumColumns,
+    columns: sumColumns + forScales,
+  };
 }
 
 function instructionDescriptor(product: Product, width: number, a: Described, b: Described): number {
   const codeOf = (element: Element, isUnsigned: boolean): number =>
-    ({ bf16: 1, tf32: 2, fp8_e5m2: 1, fp4_e2m1: 1, i8: Number(!isUnsigned) })[inputOf(element, product) as string] ?? 0;
-  const common = (codeOf(product.a, product.isUnsigned[0]) << 7) | (codeOf(product.b, product.isUnsigned[1]) << 10) | ((width >> 3) << 17) | ((lanes >> 4) << 24);
+    ({ bf16: 1, tf32: 2, fp8_e5m2: 1, fp4_e2m1: 1, i8: Number(!isUnsigned) })[
+      inputOf(element, product) as string
+    ] ?? 0;
+  const common =
+    (codeOf(product.a, product.isUnsigned[0]) << 7) |
+    (codeOf(product.b, product.isUnsigned[1]) << 10) |
+    ((width >> 3) << 17) |
+    ((lanes >> 4) << 24);
   const transposes = (Number(a.isTransposed) << 15) | (Number(b.isTransposed) << 16);
-  return common | transposes | (product.scale ? Number(product.scale.element === 'e8m0') << 23 : (product.a === 'i8' ? 2 : 1) << 4);
+  return (
+    common |
+    transposes |
+    (product.scale ? Number(product.scale.element === 'e8m0') << 23 : (product.a === 'i8' ? 2 : 1) << 4)
+  );
 }
 
 /** Allocates, for the whole kernel, as many columns as its largest multiply needs. */
@@ -53,13 +79,23 @@ export function prepareTensorMemory(kernel: Kernel): void {
   const { e } = kernel;
   let columns = 0;
   for (const [op, { product, sizes }] of kernel.plan.multiplies) {
-    if (product.family === 'tcgen05') columns = Math.max(32, columns, roundUpToPowerOfTwo(geometryOf(product, sizes).columns));
-    if (columns > mostColumns) e.withSpan(op.span, () => kernel.refuse(`this needs over ${mostColumns} columns of tensor memory`));
+    if (product.family === 'tcgen05')
+      columns = Math.max(32, columns, roundUpToPowerOfTwo(geometryOf(product, sizes).columns));
+    if (columns > mostColumns)
+      e.withSpan(op.span, () => kernel.refuse(`this needs over ${mostColumns} columns of tensor memory`));
   }
   if (columns === 0) return;
-  const [slot, barrier, isFirstWarp] = [e.advance(kernel.arena, kernel.allocate(4, 16)), new MemoryBarrier(kernel), e.compare('slt', kernel.thread, 32)];
+  const [slot, barrier, isFirstWarp] = [
+    e.advance(kernel.arena, kernel.allocate(4, 16)),
+    new MemoryBarrier(kernel),
+    e.compare('slt', kernel.thread, 32),
+  ];
   e.when(isFirstWarp, () => {
-    e.asm(`tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32 [$0], ${columns};`, ['r'], [sharedOffset(e, slot)]);
+    e.asm(
+      `tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32 [$0], ${columns};`,
+      ['r'],
+      [sharedOffset(e, slot)],
+    );
     e.asm('tcgen05.relinquish_alloc_permit.cta_group::1.sync.aligned;', []);
   });
   synchronize(kernel);
@@ -67,7 +103,10 @@ export function prepareTensorMemory(kernel: Kernel): void {
   prepared.set(kernel, { base, barrier });
   kernel.epilogues.push(() => {
     synchronize(kernel);
-    e.when(isFirstWarp, () => void e.asm(`tcgen05.dealloc.cta_group::1.sync.aligned.b32 $0, ${columns};`, ['r'], [base]));
+    e.when(
+      isFirstWarp,
+      () => void e.asm(`tcgen05.dealloc.cta_group::1.sync.aligned.b32 $0, ${columns};`, ['r'], [base]),
+    );
   });
 }
 
@@ -78,18 +117,36 @@ function synchronize(kernel: Kernel): void {
 }
 
 /** Row r's scales for one step are the bytes of lane r % 32, column r / 32, in each quarter of the lanes. Gives the next free column. */
-function storeScales(kernel: Kernel, tile: Tile, axis: 'm' | 'n', work: Multiplication, own: Value, first: number): number {
+function storeScales(
+  kernel: Kernel,
+  tile: Tile,
+  axis: 'm' | 'n',
+  work: Multiplication,
+  own: Value,
+  first: number,
+): number {
   const { e, plan } = kernel;
   const { k, step } = geometryOf(work.product, work.sizes);
   const [size, block] = [work.sizes[axis], work.product.scale?.block ?? step];
   const lanesOf = [...stepsOf(axis, 1, 32), ...stepsOf('-', 32, plan.threads)];
-  const registers = [...stepsOf('k', 1, step / block), ...stepsOf(axis, 32, Math.max(lanes, size)), ...stepsOf('k', step / block, k / block)];
+  const registers = [
+    ...stepsOf('k', 1, step / block),
+    ...stepsOf(axis, 32, Math.max(lanes, size)),
+    ...stepsOf('k', step / block, k / block),
+  ];
   const blocks = work.sizes.k / block;
-  const layout = axis === 'm' ? layoutOf({ registers, threads: lanesOf }, 'mk', size, blocks) : layoutOf({ registers, threads: lanesOf }, 'kn', blocks, size);
+  const layout =
+    axis === 'm'
+      ? layoutOf({ registers, threads: lanesOf }, 'mk', size, blocks)
+      : layoutOf({ registers, threads: lanesOf }, 'kn', blocks, size);
   const words = chunksOf(tile.at(layout), step / block).map((bytes) => e.resize(pack(e, bytes, 8), i32));
   chunksOf(words, scaleColumns).forEach((columns, index) => {
     const address = e.add(own, first + index * scaleColumns);
-    e.asm(`tcgen05.st.sync.aligned.32x32b.x4.b32 [$0], ${operandList(1, 4)};`, ['r', 'r', 'r', 'r', 'r'], [address, ...columns]);
+    e.asm(
+      `tcgen05.st.sync.aligned.32x32b.x4.b32 [$0], ${operandList(1, 4)};`,
+      ['r', 'r', 'r', 'r', 'r'],
+      [address, ...columns],
+    );
   });
   return first + words.length;
 }
@@ -102,10 +159,16 @@ function multiply(kernel: Kernel, work: Multiplication): Value[] {
   const { m, n, k, step, width, sumColumns } = geometryOf(product, sizes);
   const asInput = (tile: Tile): Tile => {
     const element = inputOf(tile.element, product);
-    const convert = (values: Value[]): Value => castElement(e, at(values, 0), tile.element, element, target.conversions);
-    return element === tile.element ? tile : settled(kernel, mapTiles(kernel, { shape: tile.shape, element }, [tile], convert), tile.held?.layout);
+    const convert = (values: Value[]): Value =>
+      castElement(e, at(values, 0), tile.element, element, target.conversions);
+    return element === tile.element
+      ? tile
+      : settled(kernel, mapTiles(kernel, { shape: tile.shape, element }, [tile], convert), tile.held?.layout);
   };
-  const [a, b] = [describable(kernel, asInput(work.a), 'a', [m, k]), describable(kernel, asInput(work.b), 'b', [k, n])];
+  const [a, b] = [
+    describable(kernel, asInput(work.a), 'a', [m, k]),
+    describable(kernel, asInput(work.b), 'b', [k, n]),
+  ];
   // A warp reaches only its own quarter of the lanes.
   const own = e.add(base, e.int('shl', e.and(kernel.thread, 96), 16));
   const bScales = scales[0] ? storeScales(kernel, scales[0], 'm', work, own, sumColumns) : 0;
@@ -118,26 +181,46 @@ function multiply(kernel: Kernel, work: Multiplication): Value[] {
     for (let depth = 0; depth < k; depth += step) {
       for (let row = 0; row < m; row += lanes) {
         for (let column = 0; column < n; column += width) {
-          const scalesAt = (first: number, size: number, start: number): Value => e.add(base, first + scaleColumns * ((depth / step) * Math.ceil(size / lanes) + start / lanes));
+          const scalesAt = (first: number, size: number, start: number): Value =>
+            e.add(base, first + scaleColumns * ((depth / step) * Math.ceil(size / lanes) + start / lanes));
           const extra = product.scale ? [scalesAt(sumColumns, m, row), scalesAt(bScales, n, column)] : [];
-          const operands = [e.add(base, (row / lanes) * n + column), descriptorOf(kernel, a, [], row * k + depth, 1), descriptorOf(kernel, b, [], depth * n + column, 1), e.integer(instructionDescriptor(product, width, a, b))];
+          const operands = [
+            e.add(base, (row / lanes) * n + column),
+            descriptorOf(kernel, a, [], row * k + depth, 1),
+            descriptorOf(kernel, b, [], depth * n + column, 1),
+            e.integer(instructionDescriptor(product, width, a, b)),
+          ];
           const text = `tcgen05.mma.cta_group::1.kind::${kindOf(product)} [$0], $1, $2, $3, ${product.scale ? '[$4], [$5], ' : ''}${Number(depth > 0)};`;
           e.asm(text, ['r', 'l', 'l', 'r', ...extra.map(() => 'r')], [...operands, ...extra]);
         }
       }
     }
-    e.asm('tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64 [$0];', ['r'], [barrier.address]);
+    e.asm(
+      'tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64 [$0];',
+      ['r'],
+      [barrier.address],
+    );
   });
   barrier.wait();
   e.asm('tcgen05.fence::after_thread_sync;', []);
 
-  const columnOf = ({ axis, step: size }: Bit): number => (axis === 'n' ? size : axis === 'm' && size >= lanes ? (size / lanes) * n : 0);
+  const columnOf = ({ axis, step: size }: Bit): number =>
+    axis === 'n' ? size : axis === 'm' && size >= lanes ? (size / lanes) * n : 0;
   const start = e.add(own, kernel.threadPart(spread(sums128x16, deal).threads.map(columnOf)));
   const load = `tcgen05.ld.sync.aligned.32x32b.x16.b32 ${operandList(0, 16)}, [$16];\n\ttcgen05.wait::ld.sync.aligned;`;
   const products = indicesOf({ registers: deal.repeats.map(columnOf), threads: [] }).flatMap((column) =>
-    e.asm(load, [...Array<string>(16).fill('=r'), 'r'], [e.add(start, column)], Array<typeof i32>(16).fill(i32)),
+    e.asm(
+      load,
+      [...Array<string>(16).fill('=r'), 'r'],
+      [e.add(start, column)],
+      Array<typeof i32>(16).fill(i32),
+    ),
   );
-  return products.map((value, index) => (product.a === 'i8' ? e.add(at(sums, index), value) : e.float('fadd', at(sums, index), e.cast('bitcast', value, float))));
+  return products.map((value, index) =>
+    product.a === 'i8'
+      ? e.add(at(sums, index), value)
+      : e.float('fadd', at(sums, index), e.cast('bitcast', value, float)),
+  );
 }
 
 export function tcgen05(product: Product): SharedInstruction {

@@ -28,8 +28,12 @@ export function prepareTensorCopies(kernel: Kernel): void {
 /** The parameter that holds the map. Statements that need equal maps share one. */
 function tensorMapFor(kernel: Kernel, copy: Op, box: readonly number[], { bits, panels }: SharedTile): Value {
   const [source, { parameters }] = [operand(copy, 'source'), kernel.fn.body];
-  const dynamic = sizeParameters(source, parameters).map((size) => ({ parameter: size ? parameters.indexOf(size) : 0 }));
-  const sizes = (source.type.kind === 'buffer' ? source.type.shape : []).map((size) => size ?? dynamic.shift() ?? 0);
+  const dynamic = sizeParameters(source, parameters).map((size) => ({
+    parameter: size ? parameters.indexOf(size) : 0,
+  }));
+  const sizes = (source.type.kind === 'buffer' ? source.type.shape : []).map(
+    (size) => size ?? dynamic.shift() ?? 0,
+  );
   const swizzleBytes = panels?.isSwizzled ? panels.rowBytes : 0;
   const map = { buffer: parameters.indexOf(source), elementBytes: bits / 8, sizes, box, swizzleBytes };
   const known = kernel.tensorMaps.findIndex((other) => JSON.stringify(other) === JSON.stringify(map));
@@ -48,22 +52,43 @@ export const tensorCopies: TensorCopies = {
     const shape = wholeTile(operand(copy, 'target').type)?.shape ?? [];
     const [rank, bytes, { rowBytes = 0 } = {}] = [shape.length, to.bits / 8, to.panels];
     const offsets = [at(origin, -1), ...kernel.tensor(operand(copy, 'source')).strides.slice(0, -1)];
-    if (bytes < 1 || rowBytes < alignBytes || offsets.some((offset) => ((constantOf(offset) ?? 0) * bytes) % alignBytes !== 0))
-      kernel.refuse(`"tma" needs elements of whole bytes, and rows whose lengths and starts are multiples of ${alignBytes} bytes`);
+    if (
+      bytes < 1 ||
+      rowBytes < alignBytes ||
+      offsets.some((offset) => ((constantOf(offset) ?? 0) * bytes) % alignBytes !== 0)
+    )
+      kernel.refuse(
+        `"tma" needs elements of whole bytes, and rows whose lengths and starts are multiples of ${alignBytes} bytes`,
+      );
     if (rank > mostDimensions || shape.slice(1, -1).some((size) => size > longestBoxSide))
-      kernel.refuse(`"tma" copies at most ${mostDimensions} dimensions, the inner ones no longer than ${longestBoxSide}`);
-    const box = shape.map((size, axis) => (axis === rank - 1 ? rowBytes / bytes : Math.min(size, longestBoxSide)));
+      kernel.refuse(
+        `"tma" copies at most ${mostDimensions} dimensions, the inner ones no longer than ${longestBoxSide}`,
+      );
+    const box = shape.map((size, axis) =>
+      axis === rank - 1 ? rowBytes / bytes : Math.min(size, longestBoxSide),
+    );
     const map = tensorMapFor(kernel, copy, box, to);
     const barrier = barriers.get(kernel)?.get(copy);
     const opcode = `cp.async.bulk.tensor.${rank}d.shared::cluster.global.mbarrier::complete_tx::bytes`;
-    const clamped = origin.map((start) => e.resize(e.extreme('smax', e.extreme('smin', start, 2 ** 31 - 2 ** 20), -(2 ** 30)), i32));
+    const clamped = origin.map((start) =>
+      e.resize(e.extreme('smax', e.extreme('smin', start, 2 ** 31 - 2 ** 20), -(2 ** 30)), i32),
+    );
     barrier?.startPhase(() => {
       e.asm(`mbarrier.arrive.expect_tx.shared::cta.b64 _, [$0], ${to.bytes};`, ['r'], [barrier.address]);
       for (let row = 0; row < (rank > 1 ? at(shape, 0) : 1); row += at(box, 0)) {
         for (let column = 0; column < at(shape, -1); column += at(box, -1)) {
-          const first = clamped.map((start, axis) => e.add(start, axis === rank - 1 ? column : axis === 0 ? row : 0));
-          const address = sharedOffset(e, sharedAddress(kernel, to, [], row * strideOf(shape, 0) + column).pointer);
-          e.asm(`${opcode} [$0], [$1, ${operandList(3, rank)}], [$2];`, ['r', 'l', 'r', ...first.map(() => 'r')], [address, map, barrier.address, ...first.reverse()]);
+          const first = clamped.map((start, axis) =>
+            e.add(start, axis === rank - 1 ? column : axis === 0 ? row : 0),
+          );
+          const address = sharedOffset(
+            e,
+            sharedAddress(kernel, to, [], row * strideOf(shape, 0) + column).pointer,
+          );
+          e.asm(
+            `${opcode} [$0], [$1, ${operandList(3, rank)}], [$2];`,
+            ['r', 'l', 'r', ...first.map(() => 'r')],
+            [address, map, barrier.address, ...first.reverse()],
+          );
         }
       }
     });

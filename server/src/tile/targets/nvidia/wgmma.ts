@@ -22,7 +22,8 @@ function opcodeOf(product: Product, n: number | string): string {
   return `wgmma.mma_async.sync.aligned.m64n${n}k${depthOf(product)}.${ptxTypeOf(accumulator)}.${ptxTypeOf(a, isUnsigned[0])}.${ptxTypeOf(b, isUnsigned[1])}`;
 }
 
-const widthOf = ({ repeats }: Multiplication['deal']): number => Math.min(widest, 8 * 2 ** repeats.filter(({ axis }) => axis === 'n').length);
+const widthOf = ({ repeats }: Multiplication['deal']): number =>
+  Math.min(widest, 8 * 2 ** repeats.filter(({ axis }) => axis === 'n').length);
 
 /** One piece of assembly from the fence to the wait, so that nothing touches the sums while they are in flight. */
 function multiply(kernel: Kernel, { product, sizes, deal, sums, ...operands }: Multiplication): Value[] {
@@ -31,27 +32,49 @@ function multiply(kernel: Kernel, { product, sizes, deal, sums, ...operands }: M
   const [m, n, k, width] = [sizes.m, Math.max(8, sizes.n), Math.max(step, sizes.k), widthOf(deal)];
   const [a, b] = [describable(kernel, operands.a, 'a', [m, k]), describable(kernel, operands.b, 'b', [k, n])];
   for (const { shared } of [a, b]) kernel.touch(shared.extent, false);
-  const starts = { registers: deal.repeats.slice(Math.log2(width / 8)), threads: [...sums64x8.threads.map(() => copy), ...deal.waves] };
+  const starts = {
+    registers: deal.repeats.slice(Math.log2(width / 8)),
+    threads: [...sums64x8.threads.map(() => copy), ...deal.waves],
+  };
   const [aStarts, bStarts] = [layoutOf(starts, 'mk', m, k), layoutOf(starts, 'kn', k, n)];
 
   const isHalf = product.accumulator === 'f16';
   const words = isHalf ? packWords(e, sums, 16) : sums;
   const pieces = chunksOf(words, words.length / 2 ** starts.registers.length);
-  const suffix = product.a === 'i8' ? '' : storedBitsOf(product.a) === 16 ? `, 1, 1, ${Number(a.isTransposed)}, ${Number(b.isTransposed)}` : ', 1, 1';
+  const suffix =
+    product.a === 'i8'
+      ? ''
+      : storedBitsOf(product.a) === 16
+        ? `, 1, 1, ${Number(a.isTransposed)}, ${Number(b.isTransposed)}`
+        : ', 1, 1';
   const descriptors: Value[] = [];
-  const named = (descriptor: Value): string => `$${2 * words.length + (descriptors.includes(descriptor) ? descriptors.indexOf(descriptor) : descriptors.push(descriptor) - 1)}`;
+  const named = (descriptor: Value): string =>
+    `$${2 * words.length + (descriptors.includes(descriptor) ? descriptors.indexOf(descriptor) : descriptors.push(descriptor) - 1)}`;
   const lines = ['wgmma.fence.sync.aligned;'];
   for (let depth = 0; depth < k; depth += step) {
     pieces.forEach(({ length }, piece) => {
       const left = named(descriptorOf(kernel, a, aStarts.threads, at(indicesOf(aStarts), piece) + depth));
-      const right = named(descriptorOf(kernel, b, bStarts.threads, at(indicesOf(bStarts), piece) + depth * n));
-      lines.push(`${opcodeOf(product, width)} ${operandList(piece * length, length)}, ${left}, ${right}, 1${suffix};`);
+      const right = named(
+        descriptorOf(kernel, b, bStarts.threads, at(indicesOf(bStarts), piece) + depth * n),
+      );
+      lines.push(
+        `${opcodeOf(product, width)} ${operandList(piece * length, length)}, ${left}, ${right}, 1${suffix};`,
+      );
     });
   }
   lines.push('wgmma.commit_group.sync.aligned;', 'wgmma.wait_group.sync.aligned 0;');
   const output = product.accumulator === 'f32' ? '=f' : '=r';
-  const constraints = [...words.map(() => output), ...words.map((_, index) => String(index)), ...descriptors.map(() => 'l')];
-  const results = e.asm(lines.join('\n\t'), constraints, [...words, ...descriptors], words.map(({ type }) => type));
+  const constraints = [
+    ...words.map(() => output),
+    ...words.map((_, index) => String(index)),
+    ...descriptors.map(() => 'l'),
+  ];
+  const results = e.asm(
+    lines.join('\n\t'),
+    constraints,
+    [...words, ...descriptors],
+    words.map(({ type }) => type),
+  );
   return isHalf ? results.flatMap((word) => unpack(e, word, half, 16)) : results;
 }
 

@@ -20,22 +20,37 @@ export function wmma(product: Product): SharedInstruction {
   const { a: input, accumulator, isUnsigned } = product;
   const c = fragment(input === 'f64' ? 'n1' : 'n1 m8 n8', 'n2 n4 m1 m2 m4');
   const [side, step] = [sizeAlong(c, 'm'), input === 'f64' ? 4 : input === 'tf32' ? 8 : 16];
-  const [prefix, type, sum] = [`wmma.m${side}n${side}k${step}`, ptxTypeOf(input, isUnsigned[0]), ptxTypeOf(accumulator)];
+  const [prefix, type, sum] = [
+    `wmma.m${side}n${side}k${step}`,
+    ptxTypeOf(input, isUnsigned[0]),
+    ptxTypeOf(accumulator),
+  ];
 
   function multiply(kernel: Kernel, { sizes, deal, sums, a, b }: Multiplication): Value[] {
     const { e } = kernel;
     const bits = storedBitsOf(input);
     const [m, n, k] = [Math.max(side, sizes.m), Math.max(side, sizes.n), Math.max(step, sizes.k)];
-    const sized = (tile: Tile, rows: number, columns: number): number[] => [...tile.shape.slice(0, -2), rows, columns];
+    const sized = (tile: Tile, rows: number, columns: number): number[] => [
+      ...tile.shape.slice(0, -2),
+      rows,
+      columns,
+    ];
     // Strips one fragment wide keep every fragment aligned, and need no stride but their own.
     const strips = (shape: readonly number[], width: number, each: number): ReturnType<typeof rowMajor> => {
       const [plain, inRow, columns] = [rowMajor(shape, each), Math.log2(width), Math.log2(at(shape, -1))];
       const rowBits = plain.places.length - columns;
-      const places = plain.places.map((_, bit) => 2 ** (bit < inRow ? bit : bit < columns ? bit + rowBits : bit - columns + inRow));
+      const places = plain.places.map(
+        (_, bit) => 2 ** (bit < inRow ? bit : bit < columns ? bit + rowBits : bit - columns + inRow),
+      );
       return { ...plain, places, align: leastRowBytes };
     };
     const staged = (tile: Tile, shape: readonly number[], depth: number, width: number): SharedTile => {
-      const { shared } = stage(kernel, enlarged(kernel, tile, shape, shape.length + depth), shape.length - 1, strips(shape, width, bits));
+      const { shared } = stage(
+        kernel,
+        enlarged(kernel, tile, shape, shape.length + depth),
+        shape.length - 1,
+        strips(shape, width, bits),
+      );
       return shared ?? kernel.refuse('this operand cannot be staged');
     };
     const [left, right] = [staged(a, sized(a, m, k), -1, step), staged(b, sized(b, k, n), -2, side)];
@@ -45,23 +60,60 @@ export function wmma(product: Product): SharedInstruction {
     kernel.touch(results.extent, true);
 
     const starts = { registers: deal.repeats, threads: [...c.threads.map(() => copy), ...deal.waves] };
-    const [aStarts, bStarts, cStarts] = [layoutOf(starts, 'mk', m, k), layoutOf(starts, 'kn', k, n), layoutOf(starts, 'mn', m, n)];
+    const [aStarts, bStarts, cStarts] = [
+      layoutOf(starts, 'mk', m, k),
+      layoutOf(starts, 'kn', k, n),
+      layoutOf(starts, 'mn', m, n),
+    ];
     const pointer = (tile: SharedTile, layout: Layout, repeat: number, more = 0): Value =>
       sharedAddress(kernel, tile, layout.threads, at(indicesOf(layout), repeat) + more).pointer;
     const zero = accumulator === 'f16' ? e.integer(0) : e.fromBits(0n, kernel.typeOf(accumulator));
     indicesOf(cStarts).forEach((_, repeat) => {
       let d = Array<Value>(2 ** c.registers.length / (accumulator === 'f16' ? 2 : 1)).fill(zero);
       for (let depth = 0; depth < k; depth += step) {
-        const x = nvvm(e, `${prefix}.load.a.row.stride.${type}.p3`, pointer(left, aStarts, repeat, depth), step);
-        const y = nvvm(e, `${prefix}.load.b.row.stride.${type}.p3`, pointer(right, bStarts, repeat, depth * n), side);
+        const x = nvvm(
+          e,
+          `${prefix}.load.a.row.stride.${type}.p3`,
+          pointer(left, aStarts, repeat, depth),
+          step,
+        );
+        const y = nvvm(
+          e,
+          `${prefix}.load.b.row.stride.${type}.p3`,
+          pointer(right, bStarts, repeat, depth * n),
+          side,
+        );
         d = nvvm(e, `${prefix}.mma.row.row.${input === 'f16' ? `${sum}.${sum}` : type}`, ...x, ...y, ...d);
       }
-      const owner = kernel.isOwner({ registers: [], threads: cStarts.threads.map((bit, position) => (position < c.threads.length ? 1 : bit)) });
-      e.when(owner, () => void nvvm(e, `${prefix}.store.d.row.stride.${sum}.p3`, pointer(results, cStarts, repeat), ...d, side));
+      const owner = kernel.isOwner({
+        registers: [],
+        threads: cStarts.threads.map((bit, position) => (position < c.threads.length ? 1 : bit)),
+      });
+      e.when(
+        owner,
+        () =>
+          void nvvm(
+            e,
+            `${prefix}.store.d.row.stride.${sum}.p3`,
+            pointer(results, cStarts, repeat),
+            ...d,
+            side,
+          ),
+      );
     });
-    const products = sharedTile(kernel, { shape, element: accumulator }, results).at(layoutOf(spread(c, deal), 'mn', m, n));
-    return products.map((value, index) => (accumulator === 'i32' ? e.add(at(sums, index), value) : e.float('fadd', at(sums, index), value)));
+    const products = sharedTile(kernel, { shape, element: accumulator }, results).at(
+      layoutOf(spread(c, deal), 'mn', m, n),
+    );
+    return products.map((value, index) =>
+      accumulator === 'i32' ? e.add(at(sums, index), value) : e.float('fadd', at(sums, index), value),
+    );
   }
 
-  return { kind: 'shared', name: `wmma.mma.sync.aligned.row.row.m${side}n${side}k${step}, ${type} into ${sum}`, c, needsKMajor: false, multiply };
+  return {
+    kind: 'shared',
+    name: `wmma.mma.sync.aligned.row.row.m${side}n${side}k${step}, ${type} into ${sum}`,
+    c,
+    needsKMajor: false,
+    multiply,
+  };
 }

@@ -1,0 +1,171 @@
+import { at, getOrCreate } from '../base/collections';
+import { errorAt, FindingError, toDiagnostics, type Finding } from '../base/diagnostic';
+import { Cancelled, UsageError } from '../base/errors';
+import type { Span } from '../base/span';
+import { defaultGpu } from '../target/gpus';
+import { lowerKernel, moduleOf, type LaunchPlan, type LoweredKernel } from '../tile/lower';
+import type { TileFunction } from '../tile/model/program';
+import { checkFunction } from '../tile/rules';
+import { targetOf } from '../tile/targets';
+import type { Target } from '../tile/targets/target';
+import type { PtxAnswer, PtxOptions } from './answers';
+import type { Translatable } from './optimization';
+import { compileIr, type Compilation } from './pipeline';
+import type { TileSnapshot } from './tile-snapshot';
+
+export interface LoweredFile extends Translatable {
+  /** By kernel. */
+  readonly launches: ReadonlyMap<string, LaunchPlan>;
+}
+
+/** A hazard or a missing rank leaves code that can be translated. */
+const harmlessCodes: readonly string[] = ['async-copy-hazard', 'collective-participation'];
+
+const lowered = new WeakMap<TileFunction, Map<Target, LoweredKernel | Finding>>();
+
+/** A bug in the compiler costs one diagnostic, not the process. */
+function guarded<T>(span: Span, work: () => T): T | Finding {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Cancelled || error instanceof UsageError) throw error;
+    return error instanceof FindingError
+      ? error.finding
+      : errorAt(span, 'internal-error', `Warplens failed to compile this: ${String(error)}`);
+  }
+}
+
+function lowerOnce(fn: TileFunction, target: Target): LoweredKernel | Finding {
+  return getOrCreate(
+    getOrCreate(lowered, fn, () => new Map<Target, LoweredKernel | Finding>()),
+    target,
+    () => guarded(fn.nameSpan, () => lowerKernel(fn, target)),
+  );
+}
+
+/** Why a function cannot be lowered, by what is wrong in its text. */
+export function obstaclesIn(fn: TileFunction, { chip }: Pick<Target, 'chip'>): Finding[] {
+  const findings = checkFunction(fn, chip);
+  if (fn.role === 'foreign') return findings.map((finding) => ({ ...finding, severity: 'error' }));
+  if (fn.role === 'fragment')
+    return [
+      errorAt(
+        fn.span,
+        'backend-gap',
+        'statements outside a function are checked, but not compiled; put them in a kernel',
+      ),
+    ];
+  return findings.filter(({ severity, code }) => severity === 'error' && !harmlessCodes.includes(code));
+}
+
+function functionsToCompile({ program }: TileSnapshot, kernel: string | undefined): TileFunction[] {
+  const { functions } = program;
+  if (kernel === undefined) return [...functions];
+  const found = functions.find(({ name, role }) => name === kernel && role !== 'function');
+  if (found) return [found];
+  const names = functions.filter(({ role }) => role === 'kernel').map(({ name }) => name);
+  const choices =
+    names.length > 0
+      ? `the kernels are ${names.slice(0, 20).join(', ')}${names.length > 20 ? ', …' : ''}`
+      : 'this file has none';
+  throw new UsageError(`no kernel is named \`${kernel}\`; ${choices}`);
+}
+
+function clashes(kernels: readonly TileFunction[]): Finding[] {
+  const first = new Map<string, TileFunction>();
+  return kernels.flatMap((fn) =>
+    getOrCreate(first, fn.name, () => fn) === fn
+      ? []
+      : errorAt(
+          fn.nameSpan,
+          'duplicate-definition',
+          `one PTX module cannot hold two kernels named @${fn.name}`,
+        ),
+  );
+}
+
+/** With `kernel`, a mistake in another function stops nothing. */
+export function lowerFile(snapshot: TileSnapshot, options: PtxOptions): LoweredFile {
+  const functions = functionsToCompile(snapshot, options.kernel);
+  const kernels = functions.filter(({ role }) => role === 'kernel');
+  const chip = snapshot.chipFor(kernels, options);
+  const [gpu, target] = [chip.gpu ?? defaultGpu, chip.gpu && targetOf(chip)];
+  const refuse = (findings: readonly Finding[]): LoweredFile => ({
+    gpu,
+    module: undefined,
+    findings,
+    launches: new Map(),
+  });
+  if (!target)
+    return refuse([
+      errorAt(
+        functions[0]?.nameSpan ?? snapshot.top,
+        'backend-gap',
+        `PTX is for NVIDIA's GPUs, and the target is ${chip.name}`,
+      ),
+    ]);
+  const obstacles = [
+    ...(options.kernel === undefined ? snapshot.program.findings : []),
+    ...functions.flatMap((fn) => obstaclesIn(fn, target)),
+    ...clashes(kernels),
+  ];
+  if (obstacles.length > 0) return refuse(obstacles);
+  const outcomes = kernels.map((fn) => {
+    if (options.isCancelled?.()) throw new Cancelled();
+    return lowerOnce(fn, target);
+  });
+  const done = outcomes.filter((outcome) => 'launch' in outcome);
+  if (done.length < outcomes.length) return refuse(outcomes.filter((outcome) => 'code' in outcome));
+  return {
+    gpu,
+    module: moduleOf(done, target),
+    findings: [],
+    launches: new Map(done.map(({ launch }, index) => [at(kernels, index).name, launch])),
+  };
+}
+
+/** What a host must know that the PTX does not say. */
+function launchNotes({ threads, dynamicSharedBytes, tensorMaps }: LaunchPlan): string[] {
+  const maps = tensorMaps.map(({ buffer, elementBytes, sizes, box, swizzleBytes }) => {
+    const named = sizes.map((size) => (typeof size === 'number' ? size : `argument ${size.parameter}`));
+    return `// Then pass a tensor map of argument ${buffer}, innermost first: sizes [${named.reverse().join(', ')}], box [${box.toReversed().join(', ')}], ${elementBytes}-byte elements, swizzle ${swizzleBytes}.`;
+  });
+  return [
+    `// Launch with blocks of ${threads} threads${dynamicSharedBytes > 0 ? ` and ${dynamicSharedBytes} bytes of dynamic shared memory` : ''}.`,
+    ...maps,
+  ];
+}
+
+function withLaunchNotes(
+  { ptx, origins }: Compilation,
+  launches: LoweredFile['launches'],
+): Pick<PtxAnswer, 'ptx' | 'sourceLines'> {
+  const lines = (ptx?.slice(0, -1).split('\n') ?? []).flatMap((text, index) => {
+    const [launch, span] = [
+      launches.get(/^(?:\.\w+ )*\.entry ([\w$]+)/.exec(text)?.[1] ?? ''),
+      origins[index],
+    ];
+    const source = span ? span.anchor.positionAt(span.start).line : null;
+    return [...(launch ? launchNotes(launch) : []), text].map((line) => ({ line, source }));
+  });
+  return {
+    ptx: ptx && `${lines.map(({ line }) => line).join('\n')}\n`,
+    sourceLines: lines.map(({ source }) => source),
+  };
+}
+
+export function compileTiles(snapshot: TileSnapshot, options: PtxOptions): PtxAnswer {
+  const { gpu, module, findings, launches } = lowerFile(snapshot, options);
+  const refusal = (reasons: readonly Finding[]): Compilation => ({
+    ptx: undefined,
+    origins: [],
+    findings: [...reasons],
+  });
+  const outcome = module ? guarded(snapshot.top, () => compileIr(module, gpu, options)) : refusal(findings);
+  const compilation = 'code' in outcome ? refusal([outcome]) : outcome;
+  return {
+    ...withLaunchNotes(compilation, launches),
+    arch: gpu.name,
+    diagnostics: toDiagnostics(compilation.findings),
+  };
+}

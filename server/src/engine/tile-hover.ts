@@ -1,0 +1,139 @@
+import { at, getOrCreate } from '../base/collections';
+import { rangeOf, type Position, type Span } from '../base/span';
+import type { Section } from '../syntax/section';
+import { axisBits, type Layout } from '../tile/layout/layout';
+import type { Arrangement } from '../tile/layout/shared';
+import { storedBitsOf } from '../tile/model/elements';
+import { wholeTile } from '../tile/model/operations';
+import { opsIn, type Op, type TileFunction, type TileValue } from '../tile/model/program';
+import { countOf, shapeText, typeText, type TileType } from '../tile/model/types';
+import type { MultiplyPlan } from '../tile/plan/multiplies';
+import { planKernel, type Plan } from '../tile/plan/plan';
+import { targetOf } from '../tile/targets';
+import type { Target } from '../tile/targets/target';
+import type { HoverAnswer, TargetOptions } from './answers';
+import { code } from './hover';
+import { obstaclesIn } from './tile-compile';
+import type { TileSnapshot } from './tile-snapshot';
+
+const plans = new WeakMap<TileFunction, Map<Target, Plan>>();
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+function describeLayout(
+  { shape, element }: TileType,
+  { registers, threads }: Layout,
+  { chip }: Target,
+): string {
+  const laneBits = Math.log2(chip.waveSize);
+  const extent = (bits: readonly number[]): string =>
+    shapeText(shape.map((_, axis) => 2 ** axisBits(shape, axis).filter((bit) => bits.includes(bit)).length));
+  const [elements, copies] = [2 ** registers.length, 2 ** threads.filter((bit) => bit === 0).length];
+  const cost =
+    element === 'i1'
+      ? counted(elements, 'predicate')
+      : counted(Math.ceil((elements * Math.max(8, storedBitsOf(element))) / 32), 'register');
+  const spread = `${extent(threads.slice(laneBits))} warps, each of ${extent(threads.slice(0, laneBits))} lanes, each with ${extent(registers)} elements`;
+  return `Layout: ${spread}${copies > 1 ? `; ${copies} threads hold each element` : ''}.\n\n**${cost}** per thread.`;
+}
+
+function describeArrangement({ panels, bytes }: Arrangement): string {
+  const rows = panels
+    ? `, in rows of ${panels.rowBytes} bytes along axis ${panels.axis}${panels.isSwizzled ? ', swizzled' : ''}`
+    : '';
+  return `${bytes} bytes of shared memory${rows}`;
+}
+
+function describeMultiply({ instruction, deal, product }: MultiplyPlan, { chip }: Target): string {
+  const sum =
+    instruction?.sumsIn ?? (!instruction && product.accumulator === 'f16' ? 'f32' : product.accumulator);
+  const how = instruction
+    ? code(instruction.nameFor?.(deal) ?? instruction.name)
+    : 'a loop of multiply-adds, with no tensor core';
+  const widening = instruction?.widensTo
+    ? `, after its operands are ${product.scale ? 'scaled and ' : ''}widened to ${instruction.widensTo}`
+    : '';
+  return `On ${chip.name} this multiply is ${how}${widening}. It accumulates in **${sum}**.`;
+}
+
+function describeValue(value: TileValue, plan: Plan, target: Target): string[] {
+  const { type, definition } = value;
+  if (type.kind === 'buffer' && type.isShared) {
+    const [arrangement, count] = [plan.buffers.get(value), countOf(wholeTile(type)?.shape ?? [])];
+    return [
+      `${arrangement ? describeArrangement(arrangement) : `${(count * storedBitsOf(type.element)) / 8} bytes of shared memory, row-major`}.`,
+    ];
+  }
+  if (type.kind !== 'tile' || type.shape.length === 0)
+    return type.kind === 'tile' ? ['A scalar, the same in every thread.'] : [];
+  const [placement, multiply] = [plan.placements.get(value), definition && plan.multiplies.get(definition)];
+  if (placement)
+    return [
+      describeLayout(type, placement.layout, target),
+      ...(multiply ? [describeMultiply(multiply, target)] : []),
+    ];
+  for (const { loads, stages } of plan.pipelines.values()) {
+    const arrangement = definition && loads.get(definition);
+    if (arrangement)
+      return [
+        `Copied ahead of its multiply into one of ${stages} stages, each ${describeArrangement(arrangement)}. It takes no registers of its own.`,
+      ];
+  }
+  return ['Computed where it is used, in the layout that is needed there. It takes no registers of its own.'];
+}
+
+/** The name of an op within its statement. */
+function nameSpan({ span, written }: Op, { text }: Section): Span {
+  const statement = text.slice(span.start, span.end);
+  const start =
+    span.start + statement.indexOf(written, statement.startsWith('%') ? statement.indexOf('=') : 0);
+  return { ...span, start, end: start + written.length };
+}
+
+/** Tells of the plan only, so that it never compiles. */
+export function tileHover(
+  snapshot: TileSnapshot,
+  section: Section,
+  position: Position,
+  options: TargetOptions,
+): HoverAnswer | undefined {
+  const offset = section.offsetAt(position);
+  const holds = ({ anchor, start, end }: Span): boolean =>
+    anchor === section && start <= offset && offset <= end;
+  const fn = snapshot.program.functions.find(
+    ({ span, role, mentions }) =>
+      holds(span) || (role === 'fragment' && mentions.some((mention) => holds(mention.span))),
+  );
+  if (!fn) return undefined;
+  const target = targetOf(snapshot.chipFor([fn], options));
+  const isSound = target && fn.role === 'kernel' && obstaclesIn(fn, target).length === 0;
+  const plan =
+    isSound &&
+    getOrCreate(
+      getOrCreate(plans, fn, () => new Map<Target, Plan>()),
+      target,
+      () => planKernel(fn, target),
+    );
+  const answer = (span: Span, paragraphs: readonly string[]): HoverAnswer => ({
+    range: rangeOf(span),
+    markdown: paragraphs.join('\n\n'),
+  });
+
+  const mention = fn.mentions.find(({ span }) => holds(span));
+  if (mention && mention.value.type.kind !== 'unknown') {
+    const { value, span } = mention;
+    return answer(span, [
+      `${code(value.name)}: ${code(typeText(value.type, fn.dialect))}`,
+      ...(plan ? describeValue(value, plan, target) : []),
+    ]);
+  }
+  if (!plan) return undefined;
+  if (holds(fn.nameSpan)) {
+    const text = `A kernel of ${counted(plan.threads / target.chip.waveSize, 'warp')} (${plan.threads} threads) on ${target.chip.name}.`;
+    return { ...answer(fn.nameSpan, [code(`@${fn.name}`), text]), subject: { kernel: fn.name } };
+  }
+  const op = opsIn(fn.body).find((each) => holds(each.span) && holds(nameSpan(each, section)));
+  return op && plan.multiplies.has(op)
+    ? answer(nameSpan(op, section), describeValue(at(op.results, 0), plan, target).reverse())
+    : undefined;
+}
