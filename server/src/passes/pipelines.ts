@@ -30,6 +30,7 @@ import { eliminateDeadStores } from './scalar/dse';
 import { eliminateCommonValues, numberValuesAndLoads } from './scalar/gvn';
 import { layOutBlocks } from './scalar/layout';
 import { lowerMemcpy } from './scalar/lower-memcpy';
+import { pairDivisions } from './scalar/pair-divisions';
 import { promoteAllocas } from './scalar/promote';
 import { reassociate } from './scalar/reassociate';
 import { propagateConstants } from './scalar/sccp';
@@ -109,6 +110,7 @@ const lower: readonly FunctionStep[] = [
   ]),
   vectorizeAccesses,
   splitOffsets,
+  pairDivisions,
   combineInstructions,
   eliminateCommonValues,
   hoistInvariants,

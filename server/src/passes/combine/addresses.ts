@@ -4,7 +4,7 @@ import { at } from '../../base/collections';
 import { flagsOf } from '../../ir/flags';
 import type { Instruction } from '../../ir/instructions';
 import { definedBy, firstOf, hasOneUse, integerOf, secondOf } from '../../ir/matching';
-import { i8 } from '../../ir/types';
+import { i32, i64, i8 } from '../../ir/types';
 import type { Value } from '../../ir/values';
 import { inBounds } from '../rewriting/emitter';
 import { extensionIn } from './casts';
@@ -62,7 +62,11 @@ const narrowIndex: Rule = (address, { code }) => {
   const step = addressStepOf(address);
   const extension = step && extensionIn(step.index);
   const source = extension && firstOf(extension);
-  if (!step || !extension || source?.type.kind !== 'integer' || source.type.bits < 32) return undefined;
+  if (!step || !extension || source?.type.kind !== 'integer') return undefined;
+  if (source.type.bits < 32)
+    return extension.type === i64 && hasOneUse(extension) && step.scale > 1
+      ? code.indexed(step.source, code.cast(extension.opcode, source, i32), step.scale, address.flags)
+      : undefined;
   const isSigned = extension.opcode === 'sext' || extension.flags.has('nneg');
   return isSigned ? code.indexed(step.source, source, step.scale, address.flags) : undefined;
 };

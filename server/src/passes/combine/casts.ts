@@ -25,8 +25,8 @@ const extendTruncated: Rule = (extension, { code, known, bits }) => {
   const opcode = extension.opcode as 'zext' | 'sext';
   const losesNothing = opcode === 'sext' ? fits(kept, min, max) : min >= 0n && max <= maskOf(kept);
   if (losesNothing) return code.resize(source, extension.type, opcode);
-  const isMask = opcode === 'zext' && source.type === extension.type && kept < 32;
-  return isMask ? code.binary('and', source, maskOf(kept)) : undefined;
+  const isMask = opcode === 'zext' && kept < 32 && (source.type === extension.type || hasOneUse(cut));
+  return isMask ? code.resize(code.binary('and', source, maskOf(kept)), extension.type, 'zext') : undefined;
 };
 
 /** One spelling for both, which says that either would do. */

@@ -16,6 +16,7 @@ import { castRules } from './casts';
 import { choiceRules } from './choices';
 import { comparisonRules } from './comparisons';
 import { floatRules } from './floats';
+import { intrinsicRules } from './intrinsics';
 import { memoryRules } from './memory';
 import type { Rule } from './rule';
 
@@ -29,6 +30,7 @@ const families = [
   addressRules,
   aggregateRules,
   memoryRules,
+  intrinsicRules,
 ];
 const rulesByOpcode = new Map<Opcode, readonly Rule[]>();
 const rulesFor = (opcode: Opcode): readonly Rule[] => families.flatMap((family) => family[opcode] ?? []);
@@ -98,7 +100,7 @@ class Combiner {
     if (rules.length === 0) return undefined;
     const made: Instruction[] = [];
     const code = new Emitter(module, instruction, instruction, (added) => made.push(added));
-    const site = { module, known, code, bits: type.kind === 'integer' ? type.bits : 0 };
+    const site = { fn: this.context.fn, module, known, code, bits: type.kind === 'integer' ? type.bits : 0 };
     for (const rule of rules) {
       const result = rule(instruction, site);
       if (!result) continue;

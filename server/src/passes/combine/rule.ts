@@ -1,10 +1,12 @@
 import type { KnownValues } from '../../analysis/integers/known-values';
 import type { Instruction, Opcode } from '../../ir/instructions';
+import type { IrFunction } from '../../ir/module';
 import type { Value } from '../../ir/values';
 import type { Emitter } from '../rewriting/emitter';
 import type { Workspace } from '../workspace';
 
 export interface Site {
+  readonly fn: IrFunction;
   readonly module: Workspace;
   readonly known: KnownValues;
   /** It puts code before the instruction at hand. */

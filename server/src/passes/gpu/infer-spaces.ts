@@ -64,7 +64,6 @@ function withSpecificArguments(call: Call, { module }: FunctionContext): Value |
   const [intrinsic, isRange] = [intrinsicCalledBy(call), isRangeIntrinsic(call)];
   const old = argumentsOf(call);
   if (!intrinsic?.overloaded || (isRange ? old.length !== 4 : !intrinsic.matrixAccess)) return undefined;
-  if (!isRange && intrinsic.signature?.parameters[0] !== 'p') return undefined;
   const values = old.map((argument, index) => {
     const source = specificSourceOf(argument);
     const space = source && spaceOf(source.type);

@@ -13,7 +13,7 @@ import { tryTrips } from './trial';
 
 const name = 'loop-unroll-full';
 /** By level. */
-const mostSize = [0, 40, 150, 300];
+const mostSize = [0, 40, 250, 400];
 export const mostSizeOnRequest = 16384;
 /** An array that is no longer indexed at run time moves from local memory to registers. */
 const stackBonus = 3;

@@ -30,7 +30,7 @@ import { mostSizeOnRequest } from './unroll-fully';
 const name = 'loop-unroll';
 /** By level. */
 const mostSize = [0, 0, 37, 75];
-const mostCopies = 8;
+const [leastCopies, mostCopies] = [4, 8];
 /** The counter and the test, which are not copied. */
 const overhead = 2;
 
@@ -115,6 +115,14 @@ function unroll(loop: SimpleLoop, context: FunctionContext): boolean {
     ((typeof request === 'number' ? mostSizeOnRequest : at(mostSize, module.settings.level)) - overhead) /
     body;
   if (fitting < 2 || (callsOut && request === undefined)) return refuse('its trips would be too much code');
+
+  // Counting the trips first pays only for many copies, and a loop that threads share by stride has few trips.
+  const isKnown = exit.counter.start.kind === 'integer' && exit.bound.kind === 'integer';
+  const isStrided =
+    exit.counter.start.kind === 'instruction' &&
+    exit.bound.type.kind === 'integer' &&
+    exit.counter.step ** 2n > 1n;
+  if (request === undefined && !isKnown && (isStrided || fitting < leastCopies)) return false;
 
   // What this emits is dead if the loop stays as it is.
   const { instructions: before } = loop.preheader;

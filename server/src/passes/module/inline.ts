@@ -1,4 +1,5 @@
 import { referencesOf } from '../../analysis/references';
+import { flushesSubnormals } from '../../analysis/subnormals';
 import { at, getOrCreate } from '../../base/collections';
 import { argumentsOf, calleeName, isCall, type Call } from '../../ir/instructions';
 import { instructionsOf, isKernel, type IrFunction } from '../../ir/module';
@@ -27,11 +28,6 @@ interface Callee {
   /** Why no call of it can be inlined. */
   readonly obstacle: string | undefined;
 }
-
-const denormalMode = ({ attributes }: IrFunction): boolean =>
-  (attributes.get('denormal-fp-math-f32') ?? attributes.get('denormal-fp-math'))?.value?.startsWith(
-    'preserve-sign',
-  ) ?? attributes.get('nvptx-f32ftz')?.value === 'true';
 
 function obstacleIn(callee: IrFunction, module: Workspace): string | undefined {
   if (callee.attributes.has('noinline')) return 'it is marked `noinline`';
@@ -87,7 +83,7 @@ function inlineCalls(caller: FunctionContext): boolean {
     else if (call.attributes.has('noinline')) reason ??= 'the call is marked `noinline`';
     else if (callee.type !== call.functionType || call.bundles.length > 0)
       reason ??= 'the call does not match its type';
-    else if (!isLibrary && !isWanted && denormalMode(callee) !== denormalMode(fn))
+    else if (!isLibrary && !isWanted && flushesSubnormals(callee) !== flushesSubnormals(fn))
       reason ??= 'it treats subnormal floats differently';
     else if (own.size > 8 && size + own.size > mostCallerSize) reason ??= 'this function has grown too large';
     else if (!isWanted && own.size > limit && !(own.size <= mostSizeToMove && isCalledOnce(callee, module)))

@@ -1,0 +1,80 @@
+; No pass drops a side effect in divergent code, or lets the other threads perform it.
+; run: -O2
+; run: -O3
+; run: each pass
+target triple = "nvptx64-nvidia-cuda"
+
+@flag = addrspace(3) global i32 undef
+declare i32 @vprintf(ptr, ptr)
+
+; order br i1 < store i32 1 < atomicrmw < vprintf < load volatile < asm sideeffect < llvm.trap
+define ptx_kernel void @one_thread(ptr %out, ptr %count, ptr %format) {
+entry:
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %first = icmp eq i32 %t, 0
+  br i1 %first, label %work, label %end
+work:
+  store i32 1, ptr addrspace(3) @flag
+  %old = atomicrmw add ptr %count, i32 1 monotonic
+  %printed = call i32 @vprintf(ptr %format, ptr null)
+  %ignored = load volatile i32, ptr %out
+  call void asm sideeffect "pmevent 1;", ""()
+  call void @llvm.trap()
+  unreachable
+end:
+  ret void
+}
+
+; Only some threads overwrite the first store.
+; 2× store i32
+define ptx_kernel void @partly_overwritten(ptr %out) {
+entry:
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %own = getelementptr i32, ptr %out, i32 %t
+  store i32 1, ptr %own
+  %low = icmp ult i32 %t, 4
+  br i1 %low, label %again, label %end
+again:
+  store i32 2, ptr %own
+  br label %end
+end:
+  ret void
+}
+
+; A thread that never stores must not store after the loop either.
+; 1× store i32
+; order phi < br i1 < store i32 < br i1
+define ptx_kernel void @sometimes_stored(ptr noalias %out, i32 %n) {
+entry:
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %mine = icmp eq i32 %i, %t
+  br i1 %mine, label %write, label %latch
+write:
+  store i32 %i, ptr %out
+  br label %latch
+latch:
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %end, !llvm.loop !0
+end:
+  ret void
+}
+
+; order phi < br i1
+define void @may_never_end(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 1, %entry ], [ %next, %loop ]
+  %next = mul i32 %i, 3
+  %more = icmp ne i32 %next, %n
+  br i1 %more, label %loop, label %end
+end:
+  ret void
+}
+
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.unroll.disable"}
