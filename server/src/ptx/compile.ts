@@ -10,12 +10,14 @@ import { translateAlias, translateFunction } from './functions';
 import { printModule } from './module-printer';
 import { isDefinition, isModuleLocal, Names } from './names';
 import { refuse } from './refusal';
+import { defaultScheduling, type SchedulingOptions } from './scheduling/strategies';
+import { SourceLocations } from './source-locations';
 import { Target } from './target';
 import { globalsNamedIn, inlineAsmVersion } from './select/inline-asm';
 import type { AllocationOptions, Translation, Unit } from './unit';
 import { translateVariable } from './variables';
 
-interface CompileOptions {
+interface CompileOptions extends SchedulingOptions {
   readonly gpu: Gpu;
   /** Compile only this function and what it reaches. */
   readonly kernel?: string;
@@ -63,11 +65,11 @@ function translate(unit: Unit, global: Global): Translation {
 /** Translates well-formed IR to PTX. The module is only read. */
 export function compileModule(
   module: Module,
-  { gpu, kernel, allocation, isCancelled }: CompileOptions,
+  { gpu, kernel, allocation, scheduler, postScheduler, isCancelled }: CompileOptions,
 ): Compilation {
   // Today's ptxas has no 32-bit mode. Selection refuses the code that could tell the difference.
   const layout = module.layout.pointerBits(AddressSpace.Generic) === 64 ? module.layout : new DataLayout();
-  const unit: Unit = { module, layout, names: new Names(module), target: new Target(gpu), allocation };
+  const unit: Unit = { module, layout, names: new Names(module), target: new Target(gpu), locations: new SourceLocations(module), scheduling: {scheduler: scheduler ?? defaultScheduling.scheduler, postScheduler: postScheduler ?? defaultScheduling.postScheduler}, allocation };
   const findings: Finding[] = [];
   const attempt = <T>(work: () => T): T | undefined => {
     try {

@@ -4,10 +4,15 @@ import { linkedValueOf } from './constant-addresses';
 import { removeDeadCode } from './dead-code';
 import { shortenJumps } from './jumps';
 import { isDefinition, linkageDirective } from './names';
+import { combine } from './patterns/combine';
 import { eliminatePhis } from './phi-elimination';
+import { predicate } from './predication';
 import { printBody } from './printer';
 import { refuse } from './refusal';
+import { schedule } from './scheduling/schedule';
+import { earlyStrategies, lateStrategies } from './scheduling/strategies';
 import { selectFunction } from './select/function';
+import { shareSteps } from './sharing';
 import { printHeader } from './signatures';
 import type { Translation, Unit } from './unit';
 
@@ -18,10 +23,17 @@ export function translateFunction(unit: Unit, fn: IrFunction): Translation {
   const header = printHeader(unit, fn, { isPrototype: false });
   const { machine, references } = selectFunction(unit, fn);
   removeDeadCode(machine);
+  shareSteps(machine);
+  combine(machine, unit.target.gpu);
+  removeDeadCode(machine);
+  schedule(machine, earlyStrategies[unit.scheduling.scheduler]);
   eliminatePhis(machine);
   shortenJumps(machine);
   const allocated = unit.allocation && allocate(unit, fn, machine, unit.allocation);
-  return { lines: header.concat(printBody(machine, unit.names, allocated)), references };
+  schedule(machine, lateStrategies[unit.scheduling.postScheduler]);
+  predicate(machine);
+  const body = unit.locations.annotate(fn, printBody(machine, unit.names, allocated));
+  return { lines: header.concat(body), references };
 }
 
 /** Code in the module names the target itself, so the alias is only for other modules. */

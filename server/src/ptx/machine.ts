@@ -61,6 +61,8 @@ export interface MachineInstruction {
   readonly verbatim?: readonly (string | Operand)[];
   /** Results that must start with a value, which phi elimination puts there. */
   readonly ties?: readonly Copy[];
+  /** Only predication, the last stage, adds one. */
+  readonly guard?: { readonly condition: Register; readonly isNegated: boolean };
 }
 
 export interface Phi {

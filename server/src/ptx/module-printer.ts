@@ -68,6 +68,7 @@ export function printModule(unit: Unit, translations: Translations): Line[] {
     ...prototypes,
     variables.flatMap(linesOf),
     ...bodies.map(linesOf),
+    unit.locations.fileDirectives(),
   ];
   const lines: Line[] = [];
   for (const paragraph of paragraphs) {

@@ -86,12 +86,13 @@ class Printer {
     this.lines.push({ text: this.indent + text, origin });
   }
 
-  private instruction({ opcode, results, operands, origin, verbatim }: MachineInstruction): void {
+  private instruction({ opcode, results, operands, origin, verbatim, guard }: MachineInstruction): void {
     if (!verbatim) {
+      const prefix = guard ? `@${guard.isNegated ? '!' : ''}${this.register(guard.condition)} ` : '';
       let text = opcode;
       for (const operand of results) text += (text === opcode ? ' ' : ', ') + this.operand(operand);
       for (const operand of operands) text += (text === opcode ? ' ' : ', ') + this.operand(operand);
-      return this.line(`${text};`, origin);
+      return this.line(`${prefix}${text};`, origin);
     }
     const text = verbatim.map((piece) => (typeof piece === 'string' ? piece : this.operand(piece))).join('');
     if (opcode === 'close') this.indent = '\t';

@@ -2,6 +2,8 @@ import type { Span } from '../base/span';
 import type { DataLayout } from '../ir/layout';
 import type { Global, Module } from '../ir/module';
 import type { Names } from './names';
+import type { SchedulingOptions } from './scheduling/strategies';
+import type { SourceLocations } from './source-locations';
 import type { Target } from './target';
 
 /** What all the functions and variables of one compilation share. */
@@ -10,6 +12,8 @@ export interface Unit {
   readonly layout: DataLayout;
   readonly names: Names;
   readonly target: Target;
+  readonly locations: SourceLocations;
+  readonly scheduling: Required<SchedulingOptions>;
   /** If present, registers are allocated. */
   readonly allocation?: AllocationOptions;
 }

@@ -7,6 +7,7 @@ import type { Unit } from '../unit';
 import { selectInstruction } from './instructions';
 import { selectConstant } from './operations';
 import { receiveParameters, returnValue } from './parameters';
+import { rolledLoopHeaders } from './rolled-loops';
 import { Selection } from './selection';
 import { selectSwitch } from './switches';
 
@@ -35,10 +36,15 @@ class FunctionSelector {
     const entry = at(code.fn.blocks, 0);
     const selected = new Map<Block, MachineBlock[]>();
     const reached = new Set([entry]);
+    const rolled = rolledLoopHeaders(code.unit.module, code.fn);
     for (const block of reached) {
       code.entered = [];
       code.enter(this.startOf(block));
       if (block === entry) receiveParameters(code);
+      if (rolled.has(block)) {
+        code.origin = block.span;
+        code.emit('.pragma "nounroll"', [], []);
+      }
       for (const instruction of block.instructions) {
         code.origin = instruction.span;
         const { opcode } = instruction;

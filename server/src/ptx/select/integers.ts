@@ -2,6 +2,7 @@ import type { IntegerOpcode, IntegerPredicate } from '../../ir/instructions';
 import { immediate, type Scalar } from '../machine';
 import { extend, lowMask, slice, word } from './bits';
 import type { Builder } from './builder';
+import { divideByConstant } from './constant-division';
 
 /** Arithmetic on integers that fit one register. The bits above `bits` are unknown in operands and results. */
 
@@ -75,6 +76,11 @@ export function binary(
     readsHighBits ? extend(code, value, bits, mnemonic.includes('.s')) : value;
   const first = clean(left);
   const second = isShift ? extend(code, right, Math.min(bits, right.width), false, 32) : clean(right);
+  const divides = opcode === 'udiv' || opcode === 'sdiv' || opcode === 'urem' || opcode === 'srem';
+  if (divides && first.kind === 'register' && second.kind === 'immediate' && second.bits !== 0n) {
+    const divisor = opcode.startsWith('s') ? BigInt.asIntN(width, second.bits) : second.bits;
+    return divideByConstant(code, opcode, first, divisor, bits);
+  }
   return code.compute(mnemonic, width, first, second);
 }
 
@@ -133,6 +139,7 @@ export function choose(code: Builder, condition: Scalar, ifTrue: Scalar, ifFalse
     return code.compute(`selp.${isFloat ? 'f' : 'b'}${width}`, width, ifTrue, ifFalse, condition);
   }
   if (ifTrue.kind === 'immediate' && ifTrue.bits) return binary(code, 'or', condition, ifFalse);
+  if (ifFalse.kind === 'immediate' && !ifFalse.bits) return binary(code, 'and', condition, ifTrue);
   if (ifFalse.kind === 'immediate' && ifFalse.bits) return binary(code, 'or', not(code, condition), ifTrue);
   const otherwise = binary(code, 'and', not(code, condition), ifFalse);
   return binary(code, 'or', binary(code, 'and', condition, ifTrue), otherwise);
