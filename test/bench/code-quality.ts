@@ -10,7 +10,6 @@ import { getOrCreate } from '../../server/src/base/collections';
 import { openDocument, type OptimizationLevel, type PtxOptions } from '../../server/src/engine';
 import { runKernel } from '../../server/src/engine/run';
 import { earlyStrategies, lateStrategies } from '../../server/src/ptx/scheduling/strategies';
-import { findLibdevice } from '../../server/src/toolchain/libdevice';
 import { readUsages } from '../../server/src/toolchain/ptxas';
 
 const keys = ['executed', 'bytes', 'registers', 'cvta'] as const;
@@ -19,7 +18,9 @@ type Figures = Record<(typeof keys)[number], number>;
 function measure(ptx: string, launch: string, arch: string, scratch: string): Figures {
   const [source, cubin] = [path.join(scratch, 'in.ptx'), path.join(scratch, 'out.cubin')];
   writeFileSync(source, ptx);
-  const { status, stderr } = spawnSync('ptxas', ['-v', '-arch', arch, source, '-o', cubin], { encoding: 'utf8' });
+  const { status, stderr } = spawnSync('ptxas', ['-v', '-arch', arch, source, '-o', cubin], {
+    encoding: 'utf8',
+  });
   if (status !== 0) throw new Error(stderr);
   const sections = execFileSync('size', ['-A', cubin], { encoding: 'utf8' }).matchAll(/^\.text\S*\s+(\d+)/gm);
   return {
@@ -50,7 +51,7 @@ async function main(scratch: string): Promise<void> {
       .slice(1)
       .map((postScheduler) => ({ scheduler: 'source', postScheduler })),
   ] as PtxOptions[];
-  const [level, libdevice] = [Number(values.level) as OptimizationLevel, findLibdevice()];
+  const level = Number(values.level) as OptimizationLevel;
   const known = new Map<string, Figures>();
 
   for (const choice of values.schedulers ? everyScheduler : [{}]) {
@@ -60,10 +61,9 @@ async function main(scratch: string): Promise<void> {
       const read = (file: string): string => readFileSync(path.join(root, name, file), 'utf8');
       const document = await openDocument(read(values.input));
       const start = performance.now();
-      const options = { ...choice, level, libdevice };
-      const { ptx, arch } = document.ptx(options);
+      const { ptx, arch, diagnostics } = document.ptx({ ...choice, level });
       milliseconds += performance.now() - start;
-      if (!ptx) throw new Error(`${name} was refused`);
+      if (!ptx) throw new Error(`${name}: ${diagnostics[0]?.message}`);
       const figuresOf = (text: string): Figures =>
         getOrCreate(known, text, () => measure(text, read('launch.json'), arch, scratch));
       const [ours, llc] = [figuresOf(ptx), figuresOf(read('llc.ptx'))];
@@ -79,7 +79,9 @@ async function main(scratch: string): Promise<void> {
         : Math.exp(sum(([ours, llc]) => Math.log(ours[key] / llc[key])) / pairs.length),
     );
     const figures = keys.map((key, index) => `${key} ${ratios[index]?.toFixed(3)}`).join(', ');
-    console.log(`${Object.values(choice).join(' + ') || 'default'}: ${figures}; ${Math.round(milliseconds)} ms`);
+    console.log(
+      `${Object.values(choice).join(' + ') || 'default'}: ${figures}; ${Math.round(milliseconds)} ms`,
+    );
   }
 }
 

@@ -69,7 +69,18 @@ export function compileModule(
 ): Compilation {
   // Today's ptxas has no 32-bit mode. Selection refuses the code that could tell the difference.
   const layout = module.layout.pointerBits(AddressSpace.Generic) === 64 ? module.layout : new DataLayout();
-  const unit: Unit = { module, layout, names: new Names(module), target: new Target(gpu), locations: new SourceLocations(module), scheduling: {scheduler: scheduler ?? defaultScheduling.scheduler, postScheduler: postScheduler ?? defaultScheduling.postScheduler}, allocation };
+  const unit: Unit = {
+    module,
+    layout,
+    names: new Names(module),
+    target: new Target(gpu),
+    locations: new SourceLocations(module),
+    scheduling: {
+      scheduler: scheduler ?? defaultScheduling.scheduler,
+      postScheduler: postScheduler ?? defaultScheduling.postScheduler,
+    },
+    allocation,
+  };
   const findings: Finding[] = [];
   const attempt = <T>(work: () => T): T | undefined => {
     try {

@@ -68,5 +68,6 @@ export function widenLoads(block: MachineBlock, definitions: Definitions): void 
     instructions[position] = { ...load, opcode: `${stem}.${type}`, results };
     absorbed.add(instruction);
   });
-  if (absorbed.size > 0) block.instructions = instructions.filter((instruction) => !absorbed.has(instruction));
+  if (absorbed.size > 0)
+    block.instructions = instructions.filter((instruction) => !absorbed.has(instruction));
 }

@@ -95,7 +95,9 @@ function hasShape(term: Operation, instruction: MachineInstruction, definitions:
 }
 
 export function isSameValue(left: Operand, right: Operand): boolean {
-  return left === right || (left.kind === 'immediate' && right.kind === 'immediate' && left.bits === right.bits);
+  return (
+    left === right || (left.kind === 'immediate' && right.kind === 'immediate' && left.bits === right.bits)
+  );
 }
 
 export function match(

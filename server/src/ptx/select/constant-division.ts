@@ -3,6 +3,12 @@ import { immediate, type Register, type Scalar } from '../machine';
 import { word } from './bits';
 import type { Builder } from './builder';
 
+type Division = 'udiv' | 'sdiv' | 'urem' | 'srem';
+
+export function isDivision(opcode: string): opcode is Division {
+  return opcode.endsWith('div') || opcode.endsWith('rem');
+}
+
 const ceilLog2 = (value: bigint): bigint => (value <= 1n ? 0n : BigInt((value - 1n).toString(2).length));
 const isPowerOfTwo = (value: bigint): boolean => (value & (value - 1n)) === 0n;
 
@@ -31,7 +37,12 @@ function unsignedQuotient(code: Builder, value: Register, divisor: bigint, bits:
     return shiftRight(code, 'u', apply(code, 'mul.hi.u', value, factor), shift);
   const zeros = ceilLog2(divisor & -divisor);
   if (zeros > 0n)
-    return unsignedQuotient(code, shiftRight(code, 'u', value, zeros), divisor >> zeros, bits - Number(zeros));
+    return unsignedQuotient(
+      code,
+      shiftRight(code, 'u', value, zeros),
+      divisor >> zeros,
+      bits - Number(zeros),
+    );
   // The factor has one bit too many. That bit adds the value itself, which is done in halves so as not to overflow.
   const high = apply(code, 'mul.hi.u', value, factor);
   const half = shiftRight(code, 'u', apply(code, 'sub.s', value, high), 1);
@@ -57,7 +68,7 @@ function signedQuotient(code: Builder, value: Register, divisor: bigint): Regist
 /** The value fills its register, and has `bits` bits that matter. The divisor is not zero. */
 export function divideByConstant(
   code: Builder,
-  opcode: 'udiv' | 'sdiv' | 'urem' | 'srem',
+  opcode: Division,
   value: Register,
   divisor: bigint,
   bits: number,
@@ -67,6 +78,7 @@ export function divideByConstant(
   const quotient = opcode.startsWith('s')
     ? signedQuotient(code, value, magnitude)
     : unsignedQuotient(code, value, divisor, bits);
-  if (opcode.endsWith('rem')) return apply(code, 'sub.s', value, apply(code, 'mul.lo.s', quotient, magnitude));
+  if (opcode.endsWith('rem'))
+    return apply(code, 'sub.s', value, apply(code, 'mul.lo.s', quotient, magnitude));
   return divisor < 0n ? code.compute(`neg.s${value.width}`, value.width, quotient) : quotient;
 }

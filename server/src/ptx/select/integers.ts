@@ -2,7 +2,7 @@ import type { IntegerOpcode, IntegerPredicate } from '../../ir/instructions';
 import { immediate, type Scalar } from '../machine';
 import { extend, lowMask, slice, word } from './bits';
 import type { Builder } from './builder';
-import { divideByConstant } from './constant-division';
+import { divideByConstant, isDivision } from './constant-division';
 
 /** Arithmetic on integers that fit one register. The bits above `bits` are unknown in operands and results. */
 
@@ -76,8 +76,7 @@ export function binary(
     readsHighBits ? extend(code, value, bits, mnemonic.includes('.s')) : value;
   const first = clean(left);
   const second = isShift ? extend(code, right, Math.min(bits, right.width), false, 32) : clean(right);
-  const divides = opcode === 'udiv' || opcode === 'sdiv' || opcode === 'urem' || opcode === 'srem';
-  if (divides && first.kind === 'register' && second.kind === 'immediate' && second.bits !== 0n) {
+  if (isDivision(opcode) && first.kind === 'register' && second.kind === 'immediate' && second.bits !== 0n) {
     const divisor = opcode.startsWith('s') ? BigInt.asIntN(width, second.bits) : second.bits;
     return divideByConstant(code, opcode, first, divisor, bits);
   }

@@ -1,3 +1,4 @@
+import { reflected } from '../../analysis/reflection';
 import { at } from '../../base/collections';
 import { argumentsOf, type Call } from '../../ir/instructions';
 import { spaceOf } from '../../ir/types';
@@ -14,7 +15,6 @@ import { selectMaskedLoad, selectMaskedStore } from './masked-accesses';
 import { mathLowerings, type Lowering, type NamedLowering } from './math-intrinsics';
 import { load } from './memory';
 import { selectRangeIntrinsic } from './memory-ranges';
-import { reflect } from './reflection';
 import type { Selected, Selection } from './selection';
 import { checkedArguments, selectFromTable } from './table-intrinsics';
 import { copyList, startList } from './variadic';
@@ -40,9 +40,11 @@ function all(names: string, lowering: Lowering): NamedLowering[] {
   return names.split(' ').map((name) => [name, lowering]);
 }
 
-export const selectReflect: Lowering = (code, call) => ({
-  parts: constantLane(code.laneBits(call.type), reflect(code, operand(code, call, 0))),
-});
+export const selectReflect: Lowering = (code, call) => {
+  const answer = reflected(operand(code, call, 0), code.unit.module, code.sm);
+  if (answer === undefined) return code.refuse('__nvvm_reflect needs a constant string');
+  return { parts: constantLane(code.laneBits(call.type), answer) };
+};
 
 const loadInvariant: Lowering = (code, call) => {
   const [pointer, align] = [operand(code, call, 0), operand(code, call, 1)];
