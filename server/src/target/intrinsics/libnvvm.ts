@@ -15,9 +15,14 @@ export const libnvvmIntrinsics: readonly Group[] = [
       ['{add,mul,fma}{,.ftz}.packed.f32x2'],
       ['{sub,sub.ftz,add.u,sub.u,mul.wide.u,mad.wide.u,rcp.approx.ftz,rsqrt.approx.ftz}*'],
       ['rcp.approx.f', 'f32 -> f32', 'rcp.approx.f32'],
-      ['tanh.approx.f32', 'f32 -> f32', 'tanh.approx.f32'],
       ['shf.{l,r}.{clamp,wrap}', 'i32*3 -> i32', 'shf.@1.@2.b32'],
     ],
+  },
+  {
+    ...pure,
+    requires: { sm: 75 },
+    summary: 'Approximates the hyperbolic tangent.',
+    rows: [['tanh.approx.f32', 'f32 -> f32', 'tanh.approx.f32']],
   },
   {
     ...writing,
