@@ -3,6 +3,8 @@ import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
 import { Commands } from '../../server/src/lsp/protocol';
 import { chooseKernel, type KernelChoice } from './kernel-choice';
 import { notifyOfError } from './notifications';
+import { PassDiffs } from './optimizer/passes';
+import { OptimizedViews } from './optimizer/views';
 import { PtxViews } from './ptx/views';
 import { ReportViews } from './report/views';
 import { Runs } from './run/runs';
@@ -25,6 +27,8 @@ function createClient(context: ExtensionContext): LanguageClient {
 export async function activate(context: ExtensionContext): Promise<void> {
   const started = (client = createClient(context));
   const ptxViews = new PtxViews(started);
+  const optimizedViews = new OptimizedViews(started);
+  const passDiffs = new PassDiffs(started);
   const runs = new Runs(started);
   const reports = new ReportViews(started);
 
@@ -40,9 +44,11 @@ export async function activate(context: ExtensionContext): Promise<void> {
     );
   };
   register(Commands.ShowPtx, (choice) => ptxViews.show(choice));
+  register(Commands.ShowOptimizedIr, (choice) => optimizedViews.show(choice));
+  register(Commands.ShowPasses, (choice) => passDiffs.show(choice));
   register(Commands.Run, (choice) => runs.start(choice));
   register(Commands.ShowReport, async (choice) => reports.show(choice));
-  context.subscriptions.push(ptxViews, runs, reports);
+  context.subscriptions.push(ptxViews, optimizedViews, passDiffs, runs, reports);
   await started.start();
 }
 

@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { example, folderWith, lineOf, storingKernels, warplens } from '../cli/product';
+import { lateFault } from '../passes/late-fault';
 import { needsTool } from '../tools';
 import { Workbench } from './workbench';
 
@@ -18,6 +19,7 @@ const files = {
   'reverse.reverse.launch.json': example('reverse.reverse.launch.json'),
   'divergent-barrier.ll': example('divergent-barrier.ll'),
   'transpose.ll': example('transpose.ll'),
+  'late.ll': lateFault.replace('ptx_kernel void @other', 'void @other'),
   'two.ll': twoKernels,
   'endless.ll': twoKernels.replace('ret void', 'br label %loop\nloop:\n  br label %loop'),
   'launch.json': JSON.stringify({ kernel: 'first', ...oneThread, args: [{ type: 'i32', length: 1 }] }),
@@ -87,6 +89,28 @@ describe('the extension in VS Code', function () {
     );
     const cwd = folderWith({ 'shown.ptx': ptx });
     execFileSync(ptxas, ['-arch=sm_80', 'shown.ptx', '-o', 'shown.cubin'], { cwd });
+  });
+
+  it('shows remarks, a late fault, the optimized IR as it is edited, and a pass as a diff', async () => {
+    await editor.open('late.ll');
+    await editor.waitForMark(editor.source, '.squiggly-error', /wmma/);
+    await editor.source.locator('.view-line', { hasText: /call\si32\s@stride.*inlined/ }).waitFor();
+    await editor.clickLens('Show optimized IR');
+    await editor.beside.locator('.view-line', { hasText: /i32\s17\)/ }).waitFor();
+
+    await editor.goTo(lateFault, '17]');
+    await editor.typeOver('17', '48');
+    await editor.beside.locator('.view-line', { hasText: /i32\s48\)/ }).waitFor();
+    await editor.source.locator(squiggle).first().waitFor({ state: 'detached' });
+
+    await editor.command('View: Close Editors in Other Groups');
+    await editor.clickLens('Show passes');
+    await editor.page.locator('.quick-input-list .label-name', { hasText: /^\d+\. inline$/ }).click();
+    await editor.page
+      .locator('.monaco-diff-editor .view-line', { hasText: /call\si32\s@stride/ })
+      .first()
+      .waitFor();
+    await screenshot('pass');
   });
 
   it('shows the PTX of the kernel at the cursor, for the GPU of a new warplens.json', async () => {

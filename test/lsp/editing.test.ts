@@ -114,11 +114,15 @@ describe('the server, while editing', () => {
           .filter(({ command }) => command)
           .map(({ range, command }) => [range.start.line, command?.title, command?.arguments]),
         [
-          [1, 'Show PTX', [session.uri, 'first']],
-          [1, 'Run', [session.uri, 'first']],
-          [5, 'Show PTX', [session.uri, 'second']],
-          [5, 'Run', [session.uri, 'second']],
-        ],
+          [1, 'first'],
+          [5, 'second'],
+        ].flatMap(([line, name]) =>
+          ['Show PTX', 'Run', 'Show optimized IR', 'Show passes'].map((title) => [
+            line,
+            title,
+            [session.uri, name],
+          ]),
+        ),
       );
       const kernels = await session.request<KernelsResult>(Requests.Kernels);
       assert.deepEqual(

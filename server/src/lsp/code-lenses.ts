@@ -1,4 +1,4 @@
-import type { CodeLens } from 'vscode-languageserver';
+import type { CodeLens, Command } from 'vscode-languageserver';
 import { UsageError } from '../base/errors';
 import { SourceDocument } from '../engine';
 import type { OpenDocument } from './documents';
@@ -7,16 +7,25 @@ import { reportLens } from './report-lens';
 import type { Services } from './services';
 
 const showPtx = { title: 'Show PTX', command: Commands.ShowPtx };
+const showOptimizedIr = { title: 'Show optimized IR', command: Commands.ShowOptimizedIr };
+const showPasses = { title: 'Show passes', command: Commands.ShowPasses };
 const run = { title: 'Run', command: Commands.Run };
 
 function lensesOf({ uri, content }: OpenDocument): CodeLens[] {
-  const actions = content instanceof SourceDocument ? [showPtx, run] : [run];
-  return content
-    .kernels()
-    .flatMap(({ name, nameRange }) => [
-      ...actions.map((action) => ({ range: nameRange, command: { ...action, arguments: [uri, name] } })),
-      reportLens(nameRange, { uri, kernel: name }),
-    ]);
+  const [first, last] =
+    content instanceof SourceDocument
+      ? [
+          [showPtx, run],
+          [showOptimizedIr, showPasses],
+        ]
+      : [[run], []];
+  return content.kernels().flatMap(({ name, nameRange }) => {
+    const lensFor = (action: Command): CodeLens => ({
+      range: nameRange,
+      command: { ...action, arguments: [uri, name] },
+    });
+    return [...first.map(lensFor), reportLens(nameRange, { uri, kernel: name }), ...last.map(lensFor)];
+  });
 }
 
 export function provideCodeLenses({ connection, documents }: Services): void {

@@ -5,7 +5,7 @@ import {
   type Connection,
   type Diagnostic as LspDiagnostic,
 } from 'vscode-languageserver';
-import type { Diagnostic, Severity } from '../base/diagnostic';
+import { mergeDiagnostics, type Diagnostic, type Severity } from '../base/diagnostic';
 import { SourceDocument, type CheckOptions } from '../engine';
 import type { Documents, OpenDocument } from './documents';
 import type { Settings } from './settings';
@@ -33,6 +33,7 @@ export function toLspDiagnostic(uri: string, diagnostic: Diagnostic): LspDiagnos
 export class DiagnosticsPublisher {
   private readonly outdated = new Set<OpenDocument>();
   private readonly runFaults = new WeakMap<OpenDocument, readonly Diagnostic[]>();
+  private readonly deepFindings = new WeakMap<OpenDocument, readonly Diagnostic[]>();
   private turnsLeft = 0;
 
   constructor(
@@ -51,6 +52,12 @@ export class DiagnosticsPublisher {
   /** Shows a run's faults, in place of the last run's, until the next edit. */
   showRunFaults(document: OpenDocument, faults: readonly Diagnostic[]): void {
     this.runFaults.set(document, faults);
+    this.schedule(document);
+  }
+
+  /** Adds what only compiling shows, in place of what it showed before. */
+  showDeepFindings(document: OpenDocument, findings: readonly Diagnostic[]): void {
+    this.deepFindings.set(document, findings);
     this.schedule(document);
   }
 
@@ -74,7 +81,10 @@ export class DiagnosticsPublisher {
     const options = this.settings.known(document);
     if (!options || !this.documents.isOpen(document)) return;
     const { uri, version } = document;
-    const found = this.check(document, options);
+    const found = mergeDiagnostics([
+      ...this.check(document, options),
+      ...(this.deepFindings.get(document) ?? []),
+    ]);
     // A run that could not start repeats the errors that stopped it.
     const faults = (this.runFaults.get(document) ?? []).filter(
       (fault) => !found.some((other) => isDeepStrictEqual(fault, other)),

@@ -5,6 +5,7 @@ import type {
   TextDocumentIdentifier,
   WorkDoneProgressParams,
 } from 'vscode-languageserver';
+import type { PassChange } from '../engine/optimization';
 import type { Counts } from '../engine/run';
 import type { KernelReport, LaunchShape } from '../resources/model';
 
@@ -13,6 +14,7 @@ export type { Counts };
 export const Requests = {
   Kernels: 'warplens/kernels',
   Ptx: 'warplens/ptx',
+  Optimize: 'warplens/optimize',
   LaunchTemplate: 'warplens/launchTemplate',
   Run: 'warplens/run',
   Report: 'warplens/report',
@@ -26,6 +28,8 @@ export const Notifications = {
 /** The client's commands that code lenses name. Each takes the document's URI and the kernel's name. */
 export const Commands = {
   ShowPtx: 'warplens.showPtx',
+  ShowOptimizedIr: 'warplens.showOptimizedIr',
+  ShowPasses: 'warplens.showPasses',
   Run: 'warplens.run',
   ShowReport: 'warplens.showReport',
 } as const;
@@ -52,6 +56,26 @@ export interface PtxResult {
   /** For each line of `ptx`, the line of the document that it came from, or null. Both count from 0. */
   readonly sourceLines: readonly (number | null)[];
   readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface OptimizeParams {
+  readonly textDocument: TextDocumentIdentifier;
+  readonly kernel?: string;
+  readonly arch?: string;
+  readonly level?: 0 | 1 | 2 | 3;
+  /** Whether to give what each pass changed. */
+  readonly passes?: boolean;
+}
+
+export interface OptimizeResult {
+  /** The version of the document that was optimized. */
+  readonly version: number;
+  /** Null if the code cannot be optimized; `diagnostics` then says why. */
+  readonly ir: string | null;
+  readonly arch: string;
+  readonly diagnostics: readonly Diagnostic[];
+  /** Each run of a pass that changed the kernel, in order. */
+  readonly passes: readonly PassChange[];
 }
 
 export interface LaunchTemplateParams {

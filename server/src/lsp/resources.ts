@@ -41,10 +41,10 @@ export class Resources extends EventEmitter<{ refresh: [document: OpenDocument] 
   private measuring: Promise<unknown> = Promise.resolve();
   private readonly thread: EngineThread;
 
-  constructor(private readonly services: Pick<Services, 'documents' | 'settings' | 'newThread'>) {
+  constructor(private readonly services: Pick<Services, 'documents' | 'settings' | 'background'>) {
     super();
     const { documents, settings } = services;
-    this.thread = services.newThread();
+    this.thread = services.background;
     documents.on('close', (document) => this.forget(document));
     documents.on('change', (document) => {
       this.editedAt.set(document, performance.now());

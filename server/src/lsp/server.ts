@@ -7,11 +7,14 @@ import {
 import { version } from '../../../package.json';
 import { loadEngine } from '../engine';
 import { provideCodeLenses } from './code-lenses';
+import { provideDeepDiagnostics } from './deep-diagnostics';
 import { DiagnosticsPublisher } from './diagnostics';
 import { Documents } from './documents';
 import { provideHover } from './hover';
 import { provideInlayHints } from './inlay-hints';
+import { BackgroundInsights } from './insights';
 import { provideKernels } from './kernels';
+import { provideOptimizedIr } from './optimize';
 import { providePtx } from './ptx';
 import { provideQuickFixes } from './quick-fixes';
 import { provideReports } from './report';
@@ -28,6 +31,8 @@ const features = [
   provideQuickFixes,
   provideKernels,
   providePtx,
+  provideOptimizedIr,
+  provideDeepDiagnostics,
   provideRuns,
   provideReports,
   provideReportLenses,
@@ -42,13 +47,16 @@ export async function serve(workerScript: string): Promise<void> {
   const settings = new Settings(connection, documents);
   const diagnostics = new DiagnosticsPublisher(connection, documents, settings);
   const newThread = (): EngineThread => new EngineThread(workerScript, documents);
+  const background = newThread();
   const services: Services = {
     connection,
     documents,
     settings,
     diagnostics,
     compiler: newThread(),
-    resources: new Resources({ documents, settings, newThread }),
+    background,
+    resources: new Resources({ documents, settings, background }),
+    insights: new BackgroundInsights({ documents, settings, background }),
     newThread,
   };
   for (const provide of features) provide(services);

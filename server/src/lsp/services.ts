@@ -1,6 +1,7 @@
 import type { Connection } from 'vscode-languageserver';
 import type { DiagnosticsPublisher } from './diagnostics';
 import type { Documents } from './documents';
+import type { BackgroundInsights } from './insights';
 import type { Resources } from './resources';
 import type { Settings } from './settings';
 import type { EngineThread } from './worker/thread';
@@ -13,7 +14,10 @@ export interface Services {
   readonly diagnostics: DiagnosticsPublisher;
   /** For compiling. Its engine keeps its caches between requests. */
   readonly compiler: EngineThread;
+  /** For what is compiled unasked, so that a request never waits for it. */
+  readonly background: EngineThread;
   readonly resources: Resources;
+  readonly insights: BackgroundInsights;
   /** For work that may last, and must hold up nothing else. The caller disposes of it. */
   newThread(): EngineThread;
 }

@@ -13,6 +13,7 @@ import {
 import type { RuleLevels } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
 import type { CheckOptions } from '../engine';
+import { libdevicePath } from '../toolchain/libdevice';
 import {
   archProblem,
   projectFileCandidates,
@@ -36,6 +37,18 @@ function folderOf(uri: string): string | undefined {
     return path.dirname(fileURLToPath(uri));
   } catch {
     return undefined; // Not a file: never saved, or on a virtual file system.
+  }
+}
+
+function libdeviceProblem(value: unknown): string | undefined {
+  if (typeof value !== 'string' || (value !== 'none' && !path.isAbsolute(value)))
+    return 'it must be an absolute path, or `none`';
+  try {
+    libdevicePath(value);
+    return undefined;
+  } catch (error) {
+    if (error instanceof UsageError) return error.message;
+    throw error;
   }
 }
 
@@ -120,10 +133,12 @@ export class Settings extends EventEmitter<{ change: [document: OpenDocument]; e
         ...(await this.fromEditor<RuleLevels>('rules', rulesProblem, document.uri, problems)),
         ...project.rules,
       };
+      const libdevice = await this.fromEditor<string>('libdevice', libdeviceProblem, undefined, problems);
+      const options = { defaultArch, rules, libdevice };
       this.warnOfNew(problems);
       tracked.problems = problems;
-      if (tracked.known && isDeepStrictEqual(tracked.known, { defaultArch, rules })) return tracked.known;
-      tracked.known = { defaultArch, rules };
+      if (tracked.known && isDeepStrictEqual(tracked.known, options)) return tracked.known;
+      tracked.known = options;
       this.emit('change', document);
       return tracked.known;
     });
@@ -142,7 +157,7 @@ export class Settings extends EventEmitter<{ change: [document: OpenDocument]; e
   private async fromEditor<T>(
     name: string,
     problemOf: (value: unknown) => string | undefined,
-    scopeUri: string,
+    scopeUri: string | undefined,
     problems: string[],
   ): Promise<T | undefined> {
     const value = await this.ask(name, scopeUri);

@@ -1,4 +1,6 @@
-import type { Language, PtxAnswer, PtxOptions } from '../../engine';
+import type { CheckOptions, Language, PtxAnswer, PtxOptions } from '../../engine';
+import type { Insights } from '../../engine/insights';
+import type { OptimizeAnswer, OptimizeOptions } from '../../engine/optimization';
 import type { ResourceAnswer, ResourceOptions } from '../../engine/resources';
 import type { RunAnswer, RunOptions, RunProgress } from '../../engine/run';
 import type { Change } from '../changes';
@@ -7,6 +9,8 @@ import type { BufferPreview } from '../protocol';
 /** What the worker can do: for each task, what it takes and what it gives. */
 export interface Tasks {
   ptx: { input: Omit<PtxOptions, 'isCancelled'>; output: PtxAnswer };
+  optimize: { input: Omit<OptimizeOptions, 'isCancelled' | 'clock'>; output: OptimizeAnswer };
+  insights: { input: CheckOptions & Omit<PtxOptions, 'isCancelled'>; output: Insights };
   resources: { input: Omit<ResourceOptions, 'isCancelled'>; output: ResourceAnswer };
   launchTemplate: { input: { readonly kernel?: string }; output: string };
   run: {

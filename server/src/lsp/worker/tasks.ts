@@ -1,5 +1,7 @@
 import { UsageError } from '../../base/errors';
 import { SourceDocument } from '../../engine';
+import { insightsOf } from '../../engine/insights';
+import { optimizedIr } from '../../engine/optimization';
 import { resourcesOf } from '../../engine/resources';
 import { launchTemplate, runKernel, type Runnable, type RunOptions } from '../../engine/run';
 import type { PtxText } from '../ptx-text';
@@ -22,11 +24,18 @@ function runnable(content: SourceDocument | PtxText): Runnable {
   return content instanceof SourceDocument ? content : content.text();
 }
 
+function asSource(content: SourceDocument | PtxText): SourceDocument {
+  if (!(content instanceof SourceDocument)) throw new UsageError('the document is PTX already');
+  return content;
+}
+
 export const performers: Performers = {
-  ptx(content, options, { isCancelled }) {
-    if (!(content instanceof SourceDocument)) throw new UsageError('the document is PTX already');
-    return content.ptx({ ...options, isCancelled });
-  },
+  ptx: (content, options, { isCancelled }) => asSource(content).ptx({ ...options, isCancelled }),
+
+  optimize: (content, options, { isCancelled }) =>
+    optimizedIr(asSource(content), { ...options, isCancelled }),
+
+  insights: (content, options, { isCancelled }) => insightsOf(asSource(content), { ...options, isCancelled }),
 
   resources: (content, options, { isCancelled }) =>
     resourcesOf(runnable(content), { ...options, isCancelled }),

@@ -1,0 +1,32 @@
+import type { CancellationToken } from 'vscode-languageserver';
+import { UsageError } from '../base/errors';
+import { toLspDiagnostic } from './diagnostics';
+import { asResponseError } from './failures';
+import { performOnLatest } from './latest';
+import { Requests, type OptimizeParams, type OptimizeResult } from './protocol';
+import type { Services } from './services';
+
+async function optimize(
+  services: Services,
+  params: OptimizeParams,
+  token: CancellationToken,
+): Promise<OptimizeResult> {
+  const document = services.documents.require(params.textDocument.uri);
+  // Some clients send null for what they leave out.
+  const [kernel, arch, level] = [
+    params.kernel ?? undefined,
+    params.arch ?? undefined,
+    params.level ?? undefined,
+  ];
+  if (![undefined, 0, 1, 2, 3].includes(level)) throw new UsageError('level must be 0, 1, 2 or 3');
+  const input = { kernel, arch, level, trace: params.passes ? ['all'] : [], traced: kernel };
+  const { version, output } = await performOnLatest(services, { document, name: 'optimize', input }, token);
+  const diagnostics = output.diagnostics.map((diagnostic) => toLspDiagnostic(document.uri, diagnostic));
+  return { version, ir: output.ir ?? null, arch: output.arch, diagnostics, passes: output.changes };
+}
+
+export function provideOptimizedIr(services: Services): void {
+  services.connection.onRequest(Requests.Optimize, (params: OptimizeParams, token: CancellationToken) =>
+    optimize(services, params, token).catch(asResponseError),
+  );
+}
