@@ -10,9 +10,8 @@ import { openDocument } from '../../server/src/engine';
 import { activeWarpsOf } from '../../server/src/resources/occupancy';
 import { fit as current, type Fit } from '../../server/src/resources/registers/constants';
 import { Demands, type Demand } from '../../server/src/resources/registers/demand';
-import { estimate, launchBoundsOf } from '../../server/src/resources/registers/estimate';
+import { estimate, launchBoundsOf, type Limits } from '../../server/src/resources/registers/estimate';
 import { gpuNamed, type Gpu } from '../../server/src/target/gpus';
-import type { LaunchBounds } from '../../server/src/target/residency';
 import { assemble, readUsages } from '../../server/src/toolchain/ptxas';
 import { findTool } from '../../server/src/toolchain/tools';
 
@@ -21,7 +20,7 @@ interface Sample {
   readonly name: string;
   readonly isHeldOut: boolean;
   readonly gpu: Gpu;
-  readonly bounds: LaunchBounds;
+  readonly bounds: Limits;
   readonly demand: Demand;
   readonly real: number;
 }
@@ -50,14 +49,14 @@ async function samplesIn(file: string, group: string, ptxas: string): Promise<Sa
   return kernels
     .filter((_, index) => index % Math.ceil(kernels.length / mostKernelsOfFile) === 0)
     .flatMap((kernel) => {
-      const real = usages.get(kernel.name)?.registers;
+      const { registers: real, sharedBytes = 0 } = usages.get(kernel.name) ?? {};
       return real
         ? {
             group,
             name: `${file} ${kernel.name}`,
             isHeldOut,
             gpu,
-            bounds: launchBoundsOf(kernel),
+            bounds: { ...launchBoundsOf(kernel), sharedBytes },
             demand: demands.of(kernel),
             real,
           }
@@ -74,7 +73,15 @@ function fitTo(samples: readonly Sample[]): Fit {
       (sum, sample) => sum + Math.min(0.5, Math.abs(guess(sample, fit) / sample.real - 1)) ** 1.5,
       0,
     );
-  const scales = { overhead: 2, packing: 0.15, hoisting: 0.2, patience: 30, ambition: 0.15, recomputing: 0.3, boundsSaving: 1.5 };
+  const scales = {
+    overhead: 2,
+    packing: 0.15,
+    hoisting: 0.2,
+    patience: 30,
+    ambition: 0.15,
+    recomputing: 0.3,
+    boundsSaving: 1.5,
+  };
   let [best, least, seed] = [current, lossOf(current), 1];
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647 - 0.5;
   for (let round = 0; round < 3000; round++) {

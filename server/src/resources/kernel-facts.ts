@@ -36,12 +36,10 @@ function genericAccesses(instructions: readonly PtxInstruction[], origins: Origi
 
 export function factsOf(kernel: PtxFunction, { module, gpu, origins, demands }: Assembly): PtxFacts {
   const bounds = launchBoundsOf(kernel);
-  const { registers, spillBytes } = estimate(demands.of(kernel), gpu, bounds);
   const functions = demands.reachedFrom(kernel);
   const instructions = statementsOf(functions).filter((statement) => statement.kind === 'instruction');
   const used = variablesUsedBy(functions, module);
-  const bytesIn = (space: string): number =>
-    bytesOf(used.filter((variable) => variable.space === space));
+  const bytesIn = (space: string): number => bytesOf(used.filter((variable) => variable.space === space));
   const variables = used.map((variable): MemoryVariable => {
     const origin = origins.of(variable);
     const space = variable.space === 'shared' ? 'shared' : 'local';
@@ -51,6 +49,10 @@ export function factsOf(kernel: PtxFunction, { module, gpu, origins, demands }: 
       bytes: isDynamic(variable) ? null : sizeOfVariable(variable),
       line: origin?.line,
     };
+  });
+  const { registers, spillBytes } = estimate(demands.of(kernel), gpu, {
+    ...bounds,
+    sharedBytes: bytesIn('shared'),
   });
   const pressure = new Pressure(demands.codeOf(kernel), origins, demands.scratchOf);
   return {

@@ -12,7 +12,6 @@ export const habits = {
   /** The part of the warp-uniform integers that stay in ordinary registers. */
   uniformShare: 0.5,
   subroutines: { integer: 8, float: 7, double: 16 },
-  returnAddress: 2,
   unknownCallee: 15,
 };
 
@@ -33,5 +32,13 @@ export interface Fit {
   readonly recomputing: number;
 }
 
-/** `npm run bench -- registers` fits these. */
-export const fit: Fit = { overhead: 5.06, boundsSaving: 1.76, packing: 1.1, hoisting: 0.84, patience: 39.79, ambition: 0.28, recomputing: 0.43 };
+/** test/bench/registers.ts fits these. */
+export const fit: Fit = {
+  overhead: 5.65,
+  boundsSaving: 1.65,
+  packing: 1.07,
+  hoisting: 0.79,
+  patience: 55.02,
+  ambition: 0.25,
+  recomputing: 0.4,
+};

@@ -56,7 +56,7 @@ export class Demands {
     }
     const callee = this.calleeOf(instruction);
     const known = callee?.body && this.demands.get(callee);
-    return known ? known.least + habits.returnAddress : habits.unknownCallee;
+    return known ? known.least : habits.unknownCallee;
   };
 
   of(root: PtxFunction): Demand {

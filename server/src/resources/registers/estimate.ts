@@ -1,8 +1,14 @@
 import type { PtxFunction } from '../../assembly/model';
 import type { Gpu } from '../../target/gpus';
 import { registerBudget, registersForWarps, residencyOf, type LaunchBounds } from '../../target/residency';
+import { activeWarpsOf } from '../occupancy';
 import { fit as fitted, type Fit } from './constants';
 import type { Demand } from './demand';
+
+/** What bounds a kernel's occupancy besides its registers. */
+export interface Limits extends LaunchBounds {
+  readonly sharedBytes: number;
+}
 
 /** ptxas raises a lower limit to this. */
 const leastBudget = 24;
@@ -25,9 +31,12 @@ export function budgetOf(gpu: Gpu, bounds: LaunchBounds): number {
 }
 
 /** The next count at which one more register would cost warps. */
-function stepAbove(gpu: Gpu, registers: number): number {
+function stepAbove(gpu: Gpu, registers: number, { threads, sharedBytes }: Limits): number {
   const { warps, partitions } = residencyOf(gpu);
-  for (let count = warps; count > 0; count -= partitions) {
+  const reachable = threads
+    ? activeWarpsOf(gpu, { blockSize: threads, registers: 1, sharedBytes, barriers: 0 })
+    : warps;
+  for (let count = reachable; count > 0; count -= partitions) {
     const step = registersForWarps(gpu, count);
     if (step >= registers) return step;
   }
@@ -44,7 +53,7 @@ export interface Estimate {
 export function estimate(
   { least, bare, most }: Demand,
   gpu: Gpu,
-  bounds: LaunchBounds,
+  bounds: Limits,
   fit: Fit = fitted,
 ): Estimate {
   const budget = budgetOf(gpu, bounds);
@@ -53,7 +62,7 @@ export function estimate(
   const need = least - fit.recomputing * (least - bare);
   // Where the kernel states how many blocks it wants, there is nothing to gain below the budget.
   const isAimStated = (bounds.blocks && bounds.threads) || bounds.registers;
-  const aim = isAimStated ? budget : stepAbove(gpu, need + fit.ambition * (wish - need));
+  const aim = isAimStated ? budget : stepAbove(gpu, need + fit.ambition * (wish - need), bounds);
   return {
     registers: Math.max(reserved + 1, Math.round(Math.min(budget, aim, wish))),
     spillBytes: 4 * Math.max(0, Math.floor(need + reserved - budget)),
