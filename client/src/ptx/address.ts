@@ -1,0 +1,25 @@
+import { Uri } from 'vscode';
+import type { PtxParams } from '../../../server/src/lsp/protocol';
+import { fileNameOf } from '../editors';
+
+export const scheme = 'warplens-ptx';
+
+/** How a view differs from the document's own target and level. */
+export type Variant = Pick<PtxParams, 'arch' | 'level' | 'compiler'>;
+
+/** What a view's URI holds in its query. */
+export interface ViewAddress extends Variant {
+  readonly source: string;
+  readonly kernel?: string;
+}
+
+export function uriOf({ source, kernel, arch, level, compiler }: ViewAddress): Uri {
+  const title = (kernel ?? fileNameOf(Uri.parse(source))).replace(/[^\w$.-]/g, '_');
+  const query = JSON.stringify({ source, kernel, arch, level, compiler });
+  return Uri.from({ scheme, path: `/${title}.ptx`, query });
+}
+
+/** Absent unless it is a view's. */
+export function addressOf(uri: Uri | undefined): ViewAddress | undefined {
+  return uri?.scheme === scheme ? (JSON.parse(uri.query) as ViewAddress) : undefined;
+}

@@ -1,0 +1,30 @@
+import { commands, Disposable, languages } from 'vscode';
+import type { Hover, LanguageClient } from 'vscode-languageclient/node';
+import { Commands, Requests, type ExplainPtxParams } from '../../../server/src/lsp/protocol';
+import { notifyOfError } from '../notifications';
+import { scheme } from './address';
+import { comparePtx } from './compare';
+import { TargetStatus } from './status';
+
+/** What goes with the PTX views: their hover, the status bar, and comparisons. */
+export function registerPtxTools(client: LanguageClient): Disposable {
+  const status = new TargetStatus(client);
+  const command = (name: string, act: (argument: unknown) => Promise<void>): Disposable =>
+    commands.registerCommand(name, (argument: unknown) => act(argument).catch(notifyOfError));
+  return Disposable.from(
+    status,
+    command(Commands.ComparePtx, (clicked) => comparePtx(client, clicked)),
+    command(Commands.PickTarget, () => status.pickTarget()),
+    command(Commands.PickLevel, () => status.pickLevel()),
+    languages.registerHoverProvider(
+      { scheme },
+      {
+        async provideHover(document, { line, character }, token) {
+          const params: ExplainPtxParams = { lineText: document.lineAt(line).text, position: { line, character } };
+          const hover = await client.sendRequest<Hover | null>(Requests.ExplainPtx, params, token);
+          return client.protocol2CodeConverter.asHover(hover);
+        },
+      },
+    ),
+  );
+}

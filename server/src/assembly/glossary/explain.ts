@@ -1,0 +1,64 @@
+import { demangle } from '../../base/demangle';
+import { codeSpan } from '../../base/markdown';
+import { describeRequirement } from '../../target/gpus';
+import { requirementOfOpcode } from '../../target/opcode-requirements';
+import { instructionNotes } from './instructions';
+import { noteOfModifier } from './modifiers';
+import { wordNotes } from './words';
+
+export interface Explanation {
+  readonly start: number;
+  readonly end: number;
+  readonly markdown: string;
+}
+
+const longestWord = 4096;
+const mostParts = 24;
+const tokens = /\/\/.*|\/\*.*?(?:\*\/|$)|"[^"]*"?|@!?%?[\w$]+|[%.]?[\w$]+(?:(?:\.|::)\w+)*/g;
+
+function explainOpcode(opcode: string): string | undefined {
+  const parts = opcode.split('.');
+  if (parts.length > mostParts) return undefined;
+  const stem = parts.findLastIndex((_, last) => instructionNotes.has(parts.slice(0, last + 1).join('.'))) + 1;
+  if (stem === 0) return undefined;
+  const modifiers = [...new Set(parts.slice(stem))].flatMap((modifier) => {
+    const note = noteOfModifier(parts[0] ?? '', modifier);
+    return note ? `- ${codeSpan(`.${modifier}`)}: ${note}` : [];
+  });
+  const requirement = requirementOfOpcode(opcode);
+  return [
+    codeSpan(opcode),
+    instructionNotes.get(parts.slice(0, stem).join('.')),
+    modifiers.join('\n'),
+    requirement && `It needs ${describeRequirement(requirement)}.`,
+  ]
+    .filter((paragraph) => paragraph)
+    .join('\n\n');
+}
+
+function explainWord(word: string, before: string, after: string): string | undefined {
+  if (word.length > longestWord) return undefined;
+  if (word.startsWith('@')) {
+    const [predicate, state] = [codeSpan(word.replace(/^@!?/, '')), word[1] === '!' ? 'false' : 'true'];
+    return `Only the threads in which ${predicate} is ${state} execute this instruction.`;
+  }
+  const note = wordNotes.get(word.replace(/\.[xyz]$/, ''));
+  if (note) return `${codeSpan(word)}\n\n${note}`;
+  // A variable or label may be called `add` too.
+  const startsStatement = /(^|[;:{}]|\*\/)$/.test(before.trimEnd().replace(/@!?%?[\w$]+$/, '').trimEnd());
+  const readable = demangle(word.replace(/_param_\d+$/, ''));
+  if (readable) return `Demangled: ${codeSpan(readable)}`;
+  return startsStatement && !/^\s*[:,}]/.test(after) ? explainOpcode(word) : undefined;
+}
+
+/** Explains the instruction, guard, directive, special register or mangled name at a place in one line of PTX. */
+export function explainPtx(line: string, character: number): Explanation | undefined {
+  for (const { 0: word, index: start } of line.matchAll(tokens)) {
+    const end = start + word.length;
+    if (start > character) break;
+    if (end < character) continue;
+    const markdown = explainWord(word, line.slice(0, start), line.slice(end));
+    if (markdown) return { start, end, markdown };
+  }
+  return undefined;
+}
