@@ -20,6 +20,7 @@ const assets = [
   path.join(root, 'grammars/llvm/llvm.wasm'),
   path.join(root, 'grammars/tile/tile.wasm'),
   require.resolve('web-tree-sitter/web-tree-sitter.wasm'),
+  require.resolve('gecko-profiler-demangle/index_bg.wasm'),
 ];
 
 const { outputFiles, metafile } = await build({

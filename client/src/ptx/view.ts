@@ -1,8 +1,9 @@
-import { CancellationTokenSource, type Uri } from 'vscode';
+import { CancellationTokenSource, Uri } from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
 import { Requests, type PtxParams, type PtxResult } from '../../../server/src/lsp/protocol';
 import { fileNameOf, findOpenDocument } from '../editors';
 import { messageOf } from '../notifications';
+import type { ViewAddress } from './address';
 
 const debounceMilliseconds = 120;
 /** Dimming at once would flicker with every key. */
@@ -21,6 +22,7 @@ export class PtxView {
   text = '// Compiling…\n';
   /** Whether the text has lagged behind the source for long enough to say so. */
   lagging = false;
+  readonly source: Uri;
   private sourceLines: PtxResult['sourceLines'] = [];
   private request: CancellationTokenSource | undefined;
   private debounce: NodeJS.Timeout | undefined;
@@ -28,16 +30,22 @@ export class PtxView {
 
   constructor(
     private readonly client: LanguageClient,
-    readonly source: Uri,
-    private readonly kernel: string | undefined,
+    private readonly address: ViewAddress,
     private readonly onChange: () => void,
-  ) {}
+  ) {
+    this.source = Uri.parse(address.source);
+  }
 
   /** The lines of the text that came from the source's lines `first` to `last`. */
   linesFrom(first: number, last: number): number[] {
     return this.sourceLines.flatMap((line, index) =>
       line !== null && first <= line && line <= last ? [index] : [],
     );
+  }
+
+  /** The lines of the source that the text's lines `first` to `last` came from. */
+  originsOf(first: number, last: number): number[] {
+    return [...new Set(this.sourceLines.slice(first, last + 1))].filter((line) => line !== null);
   }
 
   refreshSoon(): void {
@@ -78,7 +86,8 @@ export class PtxView {
   private async compile({ token }: CancellationTokenSource): Promise<Content> {
     const name = fileNameOf(this.source);
     if (!findOpenDocument(this.source)) return explanation([`No PTX: ${name} is closed. Open it to go on.`]);
-    const params: PtxParams = { textDocument: { uri: this.source.toString() }, kernel: this.kernel };
+    const { source, ...choices } = this.address;
+    const params: PtxParams = { textDocument: { uri: source }, ...choices };
     const { ptx, arch, sourceLines, diagnostics } = await this.client.sendRequest<PtxResult>(
       Requests.Ptx,
       params,

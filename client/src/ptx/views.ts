@@ -9,18 +9,11 @@ import {
   type TextDocumentContentProvider,
 } from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
-import { columnBeside, editorsOf, fileNameOf } from '../editors';
+import { columnBeside } from '../editors';
 import type { KernelChoice } from '../kernel-choice';
+import { addressOf, scheme, uriOf } from './address';
 import { PtxMarks } from './marks';
 import { PtxView } from './view';
-
-const scheme = 'warplens-ptx';
-
-/** What a view's URI holds in its query. */
-interface ViewQuery {
-  readonly source: string;
-  readonly kernel?: string;
-}
 
 /** The read-only PTX documents, each beside its source. */
 export class PtxViews implements TextDocumentContentProvider {
@@ -46,17 +39,14 @@ export class PtxViews implements TextDocumentContentProvider {
         if (uri.scheme === scheme) this.changed.fire(uri);
       }),
       workspace.onDidCloseTextDocument((document) => this.closed(document)),
-      window.onDidChangeTextEditorSelection(({ textEditor }) => {
-        if (textEditor.document.uri.scheme !== scheme) this.paint();
-      }),
+      window.onDidChangeTextEditorSelection(() => this.paint()),
+      window.onDidChangeActiveTextEditor(() => this.paint()),
       window.onDidChangeVisibleTextEditors(() => this.paint()),
     );
   }
 
   async show({ source, kernel }: KernelChoice): Promise<void> {
-    const query: ViewQuery = { source: source.uri.toString(), kernel };
-    const title = (kernel ?? fileNameOf(source.uri)).replace(/[^\w$.-]/g, '_');
-    const uri = Uri.from({ scheme, path: `/${title}.ptx`, query: JSON.stringify(query) });
+    const uri = uriOf({ source: source.uri.toString(), kernel });
     await window.showTextDocument(uri, { viewColumn: columnBeside(source.uri), preserveFocus: true });
   }
 
@@ -70,8 +60,7 @@ export class PtxViews implements TextDocumentContentProvider {
   }
 
   private open(uri: Uri): PtxView {
-    const { source, kernel } = JSON.parse(uri.query) as ViewQuery;
-    const view = new PtxView(this.client, Uri.parse(source), kernel, () => {
+    const view = new PtxView(this.client, addressOf(uri) ?? { source: '' }, () => {
       this.changed.fire(uri);
       this.paint();
     });
@@ -84,6 +73,7 @@ export class PtxViews implements TextDocumentContentProvider {
     this.views.get(uri.toString())?.dispose();
     this.views.delete(uri.toString());
     this.sourceChanged(uri);
+    this.paint();
   }
 
   private sourceChanged(source: Uri): void {
@@ -93,8 +83,6 @@ export class PtxViews implements TextDocumentContentProvider {
   }
 
   private paint(): void {
-    for (const [uri, view] of this.views) {
-      for (const editor of editorsOf(Uri.parse(uri))) this.marks.paint(editor, view);
-    }
+    this.marks.paint(this.views);
   }
 }

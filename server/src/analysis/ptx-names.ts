@@ -1,4 +1,3 @@
-import { getOrCreate } from '../base/collections';
 import { isKernel, type Global, type Module } from '../ir/module';
 import { isNumbered } from '../ir/names';
 
@@ -40,11 +39,8 @@ export function firstFreeName(wanted: string, isTaken: (name: string) => boolean
   return name;
 }
 
-const renamings = new WeakMap<Module, ReadonlyMap<string, string>>();
-
 /** The PTX name of each global whose own name PTX forbids. */
-export function renamedGlobals(module: Module): ReadonlyMap<string, string> {
-  return getOrCreate(renamings, module, ({ globals }) => {
+export function renamedGlobals({ globals }: Module): ReadonlyMap<string, string> {
     const [changed, assigned] = [new Map<string, string>(), new Set<string>()];
     for (const global of globals.values()) {
       if (!mustBeRenamed(global)) continue;
@@ -53,5 +49,4 @@ export function renamedGlobals(module: Module): ReadonlyMap<string, string> {
       assigned.add(legal);
     }
     return changed;
-  });
 }

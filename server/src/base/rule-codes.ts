@@ -51,6 +51,7 @@ export const ruleSummaries = {
   'unknown-intrinsic': 'No compiler knows an intrinsic of this name.',
   'intrinsic-signature': 'An intrinsic is called with the wrong operands or result.',
   'invalid-kernel': 'A kernel cannot be assembled or launched as it is declared.',
+  'renamed-symbol': 'An exported name is not legal in PTX, and changes.',
   'unsupported-on-target': 'The chosen GPU lacks an operation.',
   'unsupported-construct': 'Warplens cannot translate a construct.',
   'input-limit': 'The input is past a limit of size or nesting.',

@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import { mergeDiagnostics } from '../base/diagnostic';
 import type { OptimizationLevel } from '../engine';
+import { defaultScheduling, earlyStrategies, lateStrategies, type SchedulingOptions } from '../ptx/scheduling/strategies';
 import { mostRegisters } from '../target/limits';
 import { diagnosticsToText } from './diagnostics-text';
 import { ExitStatus, raiseExitStatus } from './exit-status';
@@ -8,7 +9,7 @@ import { readIr, openInput, optionsFor } from './input';
 import { archOption, levelOption, wholeNumber } from './options';
 import { refuseOverwritingInput, writeOutput } from './output';
 
-interface PtxCommandOptions {
+interface PtxCommandOptions extends SchedulingOptions {
   readonly arch?: string;
   readonly kernel?: string;
   readonly O: OptimizationLevel;
@@ -18,13 +19,13 @@ interface PtxCommandOptions {
 }
 
 async function compile(file: string, options: PtxCommandOptions): Promise<void> {
-  const { arch, kernel, O: level, output, allocated, maxRegisters } = options;
+  const { arch, kernel, O: level, output, allocated, maxRegisters, scheduler, postScheduler } = options;
   const allocation = allocated ? { maxRegisters } : undefined;
   await refuseOverwritingInput(file, output);
   const input = await readIr(file);
   const target = await optionsFor(file, arch);
   const document = await openInput(input);
-  const { ptx, diagnostics } = document.ptx({ ...target, kernel, level, allocation });
+  const { ptx, diagnostics } = document.ptx({ ...target, kernel, level, allocation, scheduler, postScheduler });
   process.stderr.write(
     diagnosticsToText(input, mergeDiagnostics([...document.diagnostics(target), ...diagnostics])),
   );
@@ -45,6 +46,16 @@ export function addPtxCommand(program: Command): void {
       new Option('--max-registers <count>', 'allocate within this many registers')
         .argParser(wholeNumber(1, mostRegisters))
         .implies({ allocated: true }),
+    )
+    .addOption(
+      new Option('--scheduler <name>', 'how to order instructions before registers are allocated')
+        .choices(Object.keys(earlyStrategies))
+        .default(defaultScheduling.scheduler),
+    )
+    .addOption(
+      new Option('--post-scheduler <name>', 'how to order them afterwards')
+        .choices(Object.keys(lateStrategies))
+        .default(defaultScheduling.postScheduler),
     )
     .option('-o, --output <file>', 'write the PTX here, not to standard output')
     .action(compile);

@@ -1,5 +1,6 @@
 import type { Diagnostic, RuleLevels } from '../base/diagnostic';
 import type { Range } from '../base/span';
+import type { SchedulingOptions } from '../ptx/scheduling/strategies';
 
 export interface TargetOptions {
   /** The user's explicit pick (`--arch`), which wins over everything in the file. */
@@ -19,7 +20,7 @@ export interface CheckOptions extends TargetOptions {
 
 export type OptimizationLevel = 0 | 1 | 2 | 3;
 
-export interface PtxOptions extends TargetOptions {
+export interface PtxOptions extends TargetOptions, SchedulingOptions {
   /** Compile only this kernel and what it needs. */
   readonly kernel?: string;
   readonly level?: OptimizationLevel;

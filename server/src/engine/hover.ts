@@ -4,6 +4,7 @@ import { rootInvocationOf, type Invocation } from '../analysis/threads/invocatio
 import { mostVarying, type Pointee, type ThreadValue } from '../analysis/threads/value';
 import { Variance } from '../analysis/threads/variance';
 import { reachableFrom } from '../base/collections';
+import { codeSpan as code } from '../base/markdown';
 import { rangeOf, type Position } from '../base/span';
 import { calleeName } from '../ir/instructions';
 import { instructionsOf, isKernel, type Global, type IrFunction } from '../ir/module';
@@ -19,14 +20,10 @@ import { isForNvidia } from '../verify/verifier';
 import { printValue } from '../ir/printer/values';
 import { quoteName } from '../ir/names';
 import type { HoverAnswer, HoverSubject } from './answers';
+import { describeNames } from './name-hover';
 import type { Snapshot } from './snapshot';
 
-/** A code span that no text can break out of. */
-export function code(text: string): string {
-  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
-  const [fence, gap] = ['`'.repeat(longestRun + 1), longestRun > 0 ? ' ' : ''];
-  return fence + gap + text.replace(/\s+/g, ' ') + gap + fence;
-}
+export { code };
 
 function explainSpace(space: number): string {
   const facts = addressSpaceFacts.get(space);
@@ -127,7 +124,9 @@ export function hover({ program }: Snapshot, section: Section, position: Positio
   let markdown: string | undefined;
   let subject: HoverSubject | undefined;
   if (node.kind === 'global_name') {
-    markdown = describeGlobal(node.text, nameOf(node), program.module.globals.get(nameOf(node)), program);
+    const global = program.module.globals.get(nameOf(node));
+    markdown = describeGlobal(node.text, nameOf(node), global, program);
+    markdown &&= [markdown, ...describeNames(global, program.module)].join('\n\n');
     const fn = program.functionNamed(nameOf(node));
     if (fn && isKernel(fn)) subject = { kernel: fn.name };
   } else if (node.kind === 'local_name' || node.kind === 'result') {

@@ -1,6 +1,7 @@
+import { provideDemangler } from '../base/demangle';
 import { loadParser } from '../syntax/parser';
 import { loadTileParser } from '../syntax/tile-parser';
-import { readGrammarFiles, readTileGrammar } from '../toolchain/grammar-files';
+import { readDemangler, readGrammarFiles, readTileGrammar } from '../toolchain/grammar-files';
 import { Document } from './document';
 import { SourceDocument, type Language } from './source-document';
 import { TileDocument } from './tile-document';
@@ -13,6 +14,7 @@ let loading: Promise<void> | undefined;
 
 /** Must finish once in each thread before a `Document` is asked anything. */
 export function loadEngine(): Promise<void> {
+  provideDemangler(readDemangler);
   return (loading ??= loadParser(readGrammarFiles()).then(() => loadTileParser(readTileGrammar())));
 }
 

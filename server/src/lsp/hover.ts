@@ -1,5 +1,7 @@
 import { MarkupKind, type Hover } from 'vscode-languageserver';
 import { SourceDocument } from '../engine';
+import { hoverInPtx } from './ptx-hover';
+import { PtxText } from './ptx-text';
 import { resourceHover } from './resource-hovers';
 import type { Services } from './services';
 
@@ -8,6 +10,7 @@ export function provideHover(services: Services): void {
   connection.onHover(async ({ textDocument, position }): Promise<Hover | null> => {
     const document = documents.find(textDocument.uri);
     const content = document?.content;
+    if (content instanceof PtxText) return hoverInPtx(content.line(position.line), position);
     const options = document && services.settings.known(document);
     const answer = content instanceof SourceDocument ? content.hover(position, options) : undefined;
     if (!document || !answer) return null;

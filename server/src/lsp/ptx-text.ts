@@ -12,7 +12,7 @@ function endOf(statement: PtxStatement | undefined): Position | undefined {
   return statement && rangeOf(statement.span).end;
 }
 
-/** The text of an open PTX file. It is kept only to be run. */
+/** The text of an open PTX file. */
 export class PtxText implements Editable {
   private readonly lines: TextDocument;
 
@@ -30,6 +30,10 @@ export class PtxText implements Editable {
 
   text(): string {
     return this.lines.getText();
+  }
+
+  line(line: number): string {
+    return this.lines.getText({ start: { line, character: 0 }, end: { line: line + 1, character: 0 } });
   }
 
   /** Throws `UsageError` if the text cannot be read. */

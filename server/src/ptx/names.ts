@@ -1,29 +1,9 @@
-import { isKernel, type Global, type Module } from '../ir/module';
-import { isNumbered, quoteName } from '../ir/names';
+import { firstFreeName, isDefinition, isFoundByName, isModuleLocal, renamedGlobals } from '../analysis/ptx-names';
+import type { Global, Module } from '../ir/module';
+import { quoteName } from '../ir/names';
 import { refuse } from './refusal';
 
-const reserved = new Set(['WARP_SZ', 'function_name', 'inlined_at']);
-
-/** A leading `%` is legal too, but could clash with a register. */
-function isLegal(name: string): boolean {
-  return /^([a-zA-Z][\w$]*|[_$][\w$]+)$/.test(name) && !reserved.has(name);
-}
-
-function legalize(name: string): string {
-  if (isNumbered(name)) return `__unnamed_${Number(name) + 1}`;
-  const replaced = name.replaceAll('\0', '').replace(/[^\w$]/g, '_$$_');
-  return isLegal(replaced) ? replaced : `_$_${replaced}`;
-}
-
-export function isDefinition(global: Global): boolean {
-  if (global.linkage === 'available_externally') return false;
-  if (global.kind === 'function') return global.blocks.length > 0;
-  return global.kind !== 'variable' || global.initializer !== undefined;
-}
-
-export function isModuleLocal(global: Global): boolean {
-  return global.linkage === 'internal' || global.linkage === 'private';
-}
+export { isDefinition, isModuleLocal };
 
 /** What stands before `.func` or the state space, with its trailing blank. */
 export function linkageDirective(global: Global): string {
@@ -34,23 +14,18 @@ export function linkageDirective(global: Global): string {
 
 /** The PTX names of a module. They depend on the module alone, not on which kernel is compiled. */
 export class Names {
-  private readonly changed = new Map<string, string>();
-  private readonly assigned = new Set<string>();
+  private readonly changed: ReadonlyMap<string, string>;
+  private readonly assigned: ReadonlySet<string>;
 
   constructor(private readonly module: Module) {
-    for (const name of module.globals.keys()) {
-      if (isLegal(name) || name.startsWith('llvm.')) continue;
-      const legal = this.unused(legalize(name));
-      this.changed.set(name, legal);
-      this.assigned.add(legal);
-    }
+    this.changed = renamedGlobals(module);
+    this.assigned = new Set(this.changed.values());
   }
 
   of(global: Global): string {
     const changed = this.changed.get(global.name);
     if (changed === undefined) return global.name;
-    const isFoundByName = !isDefinition(global) || (global.kind === 'function' && isKernel(global));
-    if (isFoundByName && !isModuleLocal(global)) {
+    if (isFoundByName(global)) {
       const name = `@${quoteName(global.name)}`;
       refuse(global.span, `${name} is no PTX name, and cannot be changed because it is looked up by name`);
     }
@@ -59,11 +34,7 @@ export class Names {
 
   /** A name like `wanted` that hides no global, for a parameter, label or stack slot. */
   unused(wanted: string): string {
-    let name = wanted;
-    for (let count = 1; this.module.globals.has(name) || this.assigned.has(name); count++) {
-      name = `${wanted}$${count}`;
-    }
-    return name;
+    return firstFreeName(wanted, (name) => this.module.globals.has(name) || this.assigned.has(name));
   }
 }
 

@@ -18,3 +18,6 @@ export function readGrammarFiles(): GrammarFiles {
 }
 
 export const readTileGrammar = (): Uint8Array => readWasm('grammars/tile', 'tile.wasm');
+
+export const readDemangler = (): Uint8Array =>
+  readWasm('node_modules/gecko-profiler-demangle', 'index_bg.wasm');

@@ -16,6 +16,7 @@ import { missingConvergent } from './missing-convergent';
 import { atomicsOnNvptx, orderingsOfLlvm } from './orderings';
 import { outOfBounds } from './out-of-bounds';
 import { pointerEscape } from './pointer-escape';
+import { renamedSymbol } from './renamed-symbol';
 import { sharedRace } from './shared-race';
 import { sharedVariables } from './shared-variables';
 import { ssaForm } from './ssa-form';
@@ -66,4 +67,5 @@ export const rules: readonly Rule[] = [
   nvvmIntrinsicCalls,
   targetFeatures,
   kernels,
+  renamedSymbol,
 ];

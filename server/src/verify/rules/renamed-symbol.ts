@@ -5,11 +5,12 @@ import { quoteGlobal } from '../wording';
 
 export const renamedSymbol: Rule = {
   checkModule({ program: { module }, report }: ModuleContext): void {
+    let renamed: ReadonlyMap<string, string> | undefined;
     for (const global of module.globals.values()) {
       // Other modules have their own copy of a `linkonce` symbol, and cannot name a numbered one.
       const isUnseen = isModuleLocal(global) || global.linkage.startsWith('linkonce');
       if (isUnseen || !mustBeRenamed(global) || isFoundByName(global) || isNumbered(global.name)) continue;
-      const name = renamedGlobals(module).get(global.name);
+      const name = (renamed ??= renamedGlobals(module)).get(global.name);
       const message = `${quoteGlobal(global.name)} is exported as \`${name}\`, because PTX forbids its name; use letters, digits, \`_\` and \`$\`, or make it \`internal\``;
       report({ code: 'renamed-symbol', severity: 'warning', span: global.span, message });
     }
