@@ -122,6 +122,52 @@ describe('the extension in VS Code', function () {
     await editor.beside.locator('.view-line', { hasText: /\.target\ssm_86/ }).waitFor();
   });
 
+  it('marks the IR of the PTX at the cursor, and explains the instruction', async () => {
+    await editor.open('two.ll');
+    await editor.clickLens('Show PTX');
+    await editor.beside.locator('.view-line').getByText(/^\s*st\b/).first().click();
+    await editor.waitForMark(editor.source, '.cdr[class*=TextEditorDecorationType]', /store i32/);
+    await editor.command('Show or Focus Hover');
+    await editor.beside.locator('.monaco-hover', { hasText: /Stores to memory.*global memory/s }).waitFor();
+  });
+
+  it('switches the target and the level from the status bar', async () => {
+    await editor.open('reverse.ll');
+    await editor.clickLens('Show PTX');
+    await editor.beside.locator('.view-line', { hasText: /\.target\ssm_80/ }).waitFor();
+    await editor.statusItem('sm_80').click();
+    await editor.choose('sm_89');
+    await editor.beside.locator('.view-line', { hasText: /\.target\ssm_89/ }).waitFor();
+    await editor.statusItem('sm_89').waitFor();
+
+    await editor.statusItem('-O2').click();
+    await editor.choose('-O0');
+    await editor.statusItem('-O0').waitFor();
+    const { stdout } = warplens(['ptx', '-', '--kernel', 'reverse', '--arch', 'sm_89', '-O0'], { input: reverse });
+    await editor.waitForText(editor.beside, stdout);
+
+    await editor.statusItem('sm_89').click();
+    await editor.choose('Automatic');
+    await editor.beside.locator('.view-line', { hasText: /\.target\ssm_80/ }).waitFor();
+    await editor.statusItem('-O0').click();
+    await editor.choose('-O2');
+    await editor.statusItem('-O2').waitFor();
+  });
+
+  for (const [other, shown] of [['sm_90', /\.target\ssm_90/], ['llc', /Generated\sby\sopt.*llc/]] as const) {
+    it(`compares the PTX with that of ${other}`, async function () {
+      if (other === 'llc') needsTool(this, 'llc-22');
+      await editor.open('reverse.ll');
+      await editor.goTo(reverse, '@reverse');
+      await editor.command('Warplens: Compare PTX with…');
+      await editor.choose(other);
+      await editor.beside.locator('.tab', { hasText: `reverse ↔ ${other}` }).waitFor();
+      await editor.beside.locator('.editor.modified .view-line', { hasText: shown }).waitFor();
+      await editor.beside.locator('.line-insert').first().waitFor({ state: 'attached' });
+      await screenshot(`compare ${other}`);
+    });
+  }
+
   it('explains a pointer and a squiggle on hover', async () => {
     const text = files['divergent-barrier.ll'];
     await editor.open('divergent-barrier.ll');

@@ -144,6 +144,23 @@ export class Workbench {
     );
   }
 
+  /** Picks from a list that is open or about to open. */
+  async choose(label: string): Promise<void> {
+    const list = this.page.locator('.quick-input-list .label-name');
+    await this.page.locator('.quick-input-box input:not([placeholder^="Type the name"])').fill(label);
+    await list.getByText(label, { exact: true }).click();
+  }
+
+  statusItem(text: string): Locator {
+    return this.page.locator('.statusbar-item[id*=warplens]', { hasText: text });
+  }
+
+  async waitForText(group: Locator, text: string): Promise<void> {
+    for (const deadline = Date.now() + patienceMilliseconds; Date.now() < deadline; await sleep(200))
+      if ((await this.textOf(group)) === text) return;
+    throw new Error(`the editor holds ${await this.textOf(group)}, not ${text}`);
+  }
+
   async open(name: string): Promise<void> {
     await this.page.locator('.explorer-item').getByText(name, { exact: true }).dblclick();
     await this.source.locator('.tab.active', { hasText: name }).waitFor();

@@ -10,6 +10,9 @@ export interface Expression {
   readonly inputs: readonly (readonly bigint[])[];
   /** Undefined where LLVM allows any result. */
   readonly expected: (...operands: bigint[]) => bigint | boolean | undefined;
+  /** What the PTX must hold, and what it must not. */
+  readonly emits?: RegExp;
+  readonly avoids?: RegExp;
   /** Maps results that count as the same, such as all NaNs, to one. */
   readonly canonical?: (bits: bigint) => bigint;
 }
@@ -73,6 +76,8 @@ async function check(expression: Expression, arch: string): Promise<void> {
     ),
   ).flat(2);
   const ptx = await compile(kernelFor(expression, 'test'), arch);
+  if (expression.emits) assert.match(ptx, expression.emits);
+  if (expression.avoids) assert.doesNotMatch(ptx, expression.avoids);
   const output = run(ptx, threads, [
     { type: 'u64', length: threads * limbs },
     { type: 'u64', data },
