@@ -5,6 +5,7 @@ import { chooseKernel, type KernelChoice } from './kernel-choice';
 import { notifyOfError } from './notifications';
 import { PassDiffs } from './optimizer/passes';
 import { OptimizedViews } from './optimizer/views';
+import { registerPtxTools } from './ptx/feature';
 import { PtxViews } from './ptx/views';
 import { ReportViews } from './report/views';
 import { Runs } from './run/runs';
@@ -48,7 +49,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
   register(Commands.ShowPasses, (choice) => passDiffs.show(choice));
   register(Commands.Run, (choice) => runs.start(choice));
   register(Commands.ShowReport, async (choice) => reports.show(choice));
-  context.subscriptions.push(ptxViews, optimizedViews, passDiffs, runs, reports);
+  context.subscriptions.push(ptxViews, registerPtxTools(started), optimizedViews, passDiffs, runs, reports);
   await started.start();
 }
 

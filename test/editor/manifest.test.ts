@@ -4,7 +4,7 @@ import projectSchema from '../../schemas/warplens.schema.json';
 import { ruleLevels } from '../../server/src/base/diagnostic';
 import { ruleSummaries } from '../../server/src/base/rule-codes';
 import { defaultMaxSteps } from '../../server/src/engine/run';
-import { Commands } from '../../server/src/lsp/protocol';
+import { Commands, EditorCommands } from '../../server/src/lsp/protocol';
 import { gpus } from '../../server/src/target/gpus';
 
 const settings = contributes.configuration.properties;
@@ -30,7 +30,7 @@ describe("the extension's manifest", () => {
   it('declares the commands that the lenses name', () => {
     assert.deepEqual(
       contributes.commands.map(({ command }) => command),
-      Object.values(Commands),
+      [...Object.values(Commands), ...Object.values(EditorCommands)],
     );
   });
 });

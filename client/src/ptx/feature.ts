@@ -1,6 +1,6 @@
 import { commands, Disposable, languages } from 'vscode';
 import type { Hover, LanguageClient } from 'vscode-languageclient/node';
-import { Commands, Requests, type ExplainPtxParams } from '../../../server/src/lsp/protocol';
+import { EditorCommands, Requests, type ExplainPtxParams } from '../../../server/src/lsp/protocol';
 import { notifyOfError } from '../notifications';
 import { scheme } from './address';
 import { comparePtx } from './compare';
@@ -13,9 +13,9 @@ export function registerPtxTools(client: LanguageClient): Disposable {
     commands.registerCommand(name, (argument: unknown) => act(argument).catch(notifyOfError));
   return Disposable.from(
     status,
-    command(Commands.ComparePtx, (clicked) => comparePtx(client, clicked)),
-    command(Commands.PickTarget, () => status.pickTarget()),
-    command(Commands.PickLevel, () => status.pickLevel()),
+    command(EditorCommands.ComparePtx, (clicked) => comparePtx(client, clicked)),
+    command(EditorCommands.PickTarget, () => status.pickTarget()),
+    command(EditorCommands.PickLevel, () => status.pickLevel()),
     languages.registerHoverProvider(
       { scheme },
       {

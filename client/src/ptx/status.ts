@@ -1,6 +1,6 @@
 import { Disposable, languages, StatusBarAlignment, Uri, window, type QuickPickItem } from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
-import { Commands, Requests, type TargetParams, type TargetResult } from '../../../server/src/lsp/protocol';
+import { EditorCommands, Requests, type TargetParams, type TargetResult } from '../../../server/src/lsp/protocol';
 import { gpus } from '../../../server/src/target/gpus';
 import { addressOf } from './address';
 
@@ -35,8 +35,8 @@ export class TargetStatus {
   private updates = 0;
 
   constructor(private readonly client: LanguageClient) {
-    Object.assign(this.arch, { name: 'Warplens target', command: Commands.PickTarget });
-    Object.assign(this.level, { name: 'Warplens level', command: Commands.PickLevel });
+    Object.assign(this.arch, { name: 'Warplens target', command: EditorCommands.PickTarget });
+    Object.assign(this.level, { name: 'Warplens level', command: EditorCommands.PickLevel });
     this.level.tooltip = 'Warplens: pick the optimization level of this file';
     this.subscriptions = Disposable.from(
       this.arch,

@@ -1,6 +1,7 @@
 // The requests that Warplens adds to the Language Server Protocol. The VS Code client imports this file too.
 import type {
   Diagnostic,
+  Position,
   Range,
   TextDocumentIdentifier,
   WorkDoneProgressParams,
@@ -14,6 +15,9 @@ export type { Counts };
 export const Requests = {
   Kernels: 'warplens/kernels',
   Ptx: 'warplens/ptx',
+  Target: 'warplens/target',
+  Compilers: 'warplens/compilers',
+  ExplainPtx: 'warplens/explainPtx',
   Optimize: 'warplens/optimize',
   LaunchTemplate: 'warplens/launchTemplate',
   Run: 'warplens/run',
@@ -34,6 +38,13 @@ export const Commands = {
   ShowReport: 'warplens.showReport',
 } as const;
 
+/** The client's commands that act on the active editor. */
+export const EditorCommands = {
+  ComparePtx: 'warplens.comparePtx',
+  PickTarget: 'warplens.pickTarget',
+  PickLevel: 'warplens.pickLevel',
+} as const;
+
 export interface KernelsParams {
   readonly textDocument: TextDocumentIdentifier;
 }
@@ -45,6 +56,31 @@ export interface PtxParams {
   readonly kernel?: string;
   readonly arch?: string;
   readonly level?: 0 | 1 | 2 | 3;
+  /** Another compiler gives no `sourceLines`, and its failure is the request's. */
+  readonly compiler?: 'warplens' | OtherCompiler;
+}
+
+export type OtherCompiler = 'llc' | 'libnvvm';
+
+/** Those that are installed. */
+export type CompilersResult = readonly OtherCompiler[];
+
+export interface TargetParams {
+  readonly textDocument: TextDocumentIdentifier;
+  /** Replaces the user's pick, which holds for every answer about the document until it closes. */
+  readonly pick?: Pick<PtxParams, 'arch' | 'level'>;
+}
+
+export interface TargetResult {
+  readonly arch: string;
+  readonly level: 0 | 1 | 2 | 3;
+  readonly pick: Pick<PtxParams, 'arch' | 'level'>;
+}
+
+/** The answer is that of `textDocument/hover`. */
+export interface ExplainPtxParams {
+  readonly lineText: string;
+  readonly position: Position;
 }
 
 export interface PtxResult {

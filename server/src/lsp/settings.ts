@@ -12,7 +12,7 @@ import {
 } from 'vscode-languageserver';
 import type { RuleLevels } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
-import type { CheckOptions } from '../engine';
+import type { CheckOptions, PtxOptions } from '../engine';
 import { libdevicePath } from '../toolchain/libdevice';
 import {
   archProblem,
@@ -25,9 +25,14 @@ import type { Documents, OpenDocument } from './documents';
 
 const pollMilliseconds = 1000;
 
+/** What the user has picked for one document, which wins over the file and every setting. */
+type Picks = Pick<PtxOptions, 'arch' | 'level'>;
+type DocumentOptions = CheckOptions & Picks;
+
 interface Tracked {
-  latest: Promise<CheckOptions>;
-  known?: CheckOptions;
+  picks?: Picks;
+  latest: Promise<DocumentOptions>;
+  known?: DocumentOptions;
   problems: readonly string[];
   stopWatching(): void;
 }
@@ -89,12 +94,18 @@ export class Settings extends EventEmitter<{ change: [document: OpenDocument]; e
   }
 
   /** Undefined for a moment after the document opens. A `change` event follows. */
-  known(document: OpenDocument): CheckOptions | undefined {
+  known(document: OpenDocument): DocumentOptions | undefined {
     return this.tracked.get(document)?.known;
   }
 
-  async latest(document: OpenDocument): Promise<CheckOptions> {
+  async latest(document: OpenDocument): Promise<DocumentOptions> {
     return (await this.tracked.get(document)?.latest) ?? {};
+  }
+
+  pick(document: OpenDocument, picks: Picks): void {
+    const tracked = this.tracked.get(document);
+    if (tracked) tracked.picks = picks;
+    this.refresh(document);
   }
 
   /** A setting of the editor that belongs to no folder, unchecked. */
@@ -134,7 +145,7 @@ export class Settings extends EventEmitter<{ change: [document: OpenDocument]; e
         ...project.rules,
       };
       const libdevice = await this.fromEditor<string>('libdevice', libdeviceProblem, undefined, problems);
-      const options = { defaultArch, rules, libdevice };
+      const options = { defaultArch, rules, libdevice, ...tracked.picks };
       this.warnOfNew(problems);
       tracked.problems = problems;
       if (tracked.known && isDeepStrictEqual(tracked.known, options)) return tracked.known;
