@@ -6,11 +6,15 @@ import { tidyPtx } from '../../server/src/assembly/tidy';
 import { allIntrinsics } from '../../server/src/target/intrinsics';
 
 /** The cursor is at the `^`. */
-const at = (line: string): string | undefined => explainPtx(line.replace('^', ''), line.indexOf('^'))?.markdown;
+const at = (line: string): string | undefined =>
+  explainPtx(line.replace('^', ''), line.indexOf('^'))?.markdown;
 
 describe('explanations of PTX', () => {
   it('tell what an instruction and its modifiers do', () => {
-    assert.match(at('\t@!%p1 ld.glo^bal.nc.v2.f32 {%r1, %r2}, [%rd1];') ?? '', /Loads.*read-only cache.*vector of 2.*32-bit float/s);
+    assert.match(
+      at('\t@!%p1 ld.glo^bal.nc.v2.f32 {%r1, %r2}, [%rd1];') ?? '',
+      /Loads.*read-only cache.*vector of 2.*32-bit float/s,
+    );
     assert.match(at('^cvta.to.shared.u64 %rd1, %rd2;') ?? '', /generic address into/);
     assert.match(at('{ .reg .pred p; se^tp.lo.u32 p, 1, 2; }') ?? '', /`\.lo`: less/);
     assert.match(at('mu^l.lo.s32 a, b, c;') ?? '', /`\.lo`: the low half/);
@@ -24,7 +28,14 @@ describe('explanations of PTX', () => {
   });
 
   it('are silent on comments, strings, and names that look like instructions', () => {
-    for (const line of ['ret; // ; ad^d', '.file 1 "; ad^d"', 'ad^d:', 'call.uni ad^d;', 'constru^ctor;', '^'])
+    for (const line of [
+      'ret; // ; ad^d',
+      '.file 1 "; ad^d"',
+      'ad^d:',
+      'call.uni ad^d;',
+      'constru^ctor;',
+      '^',
+    ])
       assert.equal(at(line), undefined, line);
   });
 
@@ -32,15 +43,21 @@ describe('explanations of PTX', () => {
     const folder = path.join(__dirname, '../ptx/cases');
     const printed = readdirSync(folder)
       .filter((name) => name.endsWith('.ptx'))
-      .flatMap((name) => readFileSync(path.join(folder, name), 'utf8').match(/(?<=^\t+)[a-z][\w.]*(?= |;)/gm) ?? []);
+      .flatMap(
+        (name) => readFileSync(path.join(folder, name), 'utf8').match(/(?<=^\t+)[a-z][\w.]*(?= |;)/gm) ?? [],
+      );
     const forms = allIntrinsics().flatMap(({ ptx }) => ptx?.match(/^[a-z][\w.]*/) ?? []);
-    assert.deepEqual([...new Set([...printed, ...forms])].filter((opcode) => !at(`^${opcode} a;`)), []);
+    assert.deepEqual(
+      [...new Set([...printed, ...forms])].filter((opcode) => !at(`^${opcode} a;`)),
+      [],
+    );
   });
 });
 
 describe("tidying another compiler's PTX", () => {
   it('keeps the code of one kernel, and its strings', () => {
-    const entry = (name: string): string => `.visible .entry ${name}(\n)\n{\n// %bb.0:\n{\n\tret; \t// done\n}\n}\n`;
+    const entry = (name: string): string =>
+      `.visible .entry ${name}(\n)\n{\n// %bb.0:\n{\n\tret; \t// done\n}\n}\n`;
     assert.equal(
       tidyPtx(`// heading\n//\n.file\t1 "a  //b"\n\n${entry('other')}\n${entry('k')}`, 'k'),
       '// heading\n.file 1 "a  //b"\n\n.visible .entry k(\n)\n{\n{\n\tret;\n}\n}\n',

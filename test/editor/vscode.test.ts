@@ -125,7 +125,11 @@ describe('the extension in VS Code', function () {
   it('marks the IR of the PTX at the cursor, and explains the instruction', async () => {
     await editor.open('two.ll');
     await editor.clickLens('Show PTX');
-    await editor.beside.locator('.view-line').getByText(/^\s*st\b/).first().click();
+    await editor.beside
+      .locator('.view-line')
+      .getByText(/^\s*st\b/)
+      .first()
+      .click();
     await editor.waitForMark(editor.source, '.cdr[class*=TextEditorDecorationType]', /store i32/);
     await editor.command('Show or Focus Hover');
     await editor.beside.locator('.monaco-hover', { hasText: /Stores to memory.*global memory/s }).waitFor();
@@ -143,7 +147,9 @@ describe('the extension in VS Code', function () {
     await editor.statusItem('-O2').click();
     await editor.choose('-O0');
     await editor.statusItem('-O0').waitFor();
-    const { stdout } = warplens(['ptx', '-', '--kernel', 'reverse', '--arch', 'sm_89', '-O0'], { input: reverse });
+    const { stdout } = warplens(['ptx', '-', '--kernel', 'reverse', '--arch', 'sm_89', '-O0'], {
+      input: reverse,
+    });
     await editor.waitForText(editor.beside, stdout);
 
     await editor.statusItem('sm_89').click();
@@ -154,7 +160,10 @@ describe('the extension in VS Code', function () {
     await editor.statusItem('-O2').waitFor();
   });
 
-  for (const [other, shown] of [['sm_90', /\.target\ssm_90/], ['llc', /Generated\sby\sopt.*llc/]] as const) {
+  for (const [other, shown] of [
+    ['sm_90', /\.target\ssm_90/],
+    ['llc', /Generated\sby\sopt.*llc/],
+  ] as const) {
     it(`compares the PTX with that of ${other}`, async function () {
       if (other === 'llc') needsTool(this, 'llc-22');
       await editor.open('reverse.ll');

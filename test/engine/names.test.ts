@@ -14,13 +14,15 @@ const lines = [
 describe('the names of globals', () => {
   it('are explained on hover, as PTX spells them and demangled', async () => {
     const document = await openDocument(lines.join('\n'));
-    const hovers = lines.map((text, line) => document.hover({ line, character: text.indexOf('@') + 1 })?.markdown ?? '');
+    const hovers = lines.map(
+      (text, line) => document.hover({ line, character: text.indexOf('@') + 1 })?.markdown ?? '',
+    );
     const expected = [
       /In PTX: `a_\$_b\$1`, because/,
       /In PTX: `\.weak a_\$_b`\./,
       /In PTX: `\.visible step_\$_count`/,
       /cannot be changed/,
-      /Demangled: `void saxpy<float>\(int, float, float const\*, float\*\)`/,
+      /Demangled: `saxpy<float>\(int, float, float const\*, float\*\)`/,
       /Demangled: `core::ptr::drop_in_place/,
       /^(?!.*Demangled).*\.extern _Zbroken/s,
     ];
@@ -30,6 +32,9 @@ describe('the names of globals', () => {
 
   it('get a warning only where an exported one changes', async () => {
     const found = (await openDocument(lines.join('\n'))).diagnostics();
-    assert.deepEqual(found.map(({ code, severity, range }) => [code, severity, range.start.line]), [['renamed-symbol', 'warning', 2]]);
+    assert.deepEqual(
+      found.map(({ code, severity, range }) => [code, severity, range.start.line]),
+      [['renamed-symbol', 'warning', 2]],
+    );
   });
 });

@@ -77,7 +77,8 @@ describeExpressions('patterns of floats', [
 
 const clamped = '%m = call i32 @llvm.smin.i32(i32 %a, i32 %b); %r = call i32 @llvm.smax.i32(i32 %m, i32 0)';
 const relu: Model = (a, b) => (signed(a) < 0n || signed(b) < 0n ? 0n : a < b ? a : b);
-const greatest = '%m = call float @llvm.maxnum.f32(float %a, float %b); %r = call float @llvm.maxnum.f32(float %m, float %c)';
+const greatest =
+  '%m = call float @llvm.maxnum.f32(float %a, float %b); %r = call float @llvm.maxnum.f32(float %m, float %c)';
 
 describeExpressions('patterns that sm_90 lacks', [example('i32', clamped, /max\.s32/, relu)], 'sm_90');
 describeExpressions(

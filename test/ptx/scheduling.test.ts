@@ -14,7 +14,9 @@ const choices: PtxOptions[] = [
 ];
 
 function kernelOf(lines: readonly string[]): string {
-  const loads = [0, 1, 2].map((index) => `%at${index} = getelementptr i32, ptr addrspace(1) %p, i32 ${index}`);
+  const loads = [0, 1, 2].map(
+    (index) => `%at${index} = getelementptr i32, ptr addrspace(1) %p, i32 ${index}`,
+  );
   return `define ptx_kernel void @k(ptr addrspace(1) %p, i32 %sum0) {\n${[...loads, ...lines].join('\n')}
     store i32 %sum3, ptr addrspace(1) %p\n ret void\n}`;
 }
@@ -64,6 +66,9 @@ describe('scheduling', () => {
   it('is chosen on the command line', async () => {
     const { stdout } = warplens(['ptx', '-', '-O0', '--scheduler', 'ilp'], { input: interleaved });
     assert.equal(stdout, (await openDocument(interleaved)).ptx({ level: 0, scheduler: 'ilp' }).ptx);
-    assert.match(warplens(['ptx', '-', '--post-scheduler', 'ilp'], { input: '' }).stderr, /converge, max-ilp/);
+    assert.match(
+      warplens(['ptx', '-', '--post-scheduler', 'ilp'], { input: '' }).stderr,
+      /converge, max-ilp/,
+    );
   });
 });

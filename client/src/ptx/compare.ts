@@ -36,12 +36,18 @@ export async function comparePtx(client: LanguageClient, clicked: unknown): Prom
     client.sendRequest<CompilersResult>(Requests.Compilers, {}),
   ]);
   const items = [
-    ...group('Compilers', compilers.map((compiler) => ({ ...compilerLabels[compiler], variant: { compiler } }))),
+    ...group(
+      'Compilers',
+      compilers.map((compiler) => ({ ...compilerLabels[compiler], variant: { compiler } })),
+    ),
     ...group(
       'Levels',
       levels.flatMap(({ level, ...item }) => (level === now.level ? [] : { ...item, variant: { level } })),
     ),
-    ...group('GPUs', gpus.flatMap(({ name }) => (name === now.arch ? [] : { label: name, variant: { arch: name } }))),
+    ...group(
+      'GPUs',
+      gpus.flatMap(({ name }) => (name === now.arch ? [] : { label: name, variant: { arch: name } })),
+    ),
   ];
   const placeHolder = `Compare the PTX for ${now.arch} at -O${now.level} with…`;
   const item = await window.showQuickPick(items, { placeHolder });

@@ -20,7 +20,10 @@ export function registerPtxTools(client: LanguageClient): Disposable {
       { scheme },
       {
         async provideHover(document, { line, character }, token) {
-          const params: ExplainPtxParams = { lineText: document.lineAt(line).text, position: { line, character } };
+          const params: ExplainPtxParams = {
+            lineText: document.lineAt(line).text,
+            position: { line, character },
+          };
           const hover = await client.sendRequest<Hover | null>(Requests.ExplainPtx, params, token);
           return client.protocol2CodeConverter.asHover(hover);
         },

@@ -21,7 +21,8 @@ export class PtxMarks {
   paint(views: ReadonlyMap<string, PtxView>): void {
     if (views.size === 0 && !this.hasPainted) return;
     this.hasPainted = views.size > 0;
-    const viewIn = (editor: TextEditor | undefined): PtxView | undefined => views.get(editor?.document.uri.toString() ?? '');
+    const viewIn = (editor: TextEditor | undefined): PtxView | undefined =>
+      views.get(editor?.document.uri.toString() ?? '');
     const active = window.activeTextEditor;
     const leading = viewIn(active);
     for (const editor of window.visibleTextEditors) {

@@ -1,6 +1,11 @@
 import { Disposable, languages, StatusBarAlignment, Uri, window, type QuickPickItem } from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
-import { EditorCommands, Requests, type TargetParams, type TargetResult } from '../../../server/src/lsp/protocol';
+import {
+  EditorCommands,
+  Requests,
+  type TargetParams,
+  type TargetResult,
+} from '../../../server/src/lsp/protocol';
 import { gpus } from '../../../server/src/target/gpus';
 import { addressOf } from './address';
 
@@ -21,7 +26,11 @@ function activeSource(): Uri | undefined {
   return document && ['llvm', 'tile'].includes(document.languageId) ? document.uri : undefined;
 }
 
-export function askTarget(client: LanguageClient, source: Uri, pick?: TargetParams['pick']): Promise<TargetResult> {
+export function askTarget(
+  client: LanguageClient,
+  source: Uri,
+  pick?: TargetParams['pick'],
+): Promise<TargetResult> {
   const params: TargetParams = { textDocument: { uri: source.toString() }, pick };
   return client.sendRequest<TargetResult>(Requests.Target, params);
 }

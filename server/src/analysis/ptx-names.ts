@@ -30,7 +30,9 @@ export function isModuleLocal(global: Global): boolean {
 
 /** It is of no use under another name: the host launches it, or the linker must find it. */
 export function isFoundByName(global: Global): boolean {
-  return !isModuleLocal(global) && (!isDefinition(global) || (global.kind === 'function' && isKernel(global)));
+  return (
+    !isModuleLocal(global) && (!isDefinition(global) || (global.kind === 'function' && isKernel(global)))
+  );
 }
 
 export function firstFreeName(wanted: string, isTaken: (name: string) => boolean): string {
@@ -41,12 +43,12 @@ export function firstFreeName(wanted: string, isTaken: (name: string) => boolean
 
 /** The PTX name of each global whose own name PTX forbids. */
 export function renamedGlobals({ globals }: Module): ReadonlyMap<string, string> {
-    const [changed, assigned] = [new Map<string, string>(), new Set<string>()];
-    for (const global of globals.values()) {
-      if (!mustBeRenamed(global)) continue;
-      const legal = firstFreeName(legalize(global.name), (name) => globals.has(name) || assigned.has(name));
-      changed.set(global.name, legal);
-      assigned.add(legal);
-    }
-    return changed;
+  const [changed, assigned] = [new Map<string, string>(), new Set<string>()];
+  for (const global of globals.values()) {
+    if (!mustBeRenamed(global)) continue;
+    const legal = firstFreeName(legalize(global.name), (name) => globals.has(name) || assigned.has(name));
+    changed.set(global.name, legal);
+    assigned.add(legal);
+  }
+  return changed;
 }

@@ -15,10 +15,15 @@ function withoutOtherKernels(lines: readonly string[], kernel: string): string[]
 export function tidyPtx(ptx: string, kernel?: string): string {
   const [heading = '', ...rest] = ptx.split(/\r?\n/);
   const lines = rest.flatMap((line) => {
-    const code = line.replace(/("[^"]*")|\/\/.*|(\s+)/g, (_, text = '', gap = '') => text || (gap && ' ')).trim();
+    const code = line
+      .replace(/("[^"]*")|\/\/.*|(\s+)/g, (_, text = '', gap = '') => text || (gap && ' '))
+      .trim();
     if (code === '') return line.trim() === '' ? '' : [];
     return /^\s/.test(line) && !/^\.(entry|func|visible)\b/.test(code) ? `\t${code}` : code;
   });
   const kept = kernel === undefined ? lines : withoutOtherKernels(lines, kernel);
-  return `${heading}\n${kept.join('\n').replace(/\n{3,}/g, '\n\n').trim()}\n`;
+  return `${heading}\n${kept
+    .join('\n')
+    .replace(/\n{3,}/g, '\n\n')
+    .trim()}\n`;
 }

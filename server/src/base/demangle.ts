@@ -24,5 +24,6 @@ export function demangle(name: string): string | undefined {
   if (!readCode || !/^_[ZR]/.test(name) || name.length > longestName) return undefined;
   if (!isStarted) start(readCode());
   const readable = bindings.demangle_any(name);
-  return readable === name ? undefined : readable;
+  // What it cannot read comes back without its first underscore.
+  return readable === name || readable === name.slice(1) ? undefined : readable;
 }

@@ -1,7 +1,12 @@
 import { Option, type Command } from 'commander';
 import { mergeDiagnostics } from '../base/diagnostic';
 import type { OptimizationLevel } from '../engine';
-import { defaultScheduling, earlyStrategies, lateStrategies, type SchedulingOptions } from '../ptx/scheduling/strategies';
+import {
+  defaultScheduling,
+  earlyStrategies,
+  lateStrategies,
+  type SchedulingOptions,
+} from '../ptx/scheduling/strategies';
 import { mostRegisters } from '../target/limits';
 import { diagnosticsToText } from './diagnostics-text';
 import { ExitStatus, raiseExitStatus } from './exit-status';
@@ -25,7 +30,14 @@ async function compile(file: string, options: PtxCommandOptions): Promise<void> 
   const input = await readIr(file);
   const target = await optionsFor(file, arch);
   const document = await openInput(input);
-  const { ptx, diagnostics } = document.ptx({ ...target, kernel, level, allocation, scheduler, postScheduler });
+  const { ptx, diagnostics } = document.ptx({
+    ...target,
+    kernel,
+    level,
+    allocation,
+    scheduler,
+    postScheduler,
+  });
   process.stderr.write(
     diagnosticsToText(input, mergeDiagnostics([...document.diagnostics(target), ...diagnostics])),
   );

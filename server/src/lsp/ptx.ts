@@ -1,8 +1,7 @@
 import type { CancellationToken } from 'vscode-languageserver';
-import { Cancelled } from '../base/errors';
-import { untilCancelled } from './cancellation';
 import { toLspDiagnostic } from './diagnostics';
 import { asResponseError } from './failures';
+import { performOnLatest, workOnLatest } from './latest';
 import { Requests, type PtxParams, type PtxResult } from './protocol';
 import { compileWithOther, provideCompilers } from './ptx-compilers';
 import { providePtxExplanations } from './ptx-hover';
@@ -10,28 +9,28 @@ import { checkedLevel, provideTarget } from './ptx-target';
 import type { Services } from './services';
 
 async function compile(services: Services, params: PtxParams, token: CancellationToken): Promise<PtxResult> {
-  const { documents, settings, compiler } = services;
-  const document = documents.require(params.textDocument.uri);
-  const level = checkedLevel(params.level);
-  const other = params.compiler === 'warplens' ? undefined : params.compiler;
-
-  // An edit cancels the work and starts it again, so the answer is for the text as last edited.
-  while (!token.isCancellationRequested && documents.isOpen(document)) {
-    const chosen = await settings.latest(document);
-    // Some clients send null for what they leave out.
-    const input = { ...chosen, kernel: params.kernel ?? undefined, arch: params.arch ?? chosen.arch, level: level ?? chosen.level };
-    const result = await untilCancelled({ documents, document, token }, ['change', 'close'], (signal) =>
-      (other ? compileWithOther(services, other, document, input, signal) : compiler.perform({ document, name: 'ptx', input, signal })).then(
-        (answer) => (signal.aborted ? undefined : answer),
-        (error: unknown) => (signal.aborted ? undefined : Promise.reject(error)),
-      ),
-    );
-    if (!result) continue;
-    const { ptx = null, arch: chosenArch, sourceLines, diagnostics } = result.output;
-    const reasons = diagnostics.map((diagnostic) => toLspDiagnostic(document.uri, diagnostic));
-    return { version: result.version, ptx, arch: chosenArch, sourceLines, diagnostics: reasons };
-  }
-  throw new Cancelled();
+  const document = services.documents.require(params.textDocument.uri);
+  // Some clients send null for what they leave out.
+  const [kernel, arch] = [params.kernel ?? undefined, params.arch ?? undefined];
+  const compiler = params.compiler ?? 'warplens';
+  const request = {
+    document,
+    name: 'ptx',
+    input: { kernel, arch, level: checkedLevel(params.level) },
+  } as const;
+  const { version, output } = await (compiler === 'warplens'
+    ? performOnLatest(services, request, token)
+    : workOnLatest(services, request, token, (options, signal) =>
+        compileWithOther(services, compiler, document, options, signal),
+      ));
+  const diagnostics = output.diagnostics.map((diagnostic) => toLspDiagnostic(document.uri, diagnostic));
+  return {
+    version,
+    ptx: output.ptx ?? null,
+    arch: output.arch,
+    sourceLines: output.sourceLines,
+    diagnostics,
+  };
 }
 
 export function providePtx(services: Services): void {

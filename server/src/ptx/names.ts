@@ -1,4 +1,10 @@
-import { firstFreeName, isDefinition, isFoundByName, isModuleLocal, renamedGlobals } from '../analysis/ptx-names';
+import {
+  firstFreeName,
+  isDefinition,
+  isFoundByName,
+  isModuleLocal,
+  renamedGlobals,
+} from '../analysis/ptx-names';
 import type { Global, Module } from '../ir/module';
 import { quoteName } from '../ir/names';
 import { refuse } from './refusal';

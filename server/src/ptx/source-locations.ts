@@ -2,6 +2,7 @@ import { getOrCreate } from '../base/collections';
 import type { Span } from '../base/span';
 import { attached, nodeOf, type Metadata, type MetadataNode } from '../ir/metadata';
 import type { IrFunction, Module } from '../ir/module';
+import { unquoteString } from '../ir/names';
 import type { Line } from './unit';
 
 function field(node: MetadataNode | undefined, name: string): Metadata | undefined {
@@ -10,10 +11,11 @@ function field(node: MetadataNode | undefined, name: string): Metadata | undefin
 
 function textOf(node: MetadataNode | undefined, name: string): string {
   const value = field(node, name);
-  return value?.kind === 'literal' ? value.text : value?.kind === 'string' ? value.value : '';
+  if (value?.kind !== 'literal') return '';
+  return value.text.startsWith('"') ? unquoteString(value.text) : value.text;
 }
 
-/** ptxas takes only ASCII, and no quote in a string however it is escaped. */
+/** ptxas takes only ASCII. */
 function quotePath(path: string): string {
   const escape = (byte: number): string => {
     if (byte === 0x5c) return '\\\\';

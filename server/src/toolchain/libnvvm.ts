@@ -37,7 +37,9 @@ function libraryIn(root: string): string | undefined {
   return libraryFolders
     .map((folder) => path.join(root, folder))
     .filter((folder) => existsSync(folder))
-    .flatMap((folder) => readdirSync(folder).flatMap((name) => (libraryName.test(name) ? path.join(folder, name) : [])))
+    .flatMap((folder) =>
+      readdirSync(folder).flatMap((name) => (libraryName.test(name) ? path.join(folder, name) : [])),
+    )
     .at(0);
 }
 

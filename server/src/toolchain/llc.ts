@@ -34,13 +34,16 @@ async function newestPtxOf(llc: string, options: ToolOptions): Promise<string[]>
 }
 
 /** Runs `llvm-link` and `opt` first, where they are needed and stand beside llc. The first line says what ran. */
-export function compileWithLlc(llc: string, { ir, arch, level, libdevice, signal }: CompilerJob): Promise<string> {
+export function compileWithLlc(
+  llc: string,
+  { ir, arch, level, libdevice, signal }: CompilerJob,
+): Promise<string> {
   return inScratchFolder(async (cwd) => {
     const options = { cwd, signal };
     const target = ['-mtriple=nvptx64-nvidia-cuda', `-mcpu=${arch}`, ...(await newestPtxOf(llc, options))];
     const [link, opt] = [libdevice && siblingOf(llc, 'llvm-link'), level > 0 && siblingOf(llc, 'opt')];
     const steps: (readonly [tool: string, ...flags: string[]])[] = [];
-    if (link) steps.push([link, '--only-needed', '--internalize', libdevice]);
+    if (link && libdevice) steps.push([link, '--only-needed', '--internalize', libdevice]);
     if (opt) steps.push([opt, `-O${level}`, ...target]);
     let file = 'input.ll';
     await writeFile(path.join(cwd, file), ir);

@@ -45,7 +45,12 @@ function explainWord(word: string, before: string, after: string): string | unde
   const note = wordNotes.get(word.replace(/\.[xyz]$/, ''));
   if (note) return `${codeSpan(word)}\n\n${note}`;
   // A variable or label may be called `add` too.
-  const startsStatement = /(^|[;:{}]|\*\/)$/.test(before.trimEnd().replace(/@!?%?[\w$]+$/, '').trimEnd());
+  const startsStatement = /(^|[;:{}]|\*\/)$/.test(
+    before
+      .trimEnd()
+      .replace(/@!?%?[\w$]+$/, '')
+      .trimEnd(),
+  );
   const readable = demangle(word.replace(/_param_\d+$/, ''));
   if (readable) return `Demangled: ${codeSpan(readable)}`;
   return startsStatement && !/^\s*[:,}]/.test(after) ? explainOpcode(word) : undefined;

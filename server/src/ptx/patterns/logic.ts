@@ -1,3 +1,4 @@
+import { at } from '../../base/collections';
 import type { Definitions } from '../definitions';
 import { immediate, type MachineBlock, type MachineInstruction, type Operand } from '../machine';
 import { isSameValue } from './matching';
@@ -54,7 +55,7 @@ export function mergeLogic(
     const table = evaluate(root);
     // ptxas reads masks for the bits that they prove zero, which a `lop3` would hide.
     if (leaves.length > 3 || leaves.some(({ kind }) => kind !== 'register')) continue;
-    while (leaves.length < 3) leaves.push(immediate(32, 0));
+    while (leaves.length < 3) leaves.push(at(leaves, 0));
     return { ...root, opcode: 'lop3.b32', operands: [...leaves, immediate(32, table)] };
   }
   return undefined;
