@@ -34,11 +34,11 @@ export interface Fit {
 
 /** test/bench/registers.ts fits these. */
 export const fit: Fit = {
-  overhead: 5.65,
-  boundsSaving: 1.65,
+  overhead: 5.67,
+  boundsSaving: 1.53,
   packing: 1.07,
   hoisting: 0.79,
-  patience: 55.02,
+  patience: 54.06,
   ambition: 0.25,
-  recomputing: 0.4,
+  recomputing: 0.39,
 };

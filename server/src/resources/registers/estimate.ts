@@ -60,9 +60,7 @@ export function estimate(
   const hoisted = fit.hoisting * fit.patience * Math.log1p((most - least) / fit.patience);
   const wish = fit.overhead - (bounds.threads ? fit.boundsSaving : 0) + fit.packing * least + hoisted;
   const need = least - fit.recomputing * (least - bare);
-  // Where the kernel states how many blocks it wants, there is nothing to gain below the budget.
-  const isAimStated = (bounds.blocks && bounds.threads) || bounds.registers;
-  const aim = isAimStated ? budget : stepAbove(gpu, need + fit.ambition * (wish - need), bounds);
+  const aim = stepAbove(gpu, need + fit.ambition * (wish - need), bounds);
   return {
     registers: Math.max(reserved + 1, Math.round(Math.min(budget, aim, wish))),
     spillBytes: 4 * Math.max(0, Math.floor(need + reserved - budget)),

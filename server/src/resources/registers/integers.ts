@@ -19,7 +19,10 @@ export function markIntegers(code: Code): void {
       (variable) => at(readers, variable).flatMap(({ defines }) => defines),
     );
   const varying = resultsOf((operation) => !isIntegerStep(operation) || readsOwnRegister(operation));
-  const data = resultsOf((operation) => !isIntegerStep(operation) || operation.defines.some((result) => at(definitions, result).length > 1));
+  const data = resultsOf(
+    (operation) =>
+      !isIntegerStep(operation) || operation.defines.some((result) => at(definitions, result).length > 1),
+  );
   code.variables.forEach((variable, index) => {
     const writers = at(definitions, index);
     const isChosenByBranches = writers.length > 1 && writers.every(({ uses }) => uses.length === 0);

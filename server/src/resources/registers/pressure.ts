@@ -91,12 +91,19 @@ export class Pressure {
         extents.set(owner, { first: Math.min(first, line), last: Math.max(last, line) });
       }
       for (const { line, owner } of this.holdersOf(variable)) {
-        const isTemporary = at(this.readers, variable).every((reader) => this.siteOf(reader).origin?.line === line);
+        const isTemporary = at(this.readers, variable).every(
+          (reader) => this.siteOf(reader).origin?.line === line,
+        );
         if (isTemporary) continue;
         const known = ranges.get(line) ?? { line, registers: 0, first: line, last: line };
         const { first, last } = extents.get(owner) ?? known;
         const registers = known.registers + at(this.code.variables, variable).units;
-        ranges.set(line, { line, registers, first: Math.min(first, known.first), last: Math.max(last, known.last) });
+        ranges.set(line, {
+          line,
+          registers,
+          first: Math.min(first, known.first),
+          last: Math.max(last, known.last),
+        });
       }
     });
     return [...ranges.values()];

@@ -80,7 +80,8 @@ export class Schedules {
       if (value && !value.isLiveOut) this.liveOut.push(value);
       else this.passing += weightOf(at(variables, variable));
       if (value) value.isLiveOut = true;
-      if (!value?.writer && at(variables, variable).isIndex) this.indices += weightOf(at(variables, variable));
+      if (!value?.writer && at(variables, variable).isIndex)
+        this.indices += weightOf(at(variables, variable));
     }
     this.orderAccesses();
     for (const task of this.tasks) for (const earlier of task.before) earlier.after.push(task);
