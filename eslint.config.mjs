@@ -19,6 +19,7 @@ const layers = [
   'toolchain',
   'engine',
   'artifacts',
+  'text',
   'lsp',
   'cli',
 ];

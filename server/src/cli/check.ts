@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { diagnosticToJson } from './diagnostics-json';
 import { diagnosticsToSarif, type CheckedFile } from './diagnostics-sarif';
-import { diagnosticsToText } from './diagnostics-text';
+import { diagnosticsToText } from '../text/diagnostics';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { reportFailure } from './failure';
 import { expandFolder, readIr, openInput, optionsFor } from './input';

@@ -1,7 +1,7 @@
 import { debuglog } from 'node:util';
 import { UsageError } from '../base/errors';
 import { ExitStatus, raiseExitStatus } from './exit-status';
-import { printable } from './terminal';
+import { printable } from '../text/terminal';
 
 /** Says in one line what went wrong. With NODE_DEBUG=warplens, the stack follows. */
 export function reportFailure(error: unknown): void {

@@ -2,14 +2,11 @@ import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { UsageError } from '../base/errors';
 import { inputLimits, openDocument, type CheckOptions, type Language, type SourceDocument } from '../engine';
+import type { Input } from '../text/input';
 import { projectSettings } from '../toolchain/project-settings';
 import { readTextFile, readTextStream, reasonOf } from '../toolchain/text-files';
 
-export interface Input {
-  /** As diagnostics name it. */
-  readonly name: string;
-  readonly text: string;
-}
+export type { Input };
 
 const standardInput = '-';
 

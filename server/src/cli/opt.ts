@@ -5,7 +5,7 @@ import type { OptimizationLevel } from '../engine';
 import { optimizedIr, type OptimizeAnswer, type PassTime } from '../engine/optimization';
 import { passNamed } from '../passes/optimize';
 import { allPasses } from '../passes/pipelines';
-import { diagnosticsToText } from './diagnostics-text';
+import { diagnosticsToText } from '../text/diagnostics';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { openInput, optionsFor, readIr } from './input';
 import { archOption, levelOption } from './options';

@@ -8,7 +8,7 @@ import {
   type SchedulingOptions,
 } from '../ptx/scheduling/strategies';
 import { mostRegisters } from '../target/limits';
-import { diagnosticsToText } from './diagnostics-text';
+import { diagnosticsToText } from '../text/diagnostics';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { readIr, openInput, optionsFor } from './input';
 import { archOption, levelOption, wholeNumber } from './options';

@@ -13,15 +13,15 @@ import { LaunchError } from '../simulator/launch/launch';
 import { mostRegisters, mostThreadsInZ } from '../target/limits';
 import { mostThreads } from '../target/residency';
 import { findTool } from '../toolchain/tools';
-import { diagnosticsToText } from './diagnostics-text';
+import { diagnosticsToText } from '../text/diagnostics';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { openInput, optionsFor, readInput, readIr, type Input } from './input';
 import { archOption, formatOption, levelOption, wholeNumber, type Format } from './options';
 import { refuseOverwritingInput, writeOutput } from './output';
 import { reportToJson } from './report-json';
 import { breachesOf, readBaseline, type Limits } from './report-limits';
-import { reportToText } from './report-text';
-import { printable } from './terminal';
+import { reportToText } from '../text/report';
+import { printable } from '../text/terminal';
 
 interface ReportOptions extends Limits {
   readonly arch?: string;

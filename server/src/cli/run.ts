@@ -11,11 +11,11 @@ import {
   type RunProgress,
 } from '../engine/run';
 import { diagnosticToJson } from './diagnostics-json';
-import { diagnosticsToText } from './diagnostics-text';
+import { diagnosticsToText } from '../text/diagnostics';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { readInput, readIr, openInput, optionsFor, type Input } from './input';
 import { archOption, formatOption, levelOption, type Format } from './options';
-import { resultsToText, withSourceInMessage } from './run-text';
+import { resultsToText, withSourceInMessage } from '../text/run';
 
 interface RunCommandOptions {
   readonly launch?: string;

@@ -1,6 +1,6 @@
 import type { KernelReport, Peak } from '../resources/model';
 import { counted, figuresOf, nameOfValue, reasonOfValue } from '../resources/wording';
-import { diagnosticsToText } from './diagnostics-text';
+import { diagnosticsToText } from './diagnostics';
 import type { Input } from './input';
 import { printable } from './terminal';
 
