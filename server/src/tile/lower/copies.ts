@@ -2,8 +2,9 @@
 import { at } from '../../base/collections';
 import type { Value } from '../../ir/values';
 import { constantOf } from '../emit/arithmetic';
-import { encodeRun, loadWords, storeWords } from '../emit/words';
-import { blocked, coordinateOf, bitsBelow } from '../layout/layout';
+import { decodeRun, encodeRun, loadWords, storeWords } from '../emit/words';
+import { axisBits, bitsBelow, blocked, combinations, coordinateOf } from '../layout/layout';
+import { placeOf } from '../layout/shared';
 import { wholeTile } from '../model/operations';
 import { numberAttribute, operand, type Op } from '../model/program';
 import { countOf, roundUpToPowerOfTwo } from '../model/types';
@@ -14,31 +15,26 @@ import { addressAt, sharedAddress, writeShared, type SharedTile } from './shared
 import { loadWindow } from './transfers';
 import { allowsRuns, locate, placesOf, runOf, type Coordinate, type Window } from './windows';
 
-/** One element at a time, in a loop, so that the rare case takes little code and few registers. */
+/** One element at a time, or one byte of two, in a loop, so that the rare case takes little code and few registers. */
 function copyUnaligned(kernel: Kernel, window: Window, to: SharedTile): void {
   const { e, plan } = kernel;
-  const { shape, tensor } = window;
-  const [count, done] = [countOf(shape), e.newJoin('copied')];
-  const run = { type: kernel.typeOf(tensor.element), bits: to.bits, length: 1 };
+  const { shape, tensor, pattern } = window;
+  const inByte = to.bits < 8 ? axisBits(shape, pattern.axis ?? 0).slice(0, 1) : [];
+  const bits = bitsBelow(countOf(shape)).filter((bit) => !inByte.includes(bit));
+  const [count, done] = [2 ** bits.length, e.newJoin('copied')];
+  const single = { type: kernel.typeOf(tensor.element), bits: to.bits, length: 1 };
+  const zero = e.fromBits(0n, single.type);
   e.when(e.compare('slt', kernel.thread, count), () => {
     e.loop([kernel.thread], ([first], header) => {
-      const index = e.know(first ?? kernel.thread, { min: 0, max: count - 1 });
-      const coordinates = shape.map((_, axis): Coordinate => [
-        e.linearMap(
-          index,
-          bitsBelow(count).map((bit) => coordinateOf(bit, shape, axis)),
-        ),
-        0,
-      ]);
-      const { address, isInside } = locate(kernel, window, coordinates, false);
-      const zero = encodeRun(e, run, [e.fromBits(0n, run.type)]);
-      const words = e.choose(
-        isInside,
-        () => loadWords(e, run, address),
-        () => zero,
-      );
-      storeWords(e, words, addressAt(kernel, to, e.linearMap(index, to.places), false));
-      const next = e.add(index, plan.threads);
+      const turn = e.know(first ?? kernel.thread, { min: 0, max: count - 1 });
+      const values = combinations(inByte).flatMap((index) => {
+        const coordinates = shape.map((_, axis): Coordinate => [e.linearMap(turn, bits.map((bit) => coordinateOf(bit, shape, axis))), coordinateOf(index, shape, axis)]);
+        const { address, isInside } = locate(kernel, window, coordinates, false);
+        return e.choose(isInside, () => decodeRun(e, single, loadWords(e, single, address)), () => [zero]);
+      });
+      const place = e.linearMap(turn, bits.map((bit) => placeOf(to, bit)));
+      storeWords(e, encodeRun(e, { ...single, length: values.length }, values), addressAt(kernel, to, place, true));
+      const next = e.add(turn, plan.threads);
       e.jumpUnless(e.compare('slt', next, count), done);
       e.jump(header, [next]);
     });

@@ -56,7 +56,7 @@ function loadPlaces(
     const words = e.choose(
       mask,
       () => group.flatMap(({ address }) => loadWords(e, run, address, atomic)),
-      () => others,
+      () => [...others],
     );
     for (const place of group) loaded.set(place, words.splice(0, others.length / group.length));
   }
