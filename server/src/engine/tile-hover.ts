@@ -6,7 +6,7 @@ import type { Arrangement } from '../tile/layout/shared';
 import { storedBitsOf } from '../tile/model/elements';
 import { wholeTile } from '../tile/model/operations';
 import { opsIn, type Op, type TileFunction, type TileValue } from '../tile/model/program';
-import { countOf, shapeText, typeText, type TileType } from '../tile/model/types';
+import { countOf, isPowerOfTwo, shapeText, typeText, type TileType } from '../tile/model/types';
 import type { MultiplyPlan } from '../tile/plan/multiplies';
 import { planKernel, type Plan } from '../tile/plan/plan';
 import { targetOf } from '../tile/targets';
@@ -37,11 +37,9 @@ function describeLayout(
   return `Layout: ${spread}${copies > 1 ? `; ${copies} threads hold each element` : ''}.\n\n**${cost}** per thread.`;
 }
 
-function describeArrangement({ panels, bytes }: Arrangement): string {
-  const rows = panels
-    ? `, in rows of ${panels.rowBytes} bytes along axis ${panels.axis}${panels.isSwizzled ? ', swizzled' : ''}`
-    : '';
-  return `${bytes} bytes of shared memory${rows}`;
+function describeArrangement({ axis, bytes, places }: Arrangement): string {
+  const isSwizzled = !places.every(isPowerOfTwo);
+  return `${bytes} bytes of shared memory, contiguous along axis ${axis}${isSwizzled ? ' and swizzled' : ''}`;
 }
 
 function describeMultiply({ instruction, deal, product }: MultiplyPlan, { chip }: Target): string {

@@ -8,6 +8,7 @@ import { voidType, type Type } from '../../ir/types';
 import type { Value } from '../../ir/values';
 
 const mostInstructions = 400_000;
+const atomicFlags: ReadonlySet<string> = new Set(['atomic']);
 
 /** A place where paths meet, each bringing values. */
 export class Join {
@@ -100,7 +101,8 @@ export class FunctionBuilder {
     for (let before; mayMove && depth > needed && (before = at(this.scopes, depth).before); depth--)
       home = before;
     const instruction = this.create({ operation, type, operands }, home, depth);
-    home.instructions.splice(home === this.block ? Infinity : -1, 0, instruction);
+    if (home === this.block) home.instructions.push(instruction);
+    else home.instructions.splice(-1, 0, instruction);
     this.removable.add(instruction);
     this.known.set(key, instruction);
     at(this.scopes, depth).keys.push(key);
@@ -229,7 +231,13 @@ export class FunctionBuilder {
       const message = `this kernel takes over ${mostInstructions} instructions; use smaller tiles, or more warps`;
       throw new FindingError(errorAt(this.span, 'input-limit', message));
     }
-    const instruction = createInstruction(parts, home, this.span);
+    const { operation } = parts;
+    const isAtomicAccess = (operation.opcode === 'load' || operation.opcode === 'store') && operation.atomic;
+    const instruction = createInstruction(
+      isAtomicAccess ? { ...parts, flags: atomicFlags } : parts,
+      home,
+      this.span,
+    );
     this.depths.set(instruction, depth);
     return instruction;
   }

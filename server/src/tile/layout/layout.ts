@@ -117,3 +117,11 @@ export const broadcastMap = (
     source,
     result.map((_, axis) => axis - (result.length - source.length)),
   );
+
+/** The axis whose first elements a thread or its neighbour holds, or -1. */
+export function runningAxis(shape: readonly number[], { registers, threads }: Layout): number {
+  const startingWith = (bit: number | undefined): number =>
+    shape.findIndex((_, axis) => axisBits(shape, axis)[0] === (bit ?? 0));
+  const [inRegisters, inLanes] = [startingWith(registers[0]), startingWith(threads[0])];
+  return inRegisters >= 0 ? inRegisters : inLanes;
+}

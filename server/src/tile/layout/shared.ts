@@ -10,13 +10,14 @@ export interface Arrangement {
   readonly places: readonly number[];
   readonly bytes: number;
   readonly align: number;
+  /** The axis along which 16 bytes lie side by side, if there is one. */
+  readonly axis?: number;
   /** Present if it is in the form that TMA writes and tensor cores read. */
   readonly panels?: Panels;
 }
 
-/** The tile is cut along `axis` into panels, each a list of rows of `rowBytes`. */
+/** The tile is cut along its axis into panels, each a list of rows of `rowBytes`. */
 export interface Panels {
-  readonly axis: number;
   readonly rowBytes: number;
   readonly rows: number;
   readonly isSwizzled: boolean;
@@ -60,8 +61,63 @@ export function swizzled(shape: readonly number[], bits: number, axis: number): 
   return {
     ...inOrder([...inRow, ...across, ...along], bits, swizzle),
     align,
-    panels: { axis, rowBytes, rows, isSwizzled },
+    axis,
+    panels: { rowBytes, rows, isSwizzled },
   };
+}
+
+/** Gathers bank numbers, and takes a new one only if no XOR of the others gives it: then no two lanes meet. */
+class Banks {
+  private reached = [0];
+
+  add(bank: number): boolean {
+    if (this.reached.includes(bank)) return false;
+    this.reached = this.reached.flatMap((earlier) => [earlier, earlier ^ bank]);
+    return true;
+  }
+}
+
+/** Rows along `axis`, with their 16-byte chunks moved so that these lanes can each read one element at once. */
+export function forSingleReads(
+  shape: readonly number[],
+  bits: number,
+  axis: number,
+  { threads }: Layout,
+): Arrangement {
+  const along = axisBits(shape, axis);
+  const plain = inOrder([...along, ...bitsBelow(countOf(shape)).filter((bit) => !along.includes(bit))], bits);
+  const [chunk, line] = [(chunkBytes * 8) / bits, (lineBytes * 8) / bits];
+  const lanes = threads
+    .slice(0, bits > 32 ? 4 : 5)
+    .filter(Boolean)
+    .map((bit) => at(plain.places, Math.log2(bit)));
+  const banks = new Banks();
+  for (const place of lanes.filter((each) => each < line)) banks.add(place);
+  const free = bitsBelow(line).filter((place) => place >= chunk && banks.add(place));
+  const places = plain.places.map((place) =>
+    place >= line && lanes.includes(place) ? place + (free.shift() ?? 0) : place,
+  );
+  return { ...plain, places, axis, align: chunkBytes };
+}
+
+/** A layout that writes whole words to all banks at once, with lanes along `source` as far as that allows. */
+export function transposingLayout(
+  shape: readonly number[],
+  to: Arrangement,
+  source: number,
+  threadCount: number,
+): Layout {
+  const [word, line] = [Math.max(1, 32 / to.bits), (lineBytes * 8) / to.bits];
+  const along = axisBits(shape, source);
+  const all = [...along, ...bitsBelow(countOf(shape)).filter((bit) => !along.includes(bit))];
+  const inWord = all
+    .filter((bit) => placeOf(to, bit) < word)
+    .sort((left, right) => placeOf(to, left) - placeOf(to, right));
+  const banks = new Banks();
+  const lanes = all.filter((bit) => !inWord.includes(bit) && banks.add(placeOf(to, bit) % line));
+  const rest = [...lanes, ...all.filter((bit) => !inWord.includes(bit) && !lanes.includes(bit))];
+  const threads = bitsBelow(threadCount).map(() => rest.shift() ?? 0);
+  return { registers: [...inWord, ...rest], threads };
 }
 
 /**

@@ -2,50 +2,27 @@
 import { at } from '../../base/collections';
 import type { Value } from '../../ir/values';
 import { constantOf } from '../emit/arithmetic';
-import { decodeRun, encodeRun, loadWords, storeWords } from '../emit/words';
-import { axisBits, bitsBelow, blocked, combinations, coordinateOf } from '../layout/layout';
-import { placeOf } from '../layout/shared';
+import { bitsBelow, blocked } from '../layout/layout';
+import { transposingLayout } from '../layout/shared';
 import { wholeTile } from '../model/operations';
 import { numberAttribute, operand, type Op } from '../model/program';
 import { countOf, roundUpToPowerOfTwo } from '../model/types';
 import { covers, isTensorCopy } from '../plan/waits';
 import type { Kernel, Lowerings } from './kernel';
 import { storeTile, windowOf } from './memory';
-import { addressAt, sharedAddress, writeShared, type SharedTile } from './shared';
+import { sharedAddress, writeShared, type SharedTile } from './shared';
 import { loadWindow } from './transfers';
-import { allowsRuns, locate, placesOf, runOf, type Coordinate, type Window } from './windows';
-
-/** One element at a time, or one byte of two, in a loop, so that the rare case takes little code and few registers. */
-function copyUnaligned(kernel: Kernel, window: Window, to: SharedTile): void {
-  const { e, plan } = kernel;
-  const { shape, tensor, pattern } = window;
-  const inByte = to.bits < 8 ? axisBits(shape, pattern.axis ?? 0).slice(0, 1) : [];
-  const bits = bitsBelow(countOf(shape)).filter((bit) => !inByte.includes(bit));
-  const [count, done] = [2 ** bits.length, e.newJoin('copied')];
-  const single = { type: kernel.typeOf(tensor.element), bits: to.bits, length: 1 };
-  const zero = e.fromBits(0n, single.type);
-  e.when(e.compare('slt', kernel.thread, count), () => {
-    e.loop([kernel.thread], ([first], header) => {
-      const turn = e.know(first ?? kernel.thread, { min: 0, max: count - 1 });
-      const values = combinations(inByte).flatMap((index) => {
-        const coordinates = shape.map((_, axis): Coordinate => [e.linearMap(turn, bits.map((bit) => coordinateOf(bit, shape, axis))), coordinateOf(index, shape, axis)]);
-        const { address, isInside } = locate(kernel, window, coordinates, false);
-        return e.choose(isInside, () => decodeRun(e, single, loadWords(e, single, address)), () => [zero]);
-      });
-      const place = e.linearMap(turn, bits.map((bit) => placeOf(to, bit)));
-      storeWords(e, encodeRun(e, { ...single, length: values.length }, values), addressAt(kernel, to, place, true));
-      const next = e.add(turn, plan.threads);
-      e.jumpUnless(e.compare('slt', next, count), done);
-      e.jump(header, [next]);
-    });
-    e.arrive(done);
-  });
-}
+import { copyUnaligned } from './unaligned';
+import { allowsRuns, placesOf, runOf, type Window } from './windows';
 
 /** Fills all of a shared tile, with zeros outside the tensor. It may finish only at a later wait. */
 export function startCopy(kernel: Kernel, window: Window, to: SharedTile): void {
   const { e, plan, target } = kernel;
   const { shape, tensor, pattern } = window;
+  if (to.axis !== pattern.axis) {
+    const across = transposingLayout(shape, to, pattern.axis ?? 0, plan.threads);
+    return writeShared(kernel, to, across, loadWindow(kernel, window, across, 0n).at(across), false);
+  }
   const least = Math.min(pattern.run, 32 / to.bits);
   const threads = Math.max(1, Math.min(plan.threads, countOf(shape) / least));
   const spread = blocked(shape, threads, pattern.run, pattern.axis);
@@ -56,10 +33,7 @@ export function startCopy(kernel: Kernel, window: Window, to: SharedTile): void 
   const run = runOf(window, layout);
   const bytes = (2 ** run.length * to.bits) / 8;
   const copies =
-    tensor.extent.memory !== 'shared' &&
-    tensor.base.type.text !== 'ptr' &&
-    to.panels?.axis === pattern.axis &&
-    bytes >= 4
+    tensor.extent.memory !== 'shared' && tensor.base.type.text !== 'ptr' && bytes >= 4
       ? target.asyncCopies
       : undefined;
   if (!copies)

@@ -155,6 +155,15 @@ export class Kernel {
     return offset;
   }
 
+  /** How much could be allocated without the block needing more. */
+  get spareBytes(): number {
+    return this.sharedBytes - this.top;
+  }
+
+  canAllocate(bytes: number): boolean {
+    return roundUp(this.top, 16) + bytes <= this.target.chip.sharedBytes;
+  }
+
   temporarily<T>(work: () => T): T {
     const { top } = this;
     const result = work();

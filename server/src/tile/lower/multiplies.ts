@@ -6,18 +6,18 @@ import { castElement, widen } from '../emit/conversions';
 import { chunksOf } from '../emit/words';
 import { layoutOf, sizeAlong, spread, type Fragment } from '../layout/fragments';
 import {
-  axisBits,
   bitsBelow,
   blocked,
   coordinateOf,
   indexMap,
   mapLayout,
   registersFor,
+  runningAxis,
   strideOf,
   withoutCopies,
   type Layout,
 } from '../layout/layout';
-import { isInteger, storedBitsOf, type Element } from '../model/elements';
+import { isInteger, type Element } from '../model/elements';
 import { multiplyOps, wholeTile } from '../model/operations';
 import {
   operand,
@@ -29,7 +29,7 @@ import {
   type TileValue,
 } from '../model/program';
 import { roundUpToPowerOfTwo } from '../model/types';
-import { operandLayout, type MultiplyPlan } from '../plan/multiplies';
+import { arrangeOperand, operandLayout, type MultiplyPlan } from '../plan/multiplies';
 import type { Multiplication, RegisterInstruction } from '../targets/target';
 import type { Kernel, Lowering, Lowerings } from './kernel';
 import { readShared } from './shared';
@@ -112,13 +112,9 @@ function prepare(kernel: Kernel, op: Op, plan: MultiplyPlan, role: Role): Tile {
   const wanted = operandLayout(plan, role);
   const isAtHand = tile.isDirect || (tile.held && wanted && registersFor(tile.held.layout, wanted));
   if (instruction?.kind === 'shared' || (instruction ? isAtHand : tile.shared)) return tile;
-  const depth = depthAxis(tile, role);
-  const [first = 0] = tile.held?.layout.registers ?? [];
-  const natural = tile.shape.findIndex((_, axis) => axisBits(tile.shape, axis)[0] === first);
-  const mayKeepAxis =
-    natural >= tile.shape.length - 2 &&
-    (!instruction || kernel.target.transposedBits.includes(storedBitsOf(tile.element)));
-  return stage(kernel, tile, mayKeepAxis ? natural : depth);
+  const natural = tile.held ? runningAxis(tile.shape, tile.held.layout) : -1;
+  const axis = natural >= tile.shape.length - 2 ? natural : depthAxis(tile, role);
+  return stage(kernel, tile, axis, arrangeOperand(plan, role, tile, axis, kernel.target));
 }
 
 /** An operand that a loop does not change goes to shared memory once, before it. */

@@ -97,14 +97,11 @@ function iota(kernel: Kernel, op: Op, type: TileType): Tile {
 function permute(kernel: Kernel, op: Op, { shape }: TileType): Tile {
   const [source, move] = [kernel.tile(operand(op, 'source')), permutationMap(op)];
   const [tile, { shared }] = [movedTile(kernel, shape, source, move), source];
-  if (!shared?.panels || shape.length !== 2) return tile;
-  const panels = {
-    ...shared.panels,
-    axis: (numbersAttribute(op, 'permutation') ?? []).indexOf(shared.panels.axis),
-  };
+  if (shared?.axis === undefined || shape.length !== 2) return tile;
+  const axis = (numbersAttribute(op, 'permutation') ?? []).indexOf(shared.axis);
   return {
     ...tile,
-    shared: { ...shared, panels, places: bitsBelow(countOf(shape)).map((bit) => placeOf(shared, move(bit))) },
+    shared: { ...shared, axis, places: bitsBelow(countOf(shape)).map((bit) => placeOf(shared, move(bit))) },
   };
 }
 

@@ -15,7 +15,7 @@ import {
   withoutCopies,
   type Layout,
 } from '../layout/layout';
-import { forExchange, swizzled, type Arrangement } from '../layout/shared';
+import { forExchange, swizzled, transposingLayout } from '../layout/shared';
 import { storedBitsOf, type Element } from '../model/elements';
 import { countOf, sameSizes } from '../model/types';
 import { widestAccessBits } from '../plan/accesses';
@@ -43,7 +43,7 @@ export interface Tile extends TileShape {
 }
 
 /** An exchange that is larger is made in rounds, where the layouts allow. */
-const mostExchangeBytes = 16 * 1024;
+export const mostExchangeBytes = 16 * 1024;
 
 const pick = (values: readonly Value[], registers: readonly number[]): Value[] =>
   registers.map((register) => at(values, register));
@@ -219,18 +219,19 @@ export function enlarged(kernel: Kernel, source: Tile, shape: readonly number[],
 }
 
 /** Puts a tile into shared memory, which lasts as long as `Kernel.allocate` says. By default it is swizzled along `axis`. */
-export function stage(kernel: Kernel, tile: Tile, axis: number, wanted?: Arrangement): Tile {
-  const bits = storedBitsOf(tile.element);
-  const packed = wanted ?? swizzled(tile.shape, bits, axis);
-  const plain = blocked(tile.shape, kernel.plan.threads, widestAccessBits / bits, axis);
-  const splitsBytes = (layout: Layout): boolean => packed.bits < 8 && runBits(packed, layout).length === 0;
-  const layout = tile.held && !(wanted && splitsBytes(tile.held.layout)) ? tile.held.layout : plain;
+export function stage(
+  kernel: Kernel,
+  tile: Tile,
+  axis: number,
+  arrangement = swizzled(tile.shape, storedBitsOf(tile.element), axis),
+): Tile {
+  const plain = blocked(tile.shape, kernel.plan.threads, widestAccessBits / arrangement.bits, axis);
+  const own = tile.held?.layout ?? plain;
+  // Two threads would share a byte, which takes atomics.
+  const splitsBytes = arrangement.bits < 8 && runBits(arrangement, own).length === 0;
+  const layout = splitsBytes ? transposingLayout(tile.shape, arrangement, axis, kernel.plan.threads) : own;
   const values = tile.at(layout);
-  // Two threads never share a byte if each element gets its own.
-  const shared = allocateTile(
-    kernel,
-    !wanted && splitsBytes(layout) ? swizzled(tile.shape, 8, axis) : packed,
-  );
+  const shared = allocateTile(kernel, arrangement);
   writeShared(kernel, shared, layout, values);
   return sharedTile(kernel, tile, shared);
 }

@@ -11,8 +11,17 @@ import { textAttribute, type Op } from '../model/program';
 import { countOf } from '../model/types';
 import { isWeak } from '../plan/accesses';
 import type { Kernel } from './kernel';
-import { exchange, heldTile, type Tile, type TileShape } from './tiles';
-import { allowsRuns, gatheredIndices, placesOf, runOf, type Place, type Window } from './windows';
+import { exchange, heldTile, mostExchangeBytes, type Tile, type TileShape } from './tiles';
+import { storeUnaligned } from './unaligned';
+import {
+  allowsRuns,
+  gatheredIndices,
+  isWhollyInside,
+  placesOf,
+  runOf,
+  type Place,
+  type Window,
+} from './windows';
 
 /** Undefined for a weak access. A `tile.atomic` is relaxed, for the whole device. */
 export function atomicityOf({ target }: Kernel, op: Op): Atomicity | undefined {
@@ -162,6 +171,9 @@ export function loadWindow(
   return heldTile(kernel, type, { layout, values: inRegisterOrder(kernel, places, run, words) });
 }
 
+/** With more elements than this in a thread, a store that may be unaligned is not written out twice. */
+const mostUnrolledStores = 16;
+
 export function storeWindow(
   kernel: Kernel,
   window: Window,
@@ -169,25 +181,32 @@ export function storeWindow(
   values: readonly Value[],
   atomic?: Atomicity,
 ): void {
+  const { e, ordering } = kernel;
   const gathered = gatheredIndices(kernel, window, layout);
   const inner = runOf(window, layout);
-  const store = (run: readonly number[]): Value[] => {
-    storePlaces(
-      kernel,
-      window.tensor.element,
-      layout,
-      placesOf(kernel, window, layout, run, gathered),
-      values,
-      atomic,
-    );
+  const isAligned = allowsRuns(kernel, window, 2 ** inner.length);
+  const store = (places: readonly Place[]): Value[] => {
+    storePlaces(kernel, window.tensor.element, layout, places, values, atomic);
     return [];
   };
-  kernel.e.choose(
-    allowsRuns(kernel, window, 2 ** inner.length),
-    () => store(inner),
-    () => store([]),
-    true,
-  );
+  const inRuns = (): Place[] => placesOf(kernel, window, layout, inner, gathered);
+  const isLarge =
+    values.length > mostUnrolledStores && !window.gather && kernel.canAllocate(mostExchangeBytes);
+  if (isAligned.kind === 'integer' || !isLarge)
+    return void e.choose(
+      isAligned,
+      () => store(inRuns()),
+      () => store(placesOf(kernel, window, layout, [], gathered)),
+      true,
+    );
+  const before = ordering.save();
+  const unmasked = (): Value[] => store(inRuns().map((place) => ({ ...place, isInside: e.truth(true) })));
+  const singly = (): Value[] => {
+    storeUnaligned(kernel, window, layout, values);
+    return [];
+  };
+  e.choose(e.and(isAligned, isWhollyInside(kernel, window)), unmasked, singly, true);
+  ordering.restore(before, ordering.save());
 }
 
 export interface Update {

@@ -46,7 +46,7 @@ export interface Place {
 
 /** The register bits that can move together, if the addresses turn out aligned. */
 export function runOf({ tensor, shape, origin, pattern: { axis, run } }: Window, layout: Layout): number[] {
-  if (axis === undefined || (tensor.shared && tensor.shared.panels?.axis !== axis)) return [];
+  if (axis === undefined || (tensor.shared && tensor.shared.axis !== axis)) return [];
   const first = constantOf(at(origin, axis)) ?? 0;
   const bits = axisBits(shape, axis);
   const end = bits.findIndex(
@@ -83,6 +83,20 @@ export function allowsRuns(
     e.compare('sle', e.add(start, at(shape, axis)), size),
   );
   return e.and(isAligned, endsWell);
+}
+
+export function isWhollyInside({ e }: Kernel, { tensor, shape, origin }: Window): Value {
+  return origin.reduce(
+    (all, start, axis) =>
+      e.and(
+        all,
+        e.and(
+          e.compare('sge', start, 0),
+          e.compare('sle', e.add(start, at(shape, axis)), at(tensor.sizes, axis)),
+        ),
+      ),
+    e.truth(true),
+  );
 }
 
 /** Whether an `i32` coordinate within the tile lies inside the tensor. The 64-bit work is the same for all threads. */

@@ -19,7 +19,7 @@ import {
 } from '../model/program';
 import { countOf } from '../model/types';
 import { accessPattern } from './accesses';
-import { operandLayout, type MultiplyPlan } from './multiplies';
+import { operandLayout, roleOf, type MultiplyPlan } from './multiplies';
 
 export interface Placement {
   readonly layout: Layout;
@@ -121,10 +121,7 @@ class LayoutPlanner {
     const multiply = this.inputs.multiplies.get(user);
     if (multiply && operandsOf(user, 'acc').includes(value)) return multiply.layout;
     const isShared = buffer?.type.kind === 'buffer' && buffer.type.isShared;
-    if (multiply)
-      return isShared
-        ? operandLayout(multiply, [...user.operands].find(([, values]) => values.includes(value))?.[0] ?? '')
-        : undefined;
+    if (multiply) return isShared ? operandLayout(multiply, roleOf(value, user)) : undefined;
     if (user.name === 'for')
       return this.placements.get(
         at(user.regions, 0).parameters[operandsOf(user, 'initValues').indexOf(value) + 1] ?? value,

@@ -1,11 +1,13 @@
 // Chooses each multiply's instruction, the block's number of threads, and who holds which sums.
 import { at } from '../../base/collections';
-import { blocked, withoutCopies, type Layout } from '../layout/layout';
+import { blocked, mapLayout, strideOf, withoutCopies, type Layout } from '../layout/layout';
 import { deal, layoutOf, sizeAlong, spread, stepsOf, type Deal } from '../layout/fragments';
+import { forSingleReads, swizzled, type Arrangement } from '../layout/shared';
+import { storedBitsOf } from '../model/elements';
 import { elementwiseOps, multiplyOps, productOf, type Product, type ProductSizes } from '../model/operations';
 import { allOperands, operand, resultOf, tileTypeOf, type Op, type TileValue } from '../model/program';
 import { warpGrid, type Schedule } from '../model/schedule';
-import { countOf, roundUpToPowerOfTwo } from '../model/types';
+import { countOf, roundUpToPowerOfTwo, type TileType } from '../model/types';
 import type { MatrixInstruction, Target } from '../targets/target';
 
 export interface MultiplyPlan {
@@ -105,3 +107,28 @@ export function operandLayout(
     role === 'lhs' ? layoutOf(whole, 'mk', sizes.m, sizes.k) : layoutOf(whole, 'kn', sizes.k, sizes.n),
   );
 }
+
+/** How an operand should lie in shared memory, given the axis along which it is contiguous. */
+export function arrangeOperand(
+  plan: MultiplyPlan,
+  role: string,
+  { shape, element }: Pick<TileType, 'shape' | 'element'>,
+  axis: number,
+  target: Target,
+  toOwn = (index: number): number => index,
+): Arrangement {
+  const [bits, reader] = [storedBitsOf(element), operandLayout(plan, role)];
+  const first = reader && toOwn(reader.registers[0] ?? 0);
+  const readsWords =
+    bits === 32
+      ? reader && toOwn(reader.threads[0] ?? 0) === strideOf(shape, axis)
+      : bits < 32 && first === strideOf(shape, axis);
+  const readsChunks = target.loadFragments && (readsWords || target.transposedBits.includes(bits));
+  return !reader || readsChunks
+    ? swizzled(shape, bits, axis)
+    : forSingleReads(shape, bits, axis, mapLayout(reader, toOwn));
+}
+
+/** The role in which a multiply takes a value. */
+export const roleOf = (value: TileValue, { operands }: Op): string =>
+  [...operands].find(([, values]) => values.includes(value))?.[0] ?? '';

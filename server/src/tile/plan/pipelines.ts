@@ -1,12 +1,11 @@
 // Finds the loads of a loop that can go straight to shared memory, some trips ahead of their multiply.
 import { at } from '../../base/collections';
-import { swizzled, type Arrangement } from '../layout/shared';
+import type { Arrangement } from '../layout/shared';
 import { storedBitsOf } from '../model/elements';
 import { elementwiseOps, multiplyOps, terminatorOps, writingOps } from '../model/operations';
 import {
   allOperands,
   bitsAttribute,
-  operandsOf,
   opsIn,
   optionalOperand,
   resultOf,
@@ -15,7 +14,10 @@ import {
   type TileValue,
 } from '../model/program';
 import type { Schedule } from '../model/schedule';
+import type { Target } from '../targets/target';
 import { accessPattern, isWeak } from './accesses';
+import { permutationMap } from './layouts';
+import { arrangeOperand, roleOf, type MultiplyPlan } from './multiplies';
 
 export interface Pipeline {
   readonly stages: number;
@@ -24,24 +26,50 @@ export interface Pipeline {
   readonly addressing: readonly Op[];
 }
 
+export interface PipelineInputs {
+  readonly schedule: Schedule;
+  readonly multiplies: ReadonlyMap<Op, MultiplyPlan>;
+  readonly target: Target;
+  /** How many bytes of shared memory the stages may take. */
+  readonly room: number;
+}
+
 const usualStages = 3;
+const longestPath = 8;
 const passThrough = ['permute', 'tile.cast', 'ftof'];
 const isAddressing = ({ name, results }: Op): boolean =>
   (elementwiseOps.has(name) ||
     /^(constant|reshape|assume|make_|get_|tile\.(block_id|grid_dim))/.test(name)) &&
   results.every(({ type }) => type.kind !== 'tile' || type.shape.length === 0);
 
-function feedsOnlyMultiplies(value: TileValue, body: readonly Op[]): boolean {
-  for (let current = value; ;) {
+/** The value and what is made of it, up to the one that only multiplies use. Undefined if anything else does. */
+function pathToMultiplies(value: TileValue, body: readonly Op[]): TileValue[] | undefined {
+  for (const path = [value]; path.length < longestPath;) {
+    const current = at(path, -1);
     const { users } = current;
-    if (users.length === 0 || !users.every((user) => body.includes(user))) return false;
-    const isOperand = (user: Op): boolean =>
-      multiplyOps.has(user.name) &&
-      [...operandsOf(user, 'lhs'), ...operandsOf(user, 'rhs')].includes(current);
-    if (users.every(isOperand)) return true;
-    if (users.length > 1 || !passThrough.includes(at(users, 0).name)) return false;
-    current = resultOf(at(users, 0));
+    if (users.length === 0 || !users.every((user) => body.includes(user))) return undefined;
+    if (users.every((user) => multiplyOps.has(user.name) && ['lhs', 'rhs'].includes(roleOf(current, user))))
+      return path;
+    if (users.length > 1 || !passThrough.includes(at(users, 0).name)) return undefined;
+    path.push(resultOf(at(users, 0)));
   }
+  return undefined;
+}
+
+function arrangementFor(
+  path: readonly TileValue[],
+  axis: number,
+  { multiplies, target }: PipelineInputs,
+): Arrangement | undefined {
+  const [loaded, last] = [at(path, 0), at(path, -1)];
+  const [user, permutes] = [
+    at(last.users, 0),
+    path.flatMap(({ definition }) => (definition?.name === 'permute' ? definition : [])),
+  ];
+  const toLoaded = (index: number): number =>
+    permutes.reduceRight((moved, op) => permutationMap(op)(moved), index);
+  const plan = multiplies.get(user);
+  return plan && arrangeOperand(plan, roleOf(last, user), tileTypeOf(loaded), axis, target, toLoaded);
 }
 
 function readsZerosOutside(load: Op): boolean {
@@ -67,12 +95,11 @@ function addressingOf(load: Op, body: readonly Op[], carried: readonly TileValue
   return needed;
 }
 
-/** `room` is how many bytes of shared memory the stages may take. */
-export function planPipeline(
-  loop: Op,
-  { stages: asked, vector }: Schedule,
-  room: number,
-): Pipeline | undefined {
+export function planPipeline(loop: Op, inputs: PipelineInputs): Pipeline | undefined {
+  const {
+    schedule: { stages: asked, vector },
+    room,
+  } = inputs;
   const region = at(loop.regions, 0);
   const { ops: body, parameters } = region;
   const leavesEarly = (op: Op): boolean =>
@@ -87,9 +114,13 @@ export function planPipeline(
     const bits = storedBitsOf(element);
     if (axis === undefined || Math.min(run, at(shape, axis)) * bits < 32 || !readsZerosOutside(load))
       continue;
-    const needed = feedsOnlyMultiplies(resultOf(load), body) && addressingOf(load, body, parameters.slice(1));
-    if (!needed) continue;
-    loads.set(load, swizzled(shape, bits, axis));
+    const path = pathToMultiplies(resultOf(load), body);
+    const [arrangement, needed] = [
+      path && arrangementFor(path, axis, inputs),
+      addressingOf(load, body, parameters.slice(1)),
+    ];
+    if (!arrangement || !needed) continue;
+    loads.set(load, arrangement);
     for (const op of needed) addressing.add(op);
   }
   const bytes = [...loads.values()].reduce((sum, arrangement) => sum + arrangement.bytes, 0);

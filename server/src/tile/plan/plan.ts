@@ -2,12 +2,12 @@
 import { swizzled, type Arrangement } from '../layout/shared';
 import { storedBitsOf } from '../model/elements';
 import { wholeTile } from '../model/operations';
-import { operandsOf, opsIn, resultOf, type Op, type TileFunction, type TileValue } from '../model/program';
+import { opsIn, resultOf, type Op, type TileFunction, type TileValue } from '../model/program';
 import { scheduleOf, type Schedule } from '../model/schedule';
 import { countOf, isPowerOfTwo } from '../model/types';
 import type { Target } from '../targets/target';
 import { planLayouts, type Placement } from './layouts';
-import { planMultiplies, type MultiplyPlan } from './multiplies';
+import { arrangeOperand, planMultiplies, roleOf, type MultiplyPlan } from './multiplies';
 import { planPipeline, type Pipeline } from './pipelines';
 import { isTensorCopy, planWaits } from './waits';
 
@@ -27,21 +27,21 @@ export interface Plan {
 /** What the stages of a pipeline leave for exchanges. */
 const reservedBytes = 16 * 1024;
 
-function arrangeBuffer(buffer: TileValue, multiplies: Plan['multiplies']): Arrangement | undefined {
+function arrangeBuffer(
+  buffer: TileValue,
+  multiplies: Plan['multiplies'],
+  target: Target,
+): Arrangement | undefined {
   const tile = wholeTile(buffer.type);
   if (!tile?.shape.every(isPowerOfTwo)) return undefined;
-  const wantsKMajor = buffer.users.some((user) => {
-    const instruction = multiplies.get(user)?.instruction;
-    return (
-      instruction?.kind === 'shared' && instruction.needsKMajor && operandsOf(user, 'rhs').includes(buffer)
-    );
-  });
-  const bits = storedBitsOf(tile.element);
-  return swizzled(
-    tile.shape,
-    bits,
-    wantsKMajor && bits >= 8 && !buffer.users.some(isTensorCopy) ? 0 : tile.shape.length - 1,
-  );
+  const [bits, last] = [storedBitsOf(tile.element), tile.shape.length - 1];
+  const user = buffer.users.find((each) => multiplies.has(each));
+  const plan = user && multiplies.get(user);
+  if (!plan || buffer.users.some(isTensorCopy)) return swizzled(tile.shape, bits, last);
+  const { instruction } = plan;
+  const needsKMajor =
+    instruction?.kind === 'shared' && instruction.needsKMajor && roleOf(buffer, user) === 'rhs';
+  return arrangeOperand(plan, roleOf(buffer, user), tile, needsKMajor ? 0 : last, target);
 }
 
 /** The function must have no errors. */
@@ -51,7 +51,7 @@ export function planKernel(fn: TileFunction, target: Target): Plan {
   const buffers = new Map<TileValue, Arrangement>();
   let room = target.chip.sharedBytes - reservedBytes;
   for (const buffer of ops.filter(({ name }) => name === 'tile.alloc_shared').map(resultOf)) {
-    const [arrangement, tile] = [arrangeBuffer(buffer, multiplies), wholeTile(buffer.type)];
+    const [arrangement, tile] = [arrangeBuffer(buffer, multiplies, target), wholeTile(buffer.type)];
     if (arrangement) buffers.set(buffer, arrangement);
     if (tile) room -= (countOf(tile.shape) * storedBitsOf(tile.element)) / 8;
   }
@@ -59,7 +59,7 @@ export function planKernel(fn: TileFunction, target: Target): Plan {
   const hasCopies = ops.some(({ name }) => name === 'tile.cp_async');
   const pipelines = new Map<Op, Pipeline>();
   for (const loop of target.asyncCopies && !hasCopies ? ops.filter(({ name }) => name === 'for') : []) {
-    const pipeline = planPipeline(loop, schedule, room);
+    const pipeline = planPipeline(loop, { schedule, multiplies, target, room });
     if (pipeline) pipelines.set(loop, pipeline);
   }
   const staged = new Set([...pipelines.values()].flatMap(({ loads }) => [...loads.keys()]));

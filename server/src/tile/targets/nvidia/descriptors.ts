@@ -28,15 +28,13 @@ export function describable(
   const shape = given.shape.map((size, axis) => Math.max(size, least[axis - (rank - 2)] ?? 1));
   const tile = enlarged(kernel, given, shape, depth);
   const bits = storedBitsOf(tile.element);
-  const isUsable = ({ axis }: Panels): boolean => rank === 2 && (axis === depth || bits === 16);
+  const isUsable = (own: SharedTile | undefined): boolean =>
+    rank === 2 && own?.panels !== undefined && own.bits === bits && (own.axis === depth || bits === 16);
   const lastIsHeld = tile.held?.layout.registers[0] === 1 && bits === 16 && rank === 2;
   const axis = lastIsHeld ? rank - 1 : depth;
-  const { shared } =
-    tile.shared?.panels && tile.shared.bits === bits && isUsable(tile.shared.panels)
-      ? tile
-      : stage(kernel, tile, axis, swizzled(shape, bits, axis));
+  const { shared } = isUsable(tile.shared) ? tile : stage(kernel, tile, axis, swizzled(shape, bits, axis));
   if (!shared?.panels) throw new Error('a staged tile has no panels');
-  return { shared, panels: shared.panels, isTransposed: shared.panels.axis !== depth };
+  return { shared, panels: shared.panels, isTransposed: shared.axis !== depth };
 }
 
 /** Names the matrix that starts at an index, given as in `sharedAddress`. `version` is bit 46. */

@@ -1,0 +1,67 @@
+// Tile IR: the time from an edit to PTX, and a GEMM's cost beside Triton's.
+// The second part needs the corpus's `triton-matmul-f16-sm80`, or its folder as an argument, and ptxas for registers.
+import fs from 'node:fs';
+import path from 'node:path';
+import { loadEngine, TileDocument } from '../../server/src/engine';
+import { runKernel } from '../../server/src/engine/run';
+import { assemble, readUsages } from '../../server/src/toolchain/ptxas';
+import { findTool } from '../../server/src/toolchain/tools';
+
+const gemm = fs.readFileSync(path.join(__dirname, '../../examples/gemm.tile'), 'utf8');
+const triton = process.argv[2] ?? path.join(__dirname, '../../../shared/corpus/run/triton-matmul-f16-sm80');
+const edits = 11;
+
+function timeEdits(label, text, ask) {
+  const document = new TileDocument(text);
+  const line = text.split('\n').findIndex((each) => each.includes('dense<0.0>'));
+  const character = text.split('\n')[line].indexOf('0.0');
+  const times = Array.from({ length: edits + 1 }, (_, edit) => {
+    const start = performance.now();
+    document.edit({ start: { line, character }, end: { line, character: character + 1 } }, String(edit % 10));
+    if (!ask(document)) throw new Error(`${label} failed`);
+    return performance.now() - start;
+  });
+  const [first, ...later] = times;
+  later.sort((left, right) => left - right);
+  const [median, least, most] = [later[edits >> 1], later[0], later.at(-1)].map((time) => time.toFixed(1));
+  console.log(
+    `${label}: ${median} ms, median of ${edits} edits (${least} to ${most}); ${first.toFixed(0)} ms the first time`,
+  );
+}
+
+async function compareWithTriton() {
+  const read = (name) => fs.readFileSync(path.join(triton, name), 'utf8');
+  const [launch, expected] = [JSON.parse(read('launch.json')), JSON.parse(read('expected.json')).buffers[2]];
+  const document = new TileDocument(gemm.replaceAll('128', '64'));
+  const ptxas = findTool('ptxas');
+  const costs = [];
+  for (const [label, program, ptx, text] of [
+    ['Triton', read('triton.ptx'), read('triton.ptx'), launch],
+    [
+      'Warplens',
+      document,
+      document.ptx().ptx,
+      { kernel: 'gemm', grid: launch.grid, args: launch.args.slice(0, 6) },
+    ],
+  ]) {
+    const { counts, buffers } = runKernel(program, JSON.stringify(text));
+    if (buffers[2].values.some((value, index) => Math.abs(Number(value) - expected[index]) > 0.05))
+      throw new Error(`${label} is wrong`);
+    const registers = ptxas
+      ? readUsages(await assemble(ptxas, ptx, 'sm_80', {})).get(text.kernel).registers
+      : NaN;
+    costs.push([registers, counts.warpInstructions]);
+    console.log(
+      `${label}, 64×64×32: ${registers} registers, ${counts.warpInstructions} warp instructions, ${counts.bankConflicts} bank conflicts`,
+    );
+  }
+  const [registers, instructions] = [0, 1].map((index) => (costs[1][index] / costs[0][index]).toFixed(2));
+  console.log(`ratio: ${registers} in registers, ${instructions} in instructions`);
+}
+
+void loadEngine().then(async () => {
+  timeEdits('128×128×32, edit to PTX', gemm, (document) => document.ptx().ptx);
+  timeEdits('128×128×32, edit to diagnostics', gemm, (document) => document.diagnostics().length === 0);
+  if (fs.existsSync(triton)) await compareWithTriton();
+  else console.log(`${triton} is missing, so nothing is compared with Triton`);
+});
