@@ -148,7 +148,7 @@ export class Workbench {
   async choose(label: string): Promise<void> {
     const list = this.page.locator('.quick-input-list .label-name');
     await this.page.locator('.quick-input-box input:not([placeholder^="Type the name"])').fill(label);
-    await list.getByText(label, { exact: true }).click();
+    await list.getByText(label, { exact: true }).first().click();
   }
 
   statusItem(text: string): Locator {

@@ -1,4 +1,5 @@
 // Compiles IR with an installed LLVM, for comparison.
+import { realpathSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { findTool, inScratchFolder, runTool, type ToolOptions } from './tools';
@@ -13,11 +14,14 @@ export interface CompilerJob extends Pick<ToolOptions, 'signal'> {
 }
 
 /** Debian and Ubuntu add the version to the name. Newest first, down to the first with opaque pointers. */
-const suffixes = ['', ...Array.from({ length: 16 }, (_, age) => `-${30 - age}`)];
+const suffixes = Array.from({ length: 16 }, (_, age) => `-${30 - age}`);
 
 export function findLlc(setting?: string): string | undefined {
   if (setting) return findTool('llc', setting);
-  return suffixes.map((suffix) => findTool(`llc${suffix}`)).find((found) => found !== undefined);
+  const plain = findTool('llc');
+  // There the plain name is a link to the system's default, which is often too old for today's IR.
+  if (plain && !/\/llvm-\d+\//.test(realpathSync(plain))) return plain;
+  return suffixes.map((suffix) => findTool(`llc${suffix}`)).find((found) => found !== undefined) ?? plain;
 }
 
 /** A tool of the same LLVM. */

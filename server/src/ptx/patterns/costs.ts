@@ -9,6 +9,8 @@ const rows: readonly (readonly [RegExp, number])[] = [
   [/^div\.approx\./, 2],
   [/^(mul|mad)\.lo\.s64$/, 3],
   [/^(add|sub|neg|shl|shr|and|or|xor|not|selp)\.[bsu]64$/, 2],
+  // Dearer than a 64-bit add, so that a product with several users stays shared: ptxas makes less code of that.
+  [/^mad\.wide\./, 2.5],
   [/^bfe\./, 1.5],
 ];
 

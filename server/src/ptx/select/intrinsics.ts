@@ -15,6 +15,7 @@ import { selectMaskedLoad, selectMaskedStore } from './masked-accesses';
 import { mathLowerings, type Lowering, type NamedLowering } from './math-intrinsics';
 import { load } from './memory';
 import { selectRangeIntrinsic } from './memory-ranges';
+import { scalingLowerings } from './scaling-intrinsics';
 import type { Selected, Selection } from './selection';
 import { checkedArguments, selectFromTable } from './table-intrinsics';
 import { copyList, startList } from './variadic';
@@ -120,8 +121,9 @@ const pointerCasts = ['global', 'shared', 'constant', 'local', 'param']
 /** The intrinsics whose PTX depends on more than a form in the table can say, by the name after `llvm.`. */
 const lowerings: ReadonlyMap<string, Lowering> = new Map([
   ...mathLowerings,
+  ...scalingLowerings,
   ...all(
-    'expect expect.with.probability annotation ptr.annotation ssa.copy arithmetic.fence launder.invariant.group strip.invariant.group',
+    'expect expect.with.probability annotation ptr.annotation ssa.copy arithmetic.fence launder.invariant.group strip.invariant.group nvvm.move.ptr',
     (code, call) => code.selected(operand(code, call, 0)),
   ),
   ...['memcpy', 'memcpy.inline', 'memmove', 'memset', 'memset.inline'].map((name): NamedLowering => [

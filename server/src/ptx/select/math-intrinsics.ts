@@ -127,8 +127,7 @@ const extrema: readonly Extremum[] = ['smin', 'smax', 'umin', 'umax'];
 const floatReductions = {
   fadd: 'fadd', fmul: 'fmul', fmin: 'minnum', fmax: 'maxnum', fminimum: 'minimum', fmaximum: 'maximum',
 };
-const libdeviceOnly =
-  'tan asin acos atan atan2 sinh cosh exp exp10 log log10 pow powi ldexp frexp sincos modf';
+const libdeviceOnly = 'tan asin acos atan atan2 sinh cosh exp exp10 log log10 pow sincos modf';
 
 /** By the name after `llvm.`. */
 export const mathLowerings: readonly NamedLowering[] = [

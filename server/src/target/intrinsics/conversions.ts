@@ -6,6 +6,9 @@ const integers = '{i=s32=i32,ui=u32=i32,ll=s64=i64,ull=u64=i64}';
 const relu = '{,.relu}';
 const pairs = '{f16x2=f16x2=v2f16,bf16x2=bf16x2=v2bf16}';
 
+/** Gives each member of the result one byte of `$r`. */
+const bytesOfWord = 'mov.b32 {$d0, $d2}, $r; shr.u32 $r2, $r, 8; mov.b32 {$d1, $d3}, $r2';
+
 export const conversions: readonly Group[] = [
   {
     ...pure,
@@ -72,7 +75,11 @@ export const conversions: readonly Group[] = [
     summary: 'Converts four floats to a narrow format, and rounds them by the given random bits.',
     requires: stochasticRounding,
     rows: [
-      [`f32x4.to.{e4m3x4,e5m2x4,e2m3x4,e3m2x4}.rs${relu}.satfinite`, 'v4f32 b32 -> v4i8'],
+      [
+        `f32x4.to.{e4m3x4,e5m2x4,e2m3x4,e3m2x4}.rs${relu}.satfinite`,
+        'v4f32 b32 -> v4i8',
+        `cvt.rs@2.satfinite.@1.f32 $r, {$0}, $1; ${bytesOfWord}`,
+      ],
       [
         `f32x4.to.e2m1x4.rs${relu}.satfinite`,
         'v4f32 b32 -> i16',

@@ -68,11 +68,17 @@ function surfaceAccesses({ name, ptx, axes, layered }: Geometry, stores: boolean
   });
 }
 
-function formattedStores({ name, axes, layered }: Geometry): Row[] {
-  return [1, 2, 4].map((length) => [
-    `sust.p.${name}.${length > 1 ? `v${length}` : ''}{i8=i16,i16,i32}.trap`,
-    `i64 i32*${axes + Number(layered)} @1*${length} ->`,
-  ]);
+/** PTX has them only for 32 bits, and not for arrays of images. */
+function formattedStores({ name, ptx, axes, layered }: Geometry): Row[] {
+  const count = axes + Number(layered);
+  return [1, 2, 4].flatMap((length): Row[] => {
+    const [prefix, modifier] = length > 1 ? [`v${length}`, `.v${length}`] : ['', ''];
+    const form = `sust.p.${ptx}${modifier}.b32.trap [$0, ${vector(1, count)}], {$${count + 1}..${count + length}}`;
+    return [
+      [`sust.p.${name}.${prefix}{i8,i16}.trap`, `i64 i32*${count} i16*${length} ->`],
+      [`sust.p.${name}.${prefix}i32.trap`, `i64 i32*${count} i32*${length} ->`, layered ? undefined : form],
+    ];
+  });
 }
 
 export function imageIntrinsics(): Group[] {
