@@ -4,6 +4,7 @@ import { description, version } from '../../../package.json';
 import { UsageError } from '../base/errors';
 import { reasonOf } from '../toolchain/text-files';
 import { addCheckCommand } from './check';
+import { addEmitCommand } from './emit';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { addExplainCommand } from './explain';
 import { reportFailure } from './failure';
@@ -23,6 +24,7 @@ const program = new Command('warplens').description(description).version(version
 addCheckCommand(program);
 addOptCommand(program);
 addPtxCommand(program);
+addEmitCommand(program);
 addReportCommand(program);
 addRunCommand(program);
 addExplainCommand(program);

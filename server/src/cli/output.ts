@@ -4,7 +4,7 @@ import { UsageError } from '../base/errors';
 import { reasonOf } from '../toolchain/text-files';
 
 /** Writes to standard output, or replaces `file` whole, so that a failure never leaves half of it. */
-export async function writeOutput(text: string, file: string | undefined): Promise<void> {
+export async function writeOutput(text: string | Uint8Array, file: string | undefined): Promise<void> {
   if (file === undefined || file === '-') {
     process.stdout.write(text);
     return;
@@ -13,7 +13,7 @@ export async function writeOutput(text: string, file: string | undefined): Promi
   try {
     // A device or a pipe must be written to, not replaced.
     if (existing && !existing.isFile()) await writeFile(file, text);
-    else await writeFileAtomic(file, text, { fsync: false });
+    else await writeFileAtomic(file, Buffer.from(text), { fsync: false });
   } catch (error) {
     throw new UsageError(`cannot write ${file}: ${reasonOf(error)}`);
   }

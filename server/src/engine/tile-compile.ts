@@ -7,6 +7,7 @@ import { lowerKernel, moduleOf, type LaunchPlan, type LoweredKernel } from '../t
 import type { TileFunction } from '../tile/model/program';
 import { checkFunction } from '../tile/rules';
 import { targetOf } from '../tile/targets';
+import type { Chip } from '../tile/targets/chips';
 import type { Target } from '../tile/targets/target';
 import type { PtxAnswer, PtxOptions } from './answers';
 import type { Translatable } from './optimization';
@@ -24,7 +25,7 @@ const harmlessCodes: readonly string[] = ['async-copy-hazard', 'collective-parti
 const lowered = new WeakMap<TileFunction, Map<Target, LoweredKernel | Finding>>();
 
 /** A bug in the compiler costs one diagnostic, not the process. */
-function guarded<T>(span: Span, work: () => T): T | Finding {
+export function guarded<T>(span: Span, work: () => T): T | Finding {
   try {
     return work();
   } catch (error) {
@@ -71,44 +72,38 @@ function functionsToCompile({ program }: TileSnapshot, kernel: string | undefine
   throw new UsageError(`no kernel is named \`${kernel}\`; ${choices}`);
 }
 
+export const kernelsToCompile = (snapshot: TileSnapshot, kernel: string | undefined): TileFunction[] =>
+  functionsToCompile(snapshot, kernel).filter(({ role }) => role === 'kernel');
+
+function refuse(findings: readonly Finding[]): Omit<LoweredFile, 'gpu'> {
+  return { module: undefined, findings, launches: new Map() };
+}
+
 function clashes(kernels: readonly TileFunction[]): Finding[] {
   const first = new Map<string, TileFunction>();
   return kernels.flatMap((fn) =>
     getOrCreate(first, fn.name, () => fn) === fn
       ? []
-      : errorAt(
-          fn.nameSpan,
-          'duplicate-definition',
-          `one PTX module cannot hold two kernels named @${fn.name}`,
-        ),
+      : errorAt(fn.nameSpan, 'duplicate-definition', `one module cannot hold two kernels named @${fn.name}`),
   );
 }
 
-/** With `kernel`, a mistake in another function stops nothing. */
-export function lowerFile(snapshot: TileSnapshot, options: PtxOptions): LoweredFile {
-  const functions = functionsToCompile(snapshot, options.kernel);
-  const kernels = functions.filter(({ role }) => role === 'kernel');
-  const chip = snapshot.chipFor(kernels, options);
-  const [gpu, target] = [chip.gpu ?? defaultGpu, chip.gpu && targetOf(chip)];
-  const refuse = (findings: readonly Finding[]): LoweredFile => ({
-    gpu,
-    module: undefined,
-    findings,
-    launches: new Map(),
-  });
-  if (!target)
-    return refuse([
-      errorAt(
-        functions[0]?.nameSpan ?? snapshot.top,
-        'backend-gap',
-        `PTX is for NVIDIA's GPUs, and the target is ${chip.name}`,
-      ),
-    ]);
-  const obstacles = [
-    ...(options.kernel === undefined ? snapshot.program.findings : []),
-    ...functions.flatMap((fn) => obstaclesIn(fn, target)),
-    ...clashes(kernels),
+/** Why these functions cannot be compiled together. With `kernel`, a mistake in another one stops nothing. */
+export function obstaclesTo(snapshot: TileSnapshot, kernel: string | undefined, chip: Chip): Finding[] {
+  return [
+    ...(kernel === undefined ? snapshot.program.findings : []),
+    ...functionsToCompile(snapshot, kernel).flatMap((fn) => obstaclesIn(fn, { chip })),
+    ...clashes(kernelsToCompile(snapshot, kernel)),
   ];
+}
+
+export function lowerFor(
+  snapshot: TileSnapshot,
+  options: PtxOptions,
+  target: Target,
+): Omit<LoweredFile, 'gpu'> {
+  const kernels = kernelsToCompile(snapshot, options.kernel);
+  const obstacles = obstaclesTo(snapshot, options.kernel, target.chip);
   if (obstacles.length > 0) return refuse(obstacles);
   const outcomes = kernels.map((fn) => {
     if (options.isCancelled?.()) throw new Cancelled();
@@ -117,11 +112,20 @@ export function lowerFile(snapshot: TileSnapshot, options: PtxOptions): LoweredF
   const done = outcomes.filter((outcome) => 'launch' in outcome);
   if (done.length < outcomes.length) return refuse(outcomes.filter((outcome) => 'code' in outcome));
   return {
-    gpu,
     module: moduleOf(done, target),
     findings: [],
     launches: new Map(done.map(({ launch }, index) => [at(kernels, index).name, launch])),
   };
+}
+
+/** For NVIDIA's GPUs. */
+export function lowerFile(snapshot: TileSnapshot, options: PtxOptions): LoweredFile {
+  const chip = snapshot.chipFor(kernelsToCompile(snapshot, options.kernel), options);
+  const target = chip.gpu && targetOf(chip);
+  if (chip.gpu && target) return { gpu: chip.gpu, ...lowerFor(snapshot, options, target) };
+  const span = functionsToCompile(snapshot, options.kernel)[0]?.nameSpan ?? snapshot.top;
+  const message = `PTX is for NVIDIA's GPUs, and the target is ${chip.name}`;
+  return { gpu: defaultGpu, ...refuse([errorAt(span, 'backend-gap', message)]) };
 }
 
 /** What a host must know that the PTX does not say. */

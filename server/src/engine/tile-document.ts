@@ -87,7 +87,7 @@ export class TileDocument extends SourceDocument {
       });
   }
 
-  private snapshot(): TileSnapshot {
+  snapshot(): TileSnapshot {
     if (this.latest && !this.isEdited) return this.latest;
     const isTooLarge = this.source.length > inputLimits.characters;
     const sections = isTooLarge ? [new Section('')] : this.source.parse();

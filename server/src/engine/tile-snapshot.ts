@@ -33,7 +33,7 @@ export class TileSnapshot {
     return { anchor: at(this.sections, 0), start: 0, end: 0 };
   }
 
-  private namedChip({ arch, defaultArch }: TargetOptions): Chip | undefined {
+  namedChip({ arch, defaultArch }: TargetOptions): Chip | undefined {
     const name = arch ?? this.directives.arch ?? defaultArch;
     if (name !== undefined && !chipNamed(name)) throw new UsageError(unknownChip(name));
     return name === undefined ? undefined : chipNamed(name);

@@ -30,10 +30,10 @@ export function checkFunction(fn: TileFunction, chip: Chip): readonly Finding[] 
   );
 }
 
-const candidates = chips.filter(({ gpu }) => gpu && gpu.sm >= defaultGpu.sm);
+const usualChips = chips.filter(({ gpu }) => gpu && gpu.sm >= defaultGpu.sm);
 
 /** For code that names no GPU: the first, from the default on, that has the most of what it needs. */
-export function earliestChip(functions: readonly TileFunction[]): Chip {
+export function earliestChip(functions: readonly TileFunction[], candidates = usualChips): Chip {
   const bodies = functions.map((fn) => opsIn(fn.body));
   let best: { chip: Chip; faults: number } | undefined;
   for (const chip of candidates) {

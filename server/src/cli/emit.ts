@@ -1,0 +1,49 @@
+import { Option, type Command } from 'commander';
+import { mergeDiagnostics } from '../base/diagnostic';
+import { UsageError } from '../base/errors';
+import type { OptimizationLevel } from '../engine';
+import { emit } from '../engine/emit';
+import { emitTargets, type EmitTarget } from '../engine/emit-targets';
+import { diagnosticsToText } from '../text/diagnostics';
+import { ExitStatus, raiseExitStatus } from './exit-status';
+import { openInput, optionsFor, readIr } from './input';
+import { archOption, levelOption } from './options';
+import { refuseOverwritingInput, writeOutput } from './output';
+
+interface EmitCommandOptions {
+  readonly target: EmitTarget;
+  readonly bytecode?: boolean;
+  readonly arch?: string;
+  readonly kernel?: string;
+  readonly O: OptimizationLevel;
+  readonly output?: string;
+}
+
+async function lower(file: string, options: EmitCommandOptions): Promise<void> {
+  const { target, bytecode, arch, kernel, O: level, output } = options;
+  if (bytecode && output === undefined && process.stdout.isTTY)
+    throw new UsageError('bytecode is not text; name a file for it with -o');
+  await refuseOverwritingInput(file, output);
+  const input = await readIr(file);
+  const settings = await optionsFor(file, arch);
+  const document = await openInput(input);
+  const answer = emit(document, { ...settings, target, bytecode, kernel, level });
+  const findings = document.diagnostics({ ...settings, arch: answer.arch });
+  process.stderr.write(diagnosticsToText(input, mergeDiagnostics([...findings, ...answer.diagnostics])));
+  if (answer.output === undefined) raiseExitStatus(ExitStatus.Errors);
+  else await writeOutput(answer.output, output);
+}
+
+export function addEmitCommand(program: Command): void {
+  program
+    .command('emit')
+    .description("lower Tile IR to PTX, to CUDA Tile IR, or to LLVM IR for AMD's or Intel's GPUs")
+    .argument('<file>', 'a .tile or .mlir file, or - for standard input')
+    .addOption(new Option('--target <name>', 'what to lower to').choices(emitTargets).makeOptionMandatory())
+    .option('--bytecode', 'with cuda-tile, write the bytecode that tileiras reads')
+    .option('--kernel <name>', 'lower only this kernel')
+    .addOption(archOption())
+    .addOption(levelOption())
+    .option('-o, --output <file>', 'write here, not to standard output')
+    .action(lower);
+}
