@@ -25,7 +25,6 @@ export function translateFunction(unit: Unit, fn: IrFunction): Translation {
   removeDeadCode(machine);
   shareSteps(machine);
   combine(machine, unit.target.gpu);
-  removeDeadCode(machine);
   schedule(machine, earlyStrategies[unit.scheduling.scheduler]);
   eliminatePhis(machine);
   shortenJumps(machine);

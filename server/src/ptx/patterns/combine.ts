@@ -1,4 +1,5 @@
 import { satisfies, type Gpu } from '../../target/gpus';
+import { removeDeadCode } from '../dead-code';
 import { Definitions, pureResultOf, substitute } from '../definitions';
 import {
   immediate,
@@ -38,7 +39,7 @@ function holds({ pattern: { requires, where }, to }: Rule, found: Match, gpu: Gp
 }
 
 class Combiner {
-  readonly definitions: Definitions;
+  private readonly definitions: Definitions;
   readonly substitutes = new Map<Register, Register>();
 
   constructor(
@@ -66,6 +67,7 @@ class Combiner {
     const { definitions } = this;
     const result = pureResultOf(root);
     if (!result) return foldAddress(root, definitions) ?? narrowStore(root, definitions);
+    if (definitions.usesOf(result) === 0) return undefined;
     let best: { rule: Rule; found: Match; gain: number } | undefined;
     for (const rule of rulesFor(root)) {
       const found = match(rule, root, block, definitions);
@@ -109,11 +111,13 @@ class Combiner {
   }
 }
 
-/** Replaces each tree of instructions by the pattern that saves most. It leaves dead code behind. */
+/** Replaces each tree of instructions by the pattern that saves most. */
 export function combine(fn: MachineFunction, gpu: Gpu): void {
   const combiner = new Combiner(fn, gpu);
   for (const block of fn.blocks) combiner.run(block);
-  // Last, since `mul.wide` makes better use of an extension than a load does.
-  for (const block of fn.blocks) widenLoads(block, combiner.definitions);
   substitute(fn, combiner.substitutes);
+  removeDeadCode(fn);
+  // Last, since `mul.wide` makes better use of an extension than a load does. It needs exact counts of uses.
+  const definitions = new Definitions(fn);
+  for (const block of fn.blocks) widenLoads(block, definitions);
 }
