@@ -1,12 +1,14 @@
 import { commands, type ExtensionContext } from 'vscode';
 import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
-import { Commands } from '../../server/src/lsp/protocol';
+import { Commands, EditorCommands } from '../../server/src/lsp/protocol';
+import { showControlFlow } from './graph/view';
 import { chooseKernel, type KernelChoice } from './kernel-choice';
 import { notifyOfError } from './notifications';
 import { PassDiffs } from './optimizer/passes';
 import { OptimizedViews } from './optimizer/views';
 import { registerPtxTools } from './ptx/feature';
 import { PtxViews } from './ptx/views';
+import { renumberValues } from './renumber';
 import { ReportViews } from './report/views';
 import { Runs } from './run/runs';
 
@@ -22,7 +24,10 @@ function createClient(context: ExtensionContext): LanguageClient {
   const documentSelector = ['llvm', 'ptx'].flatMap((language) =>
     ['file', 'untitled'].map((scheme) => ({ language, scheme })),
   );
-  return new LanguageClient('warplens', 'Warplens', server, { documentSelector });
+  return new LanguageClient('warplens', 'Warplens', server, {
+    documentSelector,
+    initializationOptions: { ownViews: true },
+  });
 }
 
 export async function activate(context: ExtensionContext): Promise<void> {
@@ -50,6 +55,11 @@ export async function activate(context: ExtensionContext): Promise<void> {
   register(Commands.Run, (choice) => runs.start(choice));
   register(Commands.ShowReport, async (choice) => reports.show(choice));
   context.subscriptions.push(ptxViews, registerPtxTools(started), optimizedViews, passDiffs, runs, reports);
+  for (const [command, act] of [
+    [EditorCommands.ShowControlFlow, showControlFlow],
+    [EditorCommands.RenumberValues, renumberValues],
+  ] as const)
+    context.subscriptions.push(commands.registerCommand(command, () => act(started).catch(notifyOfError)));
   await started.start();
 }
 

@@ -1,17 +1,10 @@
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
-import { parse } from 'jsonc-parser';
 import { Uri, workspace, WorkspaceEdit, type TextDocument } from 'vscode';
+import { kernelOfLaunch, launchFileName } from '../../../server/src/toolchain/launch-names';
 import { fileNameOf } from '../editors';
 
-const longestKernelPart = 80;
-
-/** `FILE.KERNEL.launch.json` beside the source. A name unfit for a file is cut, and kept apart by a hash. */
 export function launchUriFor(source: Uri, kernel: string): Uri {
-  const fit = kernel.replace(/[^\w-]/g, '_').slice(0, longestKernelPart);
-  const part =
-    fit === kernel ? fit : `${fit}-${createHash('sha256').update(kernel).digest('hex').slice(0, 8)}`;
-  return Uri.joinPath(source, '..', `${posix.parse(source.path).name}.${part}.launch.json`);
+  return Uri.joinPath(source, '..', launchFileName(posix.parse(source.path).name, kernel));
 }
 
 async function openIfPresent(uri: Uri): Promise<TextDocument | undefined> {
@@ -24,8 +17,7 @@ async function openIfPresent(uri: Uri): Promise<TextDocument | undefined> {
 }
 
 export function kernelOf(launch: TextDocument): string | undefined {
-  const kernel = (parse(launch.getText()) as { kernel?: unknown } | null | undefined)?.kernel;
-  return typeof kernel === 'string' ? kernel : undefined;
+  return kernelOfLaunch(launch.getText());
 }
 
 /** The kernel's own launch file, or else a `launch.json` beside the source that names the kernel. */

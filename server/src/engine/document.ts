@@ -8,8 +8,10 @@ import { spanOf } from '../ir/reader/entities';
 import { ModuleReader, type ReadModule } from '../ir/reader/module-reader';
 import { Section } from '../syntax/section';
 import { SourceText } from '../syntax/source-text';
-import type { CheckOptions, HoverAnswer, KernelInfo, PtxAnswer, PtxOptions } from './answers';
+import type { CheckOptions, HoverAnswer, KernelInfo, PtxAnswer, PtxOptions, TargetOptions } from './answers';
 import { compile, faultsAfterOptimizing, refusalsOfBackEnd, translatableOf } from './compile';
+import { llvmView } from './editing/llvm';
+import type { EditingView } from './editing/view';
 import { hover } from './hover';
 import type { Translatable } from './optimization';
 import { speedDiagnosticsOf } from './report';
@@ -75,6 +77,10 @@ export class Document extends SourceDocument {
   lateDiagnostics(options: CheckOptions & PtxOptions): Diagnostic[] {
     const snapshot = this.snapshot();
     return toDiagnostics(snapshot.ranked(faultsAfterOptimizing(snapshot, options), options));
+  }
+
+  editing(options: TargetOptions = {}): EditingView {
+    return llvmView(this.snapshot(), options);
   }
 
   ptx(options: PtxOptions = {}): PtxAnswer {

@@ -1,12 +1,10 @@
-import { hasWholeControlFlow } from '../analysis/control-flow';
 import type { Program } from '../analysis/program';
-import { rootInvocationOf, type Invocation } from '../analysis/threads/invocation';
+import { invocationsOf } from '../analysis/threads/invocations-of';
 import { mostVarying, type Pointee, type ThreadValue } from '../analysis/threads/value';
 import { Variance } from '../analysis/threads/variance';
 import { reachableFrom } from '../base/collections';
 import { codeSpan as code } from '../base/markdown';
 import { rangeOf, type Position } from '../base/span';
-import { calleeName } from '../ir/instructions';
 import { instructionsOf, isKernel, type Global, type IrFunction } from '../ir/module';
 import { nameOf } from '../ir/reader/context';
 import { spanOf } from '../ir/reader/entities';
@@ -30,24 +28,6 @@ function explainSpace(space: number): string {
   if (!facts) return `NVPTX has no address space ${space}; it is treated as generic.`;
   const title = space === AddressSpace.Generic ? 'A **generic** address' : `In **${facts.name}** memory`;
   return `${title} (address space ${space}). ${facts.description}`;
-}
-
-/** Each way in which the module runs a function. */
-function invocationsOf(fn: IrFunction, program: Program): Invocation[] {
-  if (!program.get(hasWholeControlFlow, fn)) return [];
-  const callers = reachableFrom([fn], (callee) => program.callersOf(callee));
-  const names = new Set([...callers].map(({ name }) => name));
-  const roots = [...callers].filter(
-    (caller) => program.isRoot(caller) && program.get(hasWholeControlFlow, caller),
-  );
-  const all = reachableFrom(
-    roots.map((root) => program.get(rootInvocationOf, root)),
-    (invocation) =>
-      invocation.calls.flatMap(
-        (call) => (names.has(calleeName(call) ?? '') && invocation.calleeAt(call, program)) || [],
-      ),
-  );
-  return [...all].filter((invocation) => invocation.fn === fn);
 }
 
 function describeOrigin({ object }: Pointee): string {

@@ -6,6 +6,7 @@ import type { Section } from '../syntax/section';
 import type { SourceText } from '../syntax/source-text';
 import type { LaunchPlan } from '../tile/lower';
 import type { CheckOptions, HoverAnswer, KernelInfo, PtxAnswer, PtxOptions, TargetOptions } from './answers';
+import type { EditingView } from './editing/view';
 import type { Translatable } from './optimization';
 
 /** `mlir` is Tile IR in which an unknown op is never taken for a misspelling. */
@@ -27,6 +28,13 @@ export abstract class SourceDocument {
     return this.source.text();
   }
 
+  /** Without its end. */
+  line(line: number): string {
+    const section = this.source.sectionAt({ line, character: 0 });
+    const [start, end] = [0, Infinity].map((character) => section.offsetAt({ line, character }));
+    return section.text.slice(start, end);
+  }
+
   setText(text: string): void {
     this.source.setText(text);
     this.isEdited = true;
@@ -42,6 +50,8 @@ export abstract class SourceDocument {
   abstract diagnostics(options?: CheckOptions): Diagnostic[];
   abstract kernels(): KernelInfo[];
   abstract hover(position: Position, options?: TargetOptions): HoverAnswer | undefined;
+  /** It holds until the next edit. */
+  abstract editing(options?: TargetOptions): EditingView;
   abstract ptx(options?: PtxOptions): PtxAnswer;
 
   /** What `ptx` hands to the optimizer. */

@@ -12,6 +12,8 @@ import type { TileFunction } from '../tile/model/program';
 import { ProgramReader } from '../tile/reader/program-reader';
 import type { CheckOptions, HoverAnswer, KernelInfo, PtxAnswer, PtxOptions, TargetOptions } from './answers';
 import { atChosenLevels } from './directives';
+import { tileView } from './editing/tile';
+import type { EditingView } from './editing/view';
 import { speedDiagnosticsOf } from './report';
 import { resourcesOf } from './resources';
 import { fileTooLarge, SourceDocument } from './source-document';
@@ -70,6 +72,10 @@ export class TileDocument extends SourceDocument {
 
   hover(position: Position, options: TargetOptions = {}): HoverAnswer | undefined {
     return tileHover(this.snapshot(), this.source.sectionAt(position), position, options);
+  }
+
+  editing(): EditingView {
+    return tileView(this.snapshot());
   }
 
   ptx(options: PtxOptions = {}): PtxAnswer {

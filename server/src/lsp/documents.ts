@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { Connection, TextDocumentItem } from 'vscode-languageserver';
 import { UsageError } from '../base/errors';
+import type { Position } from '../base/span';
 import { createDocument, type SourceDocument } from '../engine';
 import { applyChanges, type Change } from './changes';
 import { PtxText } from './ptx-text';
@@ -30,7 +31,7 @@ function contentOf({ uri, languageId, text }: TextDocumentItem): SourceDocument 
 export class Documents extends EventEmitter<DocumentEvents> {
   private readonly byUri = new Map<string, OpenDocument>();
 
-  constructor(connection: Connection) {
+  constructor(connection: Connection, ownPosition: (uri: string, position: Position) => Position) {
     super();
     this.setMaxListeners(0); // Each request in progress listens.
     connection.onDidOpenTextDocument(({ textDocument }) => this.open(textDocument));
@@ -38,9 +39,14 @@ export class Documents extends EventEmitter<DocumentEvents> {
     connection.onDidChangeTextDocument(({ textDocument, contentChanges }) => {
       const document = this.byUri.get(textDocument.uri);
       if (!document) return;
-      applyChanges(document.content, contentChanges);
+      const changes = contentChanges.map(({ range, text }: Change): Change => {
+        const own = (position: Position): Position => ownPosition(document.uri, position);
+        const change = { range: range && { start: own(range.start), end: own(range.end) }, text };
+        applyChanges(document.content, [change]);
+        return change;
+      });
       document.version = textDocument.version;
-      this.emit('change', document, contentChanges);
+      this.emit('change', document, changes);
     });
   }
 

@@ -1,9 +1,21 @@
-import { MarkupKind, type Hover } from 'vscode-languageserver';
-import { SourceDocument } from '../engine';
+import { MarkupKind, type Hover, type Position } from 'vscode-languageserver';
+import { SourceDocument, type HoverAnswer, type TargetOptions } from '../engine';
+import { placeAt } from '../engine/editing/navigation';
 import { hoverInPtx } from './ptx-hover';
 import { PtxText } from './ptx-text';
 import { resourceHover } from './resource-hovers';
 import type { Services } from './services';
+
+function hoverIn(
+  content: SourceDocument,
+  position: Position,
+  options?: TargetOptions,
+): HoverAnswer | undefined {
+  const analysed = content.hover(position, options);
+  if (analysed) return analysed;
+  const view = content.editing(options);
+  return view.explain(placeAt(view, position));
+}
 
 export function provideHover(services: Services): void {
   const { connection, documents } = services;
@@ -12,7 +24,7 @@ export function provideHover(services: Services): void {
     const content = document?.content;
     if (content instanceof PtxText) return hoverInPtx(content.line(position.line), position);
     const options = document && services.settings.known(document);
-    const answer = content instanceof SourceDocument ? content.hover(position, options) : undefined;
+    const answer = content instanceof SourceDocument ? hoverIn(content, position, options) : undefined;
     if (!document || !answer) return null;
     const more = answer.subject && (await resourceHover(services, document, answer.subject));
     const value = more ? `${answer.markdown}\n\n${more}` : answer.markdown;

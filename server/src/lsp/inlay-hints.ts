@@ -1,4 +1,5 @@
 import type { InlayHint } from 'vscode-languageserver';
+import { spaceHints } from './editing/space-hints';
 import { pressureHints } from './pressure-hints';
 import { remarkHints } from './remarks';
 import type { Services } from './services';
@@ -8,7 +9,9 @@ export function provideInlayHints(services: Services): void {
     const document = services.documents.find(textDocument.uri);
     if (!document) return [];
     return (
-      await Promise.all([remarkHints, pressureHints].map((hints) => hints(services, document, range)))
+      await Promise.all(
+        [spaceHints, remarkHints, pressureHints].map((hints) => hints(services, document, range)),
+      )
     ).flat();
   });
 }

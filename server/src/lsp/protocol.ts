@@ -6,8 +6,9 @@ import type {
   TextDocumentIdentifier,
   WorkDoneProgressParams,
 } from 'vscode-languageserver';
+import type { ControlFlowGraph } from '../engine/control-flow-graph';
 import type { PassChange } from '../engine/optimization';
-import type { Counts } from '../engine/run';
+import type { BufferResult, Counts } from '../engine/run';
 import type { KernelReport, LaunchShape } from '../resources/model';
 
 export type { Counts };
@@ -19,6 +20,8 @@ export const Requests = {
   Compilers: 'warplens/compilers',
   ExplainPtx: 'warplens/explainPtx',
   Optimize: 'warplens/optimize',
+  ControlFlow: 'warplens/controlFlow',
+  Renumber: 'warplens/renumber',
   LaunchTemplate: 'warplens/launchTemplate',
   Run: 'warplens/run',
   Report: 'warplens/report',
@@ -41,6 +44,8 @@ export const Commands = {
 /** The client's commands that act on the active editor. */
 export const EditorCommands = {
   ComparePtx: 'warplens.comparePtx',
+  ShowControlFlow: 'warplens.showControlFlow',
+  RenumberValues: 'warplens.renumberValues',
   PickTarget: 'warplens.pickTarget',
   PickLevel: 'warplens.pickLevel',
 } as const;
@@ -114,6 +119,17 @@ export interface OptimizeResult {
   readonly passes: readonly PassChange[];
 }
 
+export interface ControlFlowParams {
+  readonly textDocument: TextDocumentIdentifier;
+  readonly function?: string;
+  /** Without a name, the function around this line is meant. */
+  readonly line?: number;
+}
+
+export interface ControlFlowResult extends ControlFlowGraph {
+  readonly version: number;
+}
+
 export interface LaunchTemplateParams {
   readonly textDocument: TextDocumentIdentifier;
   readonly kernel?: string;
@@ -133,7 +149,7 @@ export interface RunParams extends WorkDoneProgressParams {
 export interface BufferPreview {
   /** The argument's place in the launch's `args`. */
   readonly index: number;
-  readonly type: string;
+  readonly type: BufferResult['type'];
   readonly length: number;
   /** The first values only, if the buffer is long. */
   readonly values: readonly (number | string)[];

@@ -2,6 +2,7 @@ import { CodeActionKind, type CodeAction } from 'vscode-languageserver';
 import { comparePositions, type Range } from '../base/span';
 import { SourceDocument } from '../engine';
 import { toLspDiagnostic } from './diagnostics';
+import type { OpenDocument } from './documents';
 import type { Services } from './services';
 
 function touch(left: Range, right: Range): boolean {
@@ -9,19 +10,16 @@ function touch(left: Range, right: Range): boolean {
 }
 
 /** Fixes come from the text as it now stands, because the editor's list of diagnostics may be older. */
-export function provideQuickFixes({ connection, documents, settings }: Services): void {
-  connection.onCodeAction(({ textDocument: { uri }, range, context }): CodeAction[] => {
-    const document = documents.find(uri);
-    // Editors ask at every move of the cursor.
-    if (context.diagnostics.length === 0 || !(document?.content instanceof SourceDocument)) return [];
-    return document.content.diagnostics(settings.known(document)).flatMap((diagnostic): CodeAction[] => {
-      const { fix } = diagnostic;
-      if (!fix || !touch(diagnostic.range, range)) return [];
-      const edits = fix.edits.map((edit) => ({ range: edit.range, newText: edit.text }));
-      const diagnostics = [toLspDiagnostic(uri, diagnostic)];
-      return [
-        { title: fix.title, kind: CodeActionKind.QuickFix, diagnostics, edit: { changes: { [uri]: edits } } },
-      ];
-    });
+export function quickFixes({ settings }: Services, document: OpenDocument, range: Range): CodeAction[] {
+  const { uri, content } = document;
+  if (!(content instanceof SourceDocument)) return [];
+  return content.diagnostics(settings.known(document)).flatMap((diagnostic): CodeAction[] => {
+    const { fix } = diagnostic;
+    if (!fix || !touch(diagnostic.range, range)) return [];
+    const edits = fix.edits.map((edit) => ({ range: edit.range, newText: edit.text }));
+    const diagnostics = [toLspDiagnostic(uri, diagnostic)];
+    return [
+      { title: fix.title, kind: CodeActionKind.QuickFix, diagnostics, edit: { changes: { [uri]: edits } } },
+    ];
   });
 }

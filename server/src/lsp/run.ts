@@ -18,6 +18,7 @@ import {
   type RunResult,
 } from './protocol';
 import type { Services } from './services';
+import type { TaskResult } from './worker/thread';
 
 function progressReport({ finishedBlocks, totalBlocks, steps }: RunProgress): WorkDoneProgressReport {
   const [done, all, instructions] = [finishedBlocks, totalBlocks, steps].map((count) =>
@@ -33,7 +34,11 @@ function wholeNumber(name: string, value: number | undefined, least: number): nu
   throw new UsageError(`${name} must be a whole number, ${least} or more`);
 }
 
-async function run(services: Services, params: RunParams, token: CancellationToken): Promise<RunResult> {
+export async function runLaunch(
+  services: Services,
+  params: RunParams,
+  token: CancellationToken,
+): Promise<TaskResult<'run'>> {
   const { connection, documents, settings, diagnostics } = services;
   const { textDocument, launch, workDoneToken } = params;
   const document = documents.require(textDocument.uri);
@@ -57,20 +62,21 @@ async function run(services: Services, params: RunParams, token: CancellationTok
     );
     // After an edit, the faults would land on the wrong lines.
     if (version === document.version) diagnostics.showRunFaults(document, output.diagnostics);
-    return {
-      version,
-      completed: output.completed,
-      buffers: output.buffers,
-      stdout: output.stdout,
-      diagnostics: output.diagnostics.map((fault) => toLspDiagnostic(document.uri, fault)),
-      launchDiagnostics: output.launchDiagnostics.map((problem) => toLspDiagnostic(launch.uri, problem)),
-      counts: output.counts,
-      lines: output.lines,
-    };
+    return { version, output };
   } finally {
     tell({ kind: 'end' });
     thread.dispose();
   }
+}
+
+async function run(services: Services, params: RunParams, token: CancellationToken): Promise<RunResult> {
+  const { version, output } = await runLaunch(services, params, token);
+  const { completed, buffers, stdout, counts, lines } = output;
+  const diagnostics = output.diagnostics.map((fault) => toLspDiagnostic(params.textDocument.uri, fault));
+  const launchDiagnostics = output.launchDiagnostics.map((problem) =>
+    toLspDiagnostic(params.launch.uri, problem),
+  );
+  return { version, completed, buffers, stdout, diagnostics, launchDiagnostics, counts, lines };
 }
 
 async function launchTemplate(

@@ -1,22 +1,33 @@
 import {
-  CodeActionKind,
   createConnection,
-  TextDocumentSyncKind,
-  type ClientCapabilities,
+  StreamMessageReader,
+  StreamMessageWriter,
+  type Connection,
+  type Message,
 } from 'vscode-languageserver/node';
 import { version } from '../../../package.json';
 import { loadEngine } from '../engine';
+import { capabilitiesFor } from './capabilities';
+import { Client } from './client';
+import { provideCodeActions } from './code-actions';
 import { provideCodeLenses } from './code-lenses';
+import { provideCommands } from './commands';
+import { provideControlFlow } from './control-flow';
 import { provideDeepDiagnostics } from './deep-diagnostics';
 import { DiagnosticsPublisher } from './diagnostics';
 import { Documents } from './documents';
+import { provideAssistance } from './editing/assistance';
+import { provideNavigation } from './editing/navigation';
+import { provideRenumbering } from './editing/renumbering';
+import { provideSemanticTokens } from './editing/semantic-tokens';
+import { provideSymbols } from './editing/symbols';
 import { provideHover } from './hover';
 import { provideInlayHints } from './inlay-hints';
 import { BackgroundInsights } from './insights';
 import { provideKernels } from './kernels';
 import { provideOptimizedIr } from './optimize';
+import { PositionTranslator } from './position-encodings';
 import { providePtx } from './ptx';
-import { provideQuickFixes } from './quick-fixes';
 import { provideReports } from './report';
 import { provideReportLenses } from './report-lens';
 import { Resources } from './resources';
@@ -28,7 +39,14 @@ import { EngineThread } from './worker/thread';
 const features = [
   provideHover,
   provideCodeLenses,
-  provideQuickFixes,
+  provideCodeActions,
+  provideNavigation,
+  provideSymbols,
+  provideAssistance,
+  provideSemanticTokens,
+  provideRenumbering,
+  provideControlFlow,
+  provideCommands,
   provideKernels,
   providePtx,
   provideOptimizedIr,
@@ -39,17 +57,34 @@ const features = [
   provideInlayHints,
 ];
 
+function connectThrough(translator: PositionTranslator): Connection {
+  class Writer extends StreamMessageWriter {
+    override write(message: Message): Promise<void> {
+      return super.write(translator.outgoing(message));
+    }
+  }
+  // The library ends the process with its input only where it is given the streams themselves.
+  process.stdin.on('end', () => process.exit(1));
+  return createConnection(new StreamMessageReader(process.stdin), new Writer(process.stdout), {
+    messageStrategy: { handleMessage: (message, next) => next(translator.incoming(message)) },
+  });
+}
+
 /** Serves on standard input and output until the editor says to exit, or goes away. */
 export async function serve(workerScript: string): Promise<void> {
   await loadEngine();
-  const connection = createConnection(process.stdin, process.stdout);
-  const documents = new Documents(connection);
+  const client = new Client();
+  const translator = new PositionTranslator(client);
+  const connection = connectThrough(translator);
+  const documents = new Documents(connection, (uri, position) => translator.ownPosition(uri, position));
+  translator.documents = documents;
   const settings = new Settings(connection, documents);
   const diagnostics = new DiagnosticsPublisher(connection, documents, settings);
   const newThread = (): EngineThread => new EngineThread(workerScript, documents);
   const background = newThread();
   const services: Services = {
     connection,
+    client,
     documents,
     settings,
     diagnostics,
@@ -61,20 +96,10 @@ export async function serve(workerScript: string): Promise<void> {
   };
   for (const provide of features) provide(services);
 
-  let clientCapabilities: ClientCapabilities = {};
-  connection.onInitialize(({ capabilities }) => {
-    clientCapabilities = capabilities;
-    return {
-      serverInfo: { name: 'warplens', version },
-      capabilities: {
-        textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental },
-        hoverProvider: true,
-        codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
-        codeLensProvider: { resolveProvider: true },
-        inlayHintProvider: true,
-      },
-    };
+  connection.onInitialize((params) => {
+    client.learn(params);
+    return { serverInfo: { name: 'warplens', version }, capabilities: capabilitiesFor(client) };
   });
-  connection.onInitialized(() => settings.start(clientCapabilities));
+  connection.onInitialized(() => settings.start(client.capabilities));
   connection.listen();
 }

@@ -1,4 +1,5 @@
 import type { Connection } from 'vscode-languageserver';
+import type { Client } from './client';
 import type { DiagnosticsPublisher } from './diagnostics';
 import type { Documents } from './documents';
 import type { BackgroundInsights } from './insights';
@@ -9,6 +10,7 @@ import type { EngineThread } from './worker/thread';
 /** What the features of one server share. */
 export interface Services {
   readonly connection: Connection;
+  readonly client: Client;
   readonly documents: Documents;
   readonly settings: Settings;
   readonly diagnostics: DiagnosticsPublisher;

@@ -24,15 +24,15 @@ function excerpt(lines: readonly string[], { start, end }: Range, paintMarker: P
   return `${number} | ${printable(shown)}\n${' '.repeat(number.length)} | ${gap}${paintMarker(marker)}\n`;
 }
 
-/** The form that compilers use and that editors and CI logs link: `file:line:column: severity: message`. */
+/** The form that compilers use and that editors and CI logs link: `file:line:column: severity: message`. Without a stream it has no colour. */
 export function diagnosticsToText(
   input: Input,
   diagnostics: readonly Diagnostic[],
-  stream: NodeJS.WriteStream = process.stderr,
+  stream: NodeJS.WriteStream | null = process.stderr,
 ): string {
   if (diagnostics.length === 0) return '';
   const lines = input.text.split(/\r\n?|\n/);
-  const colors = picocolors.createColors(wantsColor(stream));
+  const colors = picocolors.createColors(stream !== null && wantsColor(stream));
   const paints = {
     error: colors.red,
     warning: colors.yellow,

@@ -32,7 +32,7 @@ function peakLines({ line, registers, values }: Peak): string[] {
   ];
 }
 
-function kernelToText(input: Input, report: KernelReport): string {
+function kernelToText(input: Input, report: KernelReport, stream: NodeJS.WriteStream | null): string {
   const variables = report.variables.map(({ name, space, bytes }) => [
     space,
     name,
@@ -44,10 +44,14 @@ function kernelToText(input: Input, report: KernelReport): string {
     ...(variables.length > 0 ? ['  Variables:', ...columns(variables, '    ')] : []),
     ...(report.peak?.registers ? peakLines(report.peak) : []),
   ];
-  return `${printable(lines.join('\n'))}\n${diagnosticsToText(input, report.diagnostics, process.stdout)}`;
+  return `${printable(lines.join('\n'))}\n${diagnosticsToText(input, report.diagnostics, stream)}`;
 }
 
-export function reportToText(input: Input, reports: readonly KernelReport[]): string {
+export function reportToText(
+  input: Input,
+  reports: readonly KernelReport[],
+  stream: NodeJS.WriteStream | null = process.stdout,
+): string {
   if (reports.length === 0) return `${printable(input.name)} has no kernel\n`;
-  return reports.map((report) => kernelToText(input, report)).join('\n');
+  return reports.map((report) => kernelToText(input, report, stream)).join('\n');
 }

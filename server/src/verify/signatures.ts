@@ -23,7 +23,7 @@ const floatFormats: Readonly<Record<string, FloatFormat>> = {
   f64: 'double',
 };
 
-function typeNamed(name: string): Type | undefined {
+export function typeNamed(name: string): Type | undefined {
   const [, length, letter = '', bits = ''] = /^(?:v(\d+))?([a-z]+)(\d+)$/.exec(name) ?? [];
   if (!letter) return undefined;
   const format = floatFormats[letter + bits];

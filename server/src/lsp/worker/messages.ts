@@ -1,4 +1,5 @@
-import type { CheckOptions, Language, PtxAnswer, PtxOptions } from '../../engine';
+import type { CheckOptions, Language, PtxAnswer, PtxOptions, TargetOptions } from '../../engine';
+import type { ControlFlowGraph } from '../../engine/control-flow-graph';
 import type { Insights } from '../../engine/insights';
 import type { OptimizeAnswer, OptimizeOptions } from '../../engine/optimization';
 import type { ResourceAnswer, ResourceOptions } from '../../engine/resources';
@@ -11,6 +12,10 @@ export interface Tasks {
   ptx: { input: Omit<PtxOptions, 'isCancelled'>; output: PtxAnswer };
   optimize: { input: Omit<OptimizeOptions, 'isCancelled' | 'clock'>; output: OptimizeAnswer };
   insights: { input: CheckOptions & Omit<PtxOptions, 'isCancelled'>; output: Insights };
+  controlFlow: {
+    input: TargetOptions & { readonly name?: string; readonly line?: number };
+    output: ControlFlowGraph;
+  };
   resources: { input: Omit<ResourceOptions, 'isCancelled'>; output: ResourceAnswer };
   launchTemplate: { input: { readonly kernel?: string }; output: string };
   run: {

@@ -1,5 +1,6 @@
 import { UsageError } from '../../base/errors';
 import { SourceDocument } from '../../engine';
+import { controlFlowGraphOf } from '../../engine/control-flow-graph';
 import { insightsOf } from '../../engine/insights';
 import { optimizedIr } from '../../engine/optimization';
 import { resourcesOf } from '../../engine/resources';
@@ -36,6 +37,8 @@ export const performers: Performers = {
     optimizedIr(asSource(content), { ...options, isCancelled }),
 
   insights: (content, options, { isCancelled }) => insightsOf(asSource(content), { ...options, isCancelled }),
+
+  controlFlow: (content, options) => controlFlowGraphOf(asSource(content).module(options), options),
 
   resources: (content, options, { isCancelled }) =>
     resourcesOf(runnable(content), { ...options, isCancelled }),

@@ -1,0 +1,19 @@
+import type { CodeAction } from 'vscode-languageserver';
+import { kernelActions } from './commands';
+import { renumberingActions } from './editing/renumbering';
+import { quickFixes } from './quick-fixes';
+import type { Services } from './services';
+
+export function provideCodeActions(services: Services): void {
+  services.connection.onCodeAction(({ textDocument: { uri }, range, context }): CodeAction[] => {
+    const document = services.documents.find(uri);
+    if (!document) return [];
+    const actions = [
+      // Editors ask at every move of the cursor.
+      ...(context.diagnostics.length > 0 ? quickFixes(services, document, range) : []),
+      ...renumberingActions(services, uri, range),
+      ...kernelActions(services, document, range),
+    ];
+    return actions.filter(({ kind }) => context.only?.some((wanted) => kind?.startsWith(wanted)) ?? true);
+  });
+}

@@ -1,0 +1,92 @@
+// The commands of the lenses, for an editor that has no views of its own.
+import path from 'node:path';
+import { createTwoFilesPatch } from 'diff';
+import { CodeActionKind, type CancellationToken, type CodeAction, type Range } from 'vscode-languageserver';
+import type { Diagnostic } from '../../base/diagnostic';
+import { UsageError } from '../../base/errors';
+import { SourceDocument } from '../../engine';
+import type { PassChange } from '../../engine/optimization';
+import { reportToText } from '../../text/report';
+import type { OpenDocument } from '../documents';
+import { asResponseError } from '../failures';
+import { performOnLatest } from '../latest';
+import { Commands } from '../protocol';
+import { reportsIn } from '../report';
+import type { Services } from '../services';
+import { runKernelOf } from './run';
+import { ShownFiles } from './shown-files';
+
+const titles: Readonly<Record<string, string>> = {
+  [Commands.ShowPtx]: 'Show PTX',
+  [Commands.Run]: 'Run',
+  [Commands.ShowReport]: 'Show registers and occupancy',
+  [Commands.ShowOptimizedIr]: 'Show optimized IR',
+  [Commands.ShowPasses]: 'Show passes',
+};
+
+function orRefusal<T>(result: T | undefined, [reason]: readonly Diagnostic[]): T {
+  if (result !== undefined) return result;
+  throw new UsageError(
+    reason ? `line ${reason.range.start.line + 1}: ${reason.message}` : 'this cannot be compiled',
+  );
+}
+
+const diffOf = ({ pass, before, after }: PassChange): string =>
+  createTwoFilesPatch(`before ${pass}`, `after ${pass}`, `${before}\n`, `${after}\n`);
+
+async function execute(
+  services: Services,
+  files: ShownFiles,
+  command: string,
+  document: OpenDocument,
+  kernel: string,
+  token: CancellationToken,
+): Promise<void> {
+  if (command === Commands.Run) return runKernelOf(services, files, document, kernel, token);
+  if (command === Commands.ShowPtx) {
+    const { output } = await performOnLatest(services, { document, name: 'ptx', input: { kernel } }, token);
+    return files.showText(`${kernel}.ptx`, orRefusal(output.ptx, output.diagnostics));
+  }
+  if (command === Commands.ShowReport) {
+    const figures = await services.resources.of(document, kernel);
+    const report = orRefusal(reportsIn(figures, {}, kernel)[0], figures.answer.diagnostics);
+    const source = { name: path.posix.basename(document.uri), text: document.content.text() };
+    return files.showText(`${kernel}.report.txt`, reportToText(source, [report], null));
+  }
+  if (command !== Commands.ShowPasses && command !== Commands.ShowOptimizedIr)
+    throw new UsageError(`there is no command ${command}`);
+  const input = { kernel, traced: kernel, trace: command === Commands.ShowPasses ? ['all'] : [] };
+  const { output } = await performOnLatest(services, { document, name: 'optimize', input }, token);
+  const ir = orRefusal(output.ir, output.diagnostics);
+  if (command === Commands.ShowOptimizedIr) return files.showText(`${kernel}.optimized.ll`, ir);
+  return files.showText(`${kernel}.passes.diff`, output.changes.map(diffOf).join(''));
+}
+
+/** Helix shows no lenses, so the kernel at the cursor offers them as actions. */
+export function kernelActions(
+  { client }: Services,
+  { uri, content }: OpenDocument,
+  { start: { line } }: Range,
+): CodeAction[] {
+  if (client.hasOwnViews || !(content instanceof SourceDocument)) return [];
+  const kernel = content.kernels().find(({ range }) => range.start.line <= line && line <= range.end.line);
+  return Object.entries(kernel ? titles : {}).map(([command, title]) => ({
+    title,
+    kind: CodeActionKind.Source,
+    command: { title, command, arguments: [uri, kernel?.name] },
+  }));
+}
+
+export function provideCommands(services: Services): void {
+  const files = new ShownFiles(services);
+  services.connection.onExecuteCommand(async ({ command, arguments: [uri, kernel] = [] }, token) => {
+    try {
+      if (typeof uri !== 'string' || typeof kernel !== 'string')
+        throw new UsageError("give a document's URI and a kernel's name");
+      await execute(services, files, command, services.documents.require(uri), kernel, token);
+      return null;
+    } catch (error) {
+      return asResponseError(error);
+    }
+  });
+}

@@ -1,0 +1,58 @@
+import { writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { CancellationToken } from 'vscode-languageserver';
+import { UsageError } from '../../base/errors';
+import { inputLimits } from '../../engine';
+import { diagnosticsToText } from '../../text/diagnostics';
+import type { Input } from '../../text/input';
+import { resultsToText } from '../../text/run';
+import { kernelOfLaunch, launchFileName } from '../../toolchain/launch-names';
+import { readTextFile } from '../../toolchain/text-files';
+import type { OpenDocument } from '../documents';
+import { performOnLatest } from '../latest';
+import { runLaunch } from '../run';
+import type { Services } from '../services';
+import type { ShownFiles } from './shown-files';
+
+const readIfPresent = (name: string): Promise<Input | undefined> =>
+  readTextFile(name, inputLimits.characters).then(
+    (text) => ({ name, text }),
+    () => undefined,
+  );
+
+/** Runs the kernel's launch file. Where it has none, this writes one to be filled in, and never over another file. */
+export async function runKernelOf(
+  services: Services,
+  files: ShownFiles,
+  document: OpenDocument,
+  kernel: string,
+  token: CancellationToken,
+): Promise<void> {
+  if (!document.uri.startsWith('file:'))
+    throw new UsageError('save the file first, so that its launch file has a place');
+  const { dir, name, base } = path.parse(fileURLToPath(document.uri));
+  const own = path.join(dir, launchFileName(name, kernel));
+  const plain = await readIfPresent(path.join(dir, 'launch.json'));
+  const launch =
+    (await readIfPresent(own)) ?? (plain && kernelOfLaunch(plain.text) === kernel ? plain : undefined);
+  if (!launch) {
+    const { output } = await performOnLatest(
+      services,
+      { document, name: 'launchTemplate', input: { kernel } },
+      token,
+    );
+    await writeFile(own, output, { flag: 'wx' });
+    return files.show(own);
+  }
+  const source = { name: base, text: document.content.text() };
+  const { output } = await runLaunch(
+    services,
+    { textDocument: document, launch: { uri: launch.name, text: launch.text } },
+    token,
+  );
+  const faults =
+    diagnosticsToText(launch, output.launchDiagnostics, null) +
+    diagnosticsToText(source, output.diagnostics, null);
+  await files.showText(`${kernel}.run.txt`, faults + resultsToText(output, base));
+}

@@ -1,0 +1,70 @@
+import { CompletionItemKind, type CompletionItem, type FormattingOptions } from 'vscode-languageserver';
+import { rangeOf } from '../../base/span';
+import { formattingEdits } from '../../engine/editing/lines';
+import { placeAt } from '../../engine/editing/navigation';
+import type { Completion } from '../../engine/editing/view';
+import type { Services } from '../services';
+import { fromView, toLspEdit } from './views';
+
+const kinds: Readonly<Record<Completion['kind'], CompletionItemKind>> = {
+  value: CompletionItemKind.Variable,
+  parameter: CompletionItemKind.Variable,
+  variable: CompletionItemKind.Field,
+  function: CompletionItemKind.Function,
+  label: CompletionItemKind.Reference,
+  type: CompletionItemKind.Struct,
+  keyword: CompletionItemKind.Keyword,
+  other: CompletionItemKind.Constant,
+};
+
+/** LLVM and MLIR both indent by two spaces, whatever the editor's tab size is. */
+const indentOf = ({ insertSpaces }: FormattingOptions): string => (insertSpaces ? '  ' : '\t');
+
+export function provideAssistance(services: Services): void {
+  const { connection } = services;
+  connection.onCompletion(
+    fromView(services, (view, { position }) => {
+      const { span, items, isPartial = false } = view.completions(placeAt(view, position));
+      const range = rangeOf(span);
+      const toItem = (
+        { label, kind, detail, documentation, rank, also }: Completion,
+        index: number,
+      ): CompletionItem => ({
+        label,
+        kind: kinds[kind],
+        detail,
+        documentation,
+        sortText: rank + String(index).padStart(6, '0'),
+        textEdit: { range, newText: label },
+        additionalTextEdits: also && [toLspEdit(also)],
+      });
+      return { isIncomplete: isPartial, items: items.map(toItem) };
+    }),
+  );
+  connection.onSignatureHelp(
+    fromView(services, (view, { position }) => {
+      const signature = view.signature(placeAt(view, position));
+      if (!signature) return undefined;
+      const { label, documentation, active } = signature;
+      const parameters = signature.parameters.map((place) => ({ label: place }));
+      return {
+        signatures: [{ label, documentation, parameters }],
+        activeSignature: 0,
+        activeParameter: active,
+      };
+    }),
+  );
+  connection.onDocumentFormatting(
+    fromView(services, (view, { options }) => formattingEdits(view, indentOf(options)).map(toLspEdit)),
+  );
+  connection.onDocumentRangeFormatting(
+    fromView(services, (view, { options, range: { start, end } }) =>
+      formattingEdits(
+        view,
+        indentOf(options),
+        start.line,
+        end.line - Number(end.character === 0 && end.line > start.line),
+      ).map(toLspEdit),
+    ),
+  );
+}
