@@ -44,10 +44,10 @@ export const Commands = {
 /** The client's commands that act on the active editor. */
 export const EditorCommands = {
   ComparePtx: 'warplens.comparePtx',
-  ShowControlFlow: 'warplens.showControlFlow',
-  RenumberValues: 'warplens.renumberValues',
   PickTarget: 'warplens.pickTarget',
   PickLevel: 'warplens.pickLevel',
+  ShowControlFlow: 'warplens.showControlFlow',
+  RenumberValues: 'warplens.renumberValues',
 } as const;
 
 export interface KernelsParams {

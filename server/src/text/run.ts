@@ -14,9 +14,15 @@ export function withSourceInMessage({ source, ...diagnostic }: RunDiagnostic): D
     : diagnostic;
 }
 
-function bufferToText({ index, type, values }: BufferResult): string {
+/** `length` is given where `values` holds only the first of them. */
+function bufferToText({
+  index,
+  type,
+  values,
+  length = values.length,
+}: BufferResult & { length?: number }): string {
   const rest = values.length > shownValues ? ' … (--format json prints all)' : '';
-  return `args[${index}]: ${values.length} × ${type}\n  ${values.slice(0, shownValues).join(' ')}${rest}\n`;
+  return `args[${index}]: ${length} × ${type}\n  ${values.slice(0, shownValues).join(' ')}${rest}\n`;
 }
 
 function costsOf({ divergentBranches, globalRequests, globalSectors, bankConflicts }: Counts): string[] {
