@@ -12,7 +12,7 @@ const sectionStart =
   /^[ \t]*(?:func\.func|(?:cuda_tile\.)?(?:entry|testing\$func))[ \t]|^[ \t]*\/\/ -----[ \t]*$/gm;
 const lexeme = /\/\/[^\r\n]*|"(?:[^"\\\r\n]|\\.)*"?|[\r\n]|[%#!^@]?[\w$.]+|\S/g;
 
-const results = String.raw`%[-\w$.]+(?::\d+)?(?:\s*,\s*%[-\w$.]+(?::\d+)?){0,255}\s*=`;
+const results = String.raw`%[-\w$.]+(?::\d+)?(?:[ \t]*,[ \t]*%[-\w$.]+(?::\d+)?){0,255}\s*=`;
 const terminator = String.raw`(?:\w+\.)?(?:return|yield|continue|break)(?![\w$.])`;
 const continuingWords = [
   'iter_values iter_args attributes else loc token step to dim identities reverse scales signed unsigned',

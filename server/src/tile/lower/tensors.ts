@@ -53,7 +53,7 @@ export function declareParameters(kernel: Kernel): void {
     const align = new Map([['align', { quoted: false, value: String(bufferAlign) }]]);
     const irType = isPointer ? pointerType(AddressSpace.Global) : kernel.typeOf(type.element);
     return kernel.addParameter(
-      name.replace(/^%(?=\d|v\.)/, '%arg').slice(1),
+      name.replace(/^%(?=\d|entry$|.*\.\d+$)/, '%arg').slice(1),
       irType,
       type.kind === 'buffer' ? align : noAttributes,
       span,

@@ -1,7 +1,16 @@
 // Follows each shared buffer along every path. Conditions that constants decide are decided, trip by trip.
-import { at } from '../../base/collections';
+import { at, getOrCreate } from '../../base/collections';
 import type { Finding } from '../../base/diagnostic';
-import { numberAttribute, operand, operandsOf, type Op, type Region, type TileValue } from '../model/program';
+import {
+  allOperands,
+  numberAttribute,
+  operand,
+  operandsOf,
+  opsIn,
+  type Op,
+  type Region,
+  type TileValue,
+} from '../model/program';
 import { insertBefore } from './fixes';
 import { evaluate, tripsOf } from './scalars';
 
@@ -18,7 +27,7 @@ const ready: Condition = { phase: 'ready' };
 /** A long loop is followed for this many trips at each end; a multiple of every usual number of buffers. */
 const tripsAtEachEnd = 12n;
 const tripsOfOpenLoop = 6n;
-const mostSteps = 100_000;
+const mostSteps = 30_000;
 
 // prettier-ignore
 const readRoles: Readonly<Record<string, readonly string[]>> = {
@@ -27,6 +36,13 @@ const readRoles: Readonly<Record<string, readonly string[]>> = {
 };
 
 const stageOf = (copy: Op | undefined): number | undefined => copy && numberAttribute(copy, 'stage');
+
+/** A free operand of a fragment may be a shared buffer. */
+const mayBeShared = ({ type }: TileValue): boolean =>
+  type.kind === 'buffer' ? type.isShared : type.kind === 'unknown';
+
+const concernsCopies = (op: Op): boolean =>
+  op.name === 'tile.barrier' || op.name === 'tile.wait_async' || allOperands(op).some(mayBeShared);
 
 function distinct(conditions: readonly Condition[]): Condition[] {
   const key = ({ phase, cause }: Condition): string => `${phase} ${phase === 'in flight' && stageOf(cause)}`;
@@ -68,6 +84,7 @@ function describe(op: Op, buffer: TileValue, { phase, cause }: Condition, isCert
 class Walk {
   readonly findings = new Map<Op, Finding>();
   private readonly numbers = new Map<TileValue, bigint | undefined>();
+  private readonly matters = new Map<Op, boolean>();
   private state: State = new Map();
   private steps = 0;
   /** How many of the open loops are on a trip that a run need not make. */
@@ -110,8 +127,7 @@ class Walk {
   }
 
   private touch(op: Op, buffer: TileValue, phase: 'used' | 'in flight'): void {
-    // A free operand of a fragment may be a shared buffer.
-    if (buffer.type.kind === 'buffer' ? !buffer.type.isShared : buffer.type.kind !== 'unknown') return;
+    if (!mayBeShared(buffer)) return;
     const conditions = this.state.get(buffer) ?? [ready];
     const hazards = conditions.filter(
       (now) => now.phase !== 'ready' && !(now.phase === 'used' && phase === 'used'),
@@ -138,6 +154,7 @@ class Walk {
   }
 
   private loop(op: Op): (bigint | undefined)[] {
+    if (!getOrCreate(this.matters, op, () => opsIn(at(op.regions, 0)).some(concernsCopies))) return [];
     const { count, counterAt } = tripsOf(op, this.known);
     let carried = operandsOf(op, 'initValues').map(this.known);
     const run = (trip: bigint): void =>

@@ -87,7 +87,7 @@ export function collectiveParticipation(fn: TileFunction, ops: readonly Op[], { 
   const findings = new Map<Op, Finding>();
   const report: Report = (op, severity, reason) => {
     const message = `${library} ${op.name.replace(/^tile\.(collective)?|_/g, '')} requires uniform participation; ${reason}`;
-    if (findings.get(op)?.severity !== 'error')
+    if (!findings.has(op) || (severity === 'error' && findings.get(op)?.severity !== 'error'))
       findings.set(op, { code: 'collective-participation', severity, span: op.span, message });
   };
   const rankCount = ops.some(({ name }) => name === 'tile.rank')
