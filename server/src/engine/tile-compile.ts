@@ -79,12 +79,19 @@ function refuse(findings: readonly Finding[]): Omit<LoweredFile, 'gpu'> {
   return { module: undefined, findings, launches: new Map() };
 }
 
+/** The modules and chunks of a file have their own names, but become one module. */
 function clashes(kernels: readonly TileFunction[]): Finding[] {
-  const first = new Map<string, TileFunction>();
-  return kernels.flatMap((fn) =>
-    getOrCreate(first, fn.name, () => fn) === fn
+  const first = new Map<string, Span>();
+  const globals = kernels.flatMap(({ surroundings }) => [...surroundings.globals.values()]);
+  const named = [...kernels.map(({ name, nameSpan }) => ({ name, span: nameSpan })), ...globals];
+  return named.flatMap(({ name, span }) =>
+    getOrCreate(first, name, () => span) === span
       ? []
-      : errorAt(fn.nameSpan, 'duplicate-definition', `one module cannot hold two kernels named @${fn.name}`),
+      : errorAt(
+          span,
+          'duplicate-definition',
+          `one module cannot define @${name} twice; compile one kernel at a time`,
+        ),
   );
 }
 
@@ -118,11 +125,28 @@ export function lowerFor(
   };
 }
 
+/** The editor asks for the GPU alone as the user types, and that must lower nothing. */
+function onDemand(gpu: LoweredFile['gpu'], lower: () => Omit<LoweredFile, 'gpu'>): LoweredFile {
+  let known: ReturnType<typeof lower> | undefined;
+  return {
+    gpu,
+    get module() {
+      return (known ??= lower()).module;
+    },
+    get findings() {
+      return (known ??= lower()).findings;
+    },
+    get launches() {
+      return (known ??= lower()).launches;
+    },
+  };
+}
+
 /** For NVIDIA's GPUs. */
 export function lowerFile(snapshot: TileSnapshot, options: PtxOptions): LoweredFile {
   const chip = snapshot.chipFor(kernelsToCompile(snapshot, options.kernel), options);
   const target = chip.gpu && targetOf(chip);
-  if (chip.gpu && target) return { gpu: chip.gpu, ...lowerFor(snapshot, options, target) };
+  if (chip.gpu && target) return onDemand(chip.gpu, () => lowerFor(snapshot, options, target));
   const span = functionsToCompile(snapshot, options.kernel)[0]?.nameSpan ?? snapshot.top;
   const message = `PTX is for NVIDIA's GPUs, and the target is ${chip.name}`;
   return { gpu: defaultGpu, ...refuse([errorAt(span, 'backend-gap', message)]) };
