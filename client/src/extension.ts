@@ -21,7 +21,7 @@ function createClient(context: ExtensionContext): LanguageClient {
     transport: TransportKind.stdio,
   };
   // Not every scheme: the old side of a diff would put its faults in the list of problems.
-  const documentSelector = ['llvm', 'ptx'].flatMap((language) =>
+  const documentSelector = ['llvm', 'tile', 'ptx'].flatMap((language) =>
     ['file', 'untitled'].map((scheme) => ({ language, scheme })),
   );
   return new LanguageClient('warplens', 'Warplens', server, {
@@ -50,6 +50,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     );
   };
   register(Commands.ShowPtx, (choice) => ptxViews.show(choice));
+  register(Commands.ShowNvvmIr, (choice) => optimizedViews.show(choice, 0));
   register(Commands.ShowOptimizedIr, (choice) => optimizedViews.show(choice));
   register(Commands.ShowPasses, (choice) => passDiffs.show(choice));
   register(Commands.Run, (choice) => runs.start(choice));

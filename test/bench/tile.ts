@@ -1,29 +1,35 @@
 // Tile IR: the time from an edit to PTX, and a GEMM's cost beside Triton's.
-// The second part needs the corpus's `triton-matmul-f16-sm80`, or its folder as an argument, and ptxas for registers.
+// It needs a build. The second part needs the corpus's `triton-matmul-f16-sm80`, or its folder as an argument, and ptxas for registers.
 import fs from 'node:fs';
 import path from 'node:path';
 import { loadEngine, TileDocument } from '../../server/src/engine';
 import { runKernel } from '../../server/src/engine/run';
 import { assemble, readUsages } from '../../server/src/toolchain/ptxas';
 import { findTool } from '../../server/src/toolchain/tools';
+import { lineOf } from '../cli/product';
+import { Session } from '../lsp/session';
 
 const gemm = fs.readFileSync(path.join(__dirname, '../../examples/gemm.tile'), 'utf8');
 const triton = process.argv[2] ?? path.join(__dirname, '../../../shared/corpus/run/triton-matmul-f16-sm80');
 const edits = 11;
 
-function timeEdits(label, text, ask) {
-  const document = new TileDocument(text);
-  const line = text.split('\n').findIndex((each) => each.includes('dense<0.0>'));
-  const character = text.split('\n')[line].indexOf('0.0');
-  const times = Array.from({ length: edits + 1 }, (_, edit) => {
+/** Through the built language server, as an editor sees it. */
+async function timeEdits(label, ask) {
+  const session = new Session();
+  await session.start();
+  await session.open(gemm, 'gemm.tile', 'tile');
+  const line = lineOf(gemm, 'dense<0.0>');
+  const times = [];
+  for (let edit = 0; edit <= edits; edit++) {
     const start = performance.now();
-    document.edit({ start: { line, character }, end: { line, character: character + 1 } }, String(edit % 10));
-    if (!ask(document)) throw new Error(`${label} failed`);
-    return performance.now() - start;
-  });
+    session.replaceLine(line, gemm.split('\n')[line].replace('0.0', `${edit}.0`));
+    if (!(await ask(session))) throw new Error(`${label} failed`);
+    times.push(performance.now() - start);
+  }
+  session.stop();
   const [first, ...later] = times;
   later.sort((left, right) => left - right);
-  const [median, least, most] = [later[edits >> 1], later[0], later.at(-1)].map((time) => time.toFixed(1));
+  const [median, least, most] = [later[edits >> 1], later[0], later.at(-1)].map((time) => time.toFixed(0));
   console.log(
     `${label}: ${median} ms, median of ${edits} edits (${least} to ${most}); ${first.toFixed(0)} ms the first time`,
   );
@@ -60,8 +66,8 @@ async function compareWithTriton() {
 }
 
 void loadEngine().then(async () => {
-  timeEdits('128×128×32, edit to PTX', gemm, (document) => document.ptx().ptx);
-  timeEdits('128×128×32, edit to diagnostics', gemm, (document) => document.diagnostics().length === 0);
+  await timeEdits('128×128×32, edit to PTX', async (session) => (await session.request('warplens/ptx')).ptx);
+  await timeEdits('128×128×32, edit to diagnostics', async (session) => (await session.codes()).length === 0);
   if (fs.existsSync(triton)) await compareWithTriton();
   else console.log(`${triton} is missing, so nothing is compared with Triton`);
 });

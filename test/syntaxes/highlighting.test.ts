@@ -129,3 +129,33 @@ describeGrammar('ptx', {
   'loop: ret;': { loop: 'entity.name.label', ret: 'keyword.control' },
   '/* one\nret; */ exit;': { 'ret; ': 'comment.block', exit: 'keyword.control' },
 });
+
+describeGrammar('tile', {
+  'func.func @gemm(%A: memref<64x?xfp8_e4m3 @accum(fp32)> {tile.shape = [16, 32]}) { // "note': {
+    'func.func': 'storage.type',
+    '@gemm': 'entity.name.function',
+    memref: 'support.type',
+    '64x?x': 'constant.numeric.shape',
+    fp8_e4m3: 'support.type.primitive',
+    '@accum': 'storage.modifier.policy',
+    'tile.shape': 'entity.other.attribute-name',
+    '// "note': 'comment.line.double-slash',
+  },
+  '  %r:2 = scf.for %k = %c0 to %n#1 step %c1 iter_args(%a = %x) {': {
+    'scf.for': 'keyword.control',
+    '%n#1': 'variable.other.local',
+    iter_args: 'keyword.control',
+  },
+  '  %x, %t = load_ptr_tko weak %p token = %u : tile<4xptr<f4E2M1FN>> -> !alias': {
+    load_ptr_tko: 'keyword.other.op',
+    weak: 'storage.modifier',
+    token: 'entity.other.attribute-name',
+    ptr: 'support.type',
+    f4E2M1FN: 'support.type.primitive',
+    '!alias': 'entity.name.type',
+  },
+  '  %m = arith.constant dense<0xFF800000> : tensor<2xf32>': {
+    'arith.constant': 'keyword.other.op',
+    '0xFF800000': 'constant.numeric',
+  },
+});

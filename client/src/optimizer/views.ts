@@ -20,6 +20,8 @@ const mostReasons = 20;
 interface ViewQuery {
   readonly source: string;
   readonly kernel?: string;
+  /** 0 for the IR as Tile IR is lowered to it. */
+  readonly level?: 0;
 }
 
 export function fileTitle({ source, kernel }: KernelChoice): string {
@@ -59,11 +61,11 @@ export class OptimizedViews implements TextDocumentContentProvider {
     );
   }
 
-  async show(choice: KernelChoice): Promise<void> {
-    const query: ViewQuery = { source: choice.source.uri.toString(), kernel: choice.kernel };
+  async show(choice: KernelChoice, level?: 0): Promise<void> {
+    const query: ViewQuery = { source: choice.source.uri.toString(), kernel: choice.kernel, level };
     const uri = Uri.from({
       scheme,
-      path: `/${fileTitle(choice)}.optimized.ll`,
+      path: `/${fileTitle(choice)}.${level === 0 ? 'nvvm' : 'optimized'}.ll`,
       query: JSON.stringify(query),
     });
     this.changed.fire(uri);
@@ -71,20 +73,26 @@ export class OptimizedViews implements TextDocumentContentProvider {
   }
 
   async provideTextDocumentContent(uri: Uri): Promise<string> {
-    const { source, kernel } = JSON.parse(uri.query) as ViewQuery;
+    const { source, kernel, level } = JSON.parse(uri.query) as ViewQuery;
     if (!findOpenDocument(Uri.parse(source)))
       return asComments([`${fileNameOf(Uri.parse(source))} is closed. Open it to go on.`]);
     const request = new CancellationTokenSource();
     this.requests.get(uri.query)?.cancel();
     this.requests.set(uri.query, request);
     try {
-      const params: OptimizeParams = { textDocument: { uri: source }, kernel };
+      const params: OptimizeParams = { textDocument: { uri: source }, kernel, level };
       const result = await this.client.sendRequest<OptimizeResult>(Requests.Optimize, params, request.token);
-      return result.ir ?? asComments([`This cannot be optimized for ${result.arch}.`, ...reasonsIn(result)]);
+      return (
+        result.ir ??
+        asComments([
+          `This cannot be ${level === 0 ? 'lowered' : 'optimized'} for ${result.arch}.`,
+          ...reasonsIn(result),
+        ])
+      );
     } catch (error) {
       // A newer request is on its way, and until then the old text is better than a flicker.
       const old = request.token.isCancellationRequested ? findOpenDocument(uri)?.getText() : undefined;
-      return old ?? asComments([`No optimized IR: ${messageOf(error)}`]);
+      return old ?? asComments([`No IR: ${messageOf(error)}`]);
     }
   }
 

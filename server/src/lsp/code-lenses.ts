@@ -7,6 +7,7 @@ import { reportLens } from './report-lens';
 import type { Services } from './services';
 
 const showPtx = { title: 'Show PTX', command: Commands.ShowPtx };
+const showNvvmIr = { title: 'Show NVVM IR', command: Commands.ShowNvvmIr };
 const showOptimizedIr = { title: 'Show optimized IR', command: Commands.ShowOptimizedIr };
 const showPasses = { title: 'Show passes', command: Commands.ShowPasses };
 const run = { title: 'Run', command: Commands.Run };
@@ -16,7 +17,7 @@ function lensesOf({ uri, content }: OpenDocument): CodeLens[] {
     content instanceof SourceDocument
       ? [
           [showPtx, run],
-          [showOptimizedIr, showPasses],
+          [...(content.language === 'llvm' ? [] : [showNvvmIr]), showOptimizedIr, showPasses],
         ]
       : [[run], []];
   return content.kernels().flatMap(({ name, nameRange }) => {

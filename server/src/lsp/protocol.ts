@@ -35,6 +35,7 @@ export const Notifications = {
 /** The client's commands that code lenses name. Each takes the document's URI and the kernel's name. */
 export const Commands = {
   ShowPtx: 'warplens.showPtx',
+  ShowNvvmIr: 'warplens.showNvvmIr',
   ShowOptimizedIr: 'warplens.showOptimizedIr',
   ShowPasses: 'warplens.showPasses',
   Run: 'warplens.run',

@@ -20,6 +20,7 @@ const titles: Readonly<Record<string, string>> = {
   [Commands.ShowPtx]: 'Show PTX',
   [Commands.Run]: 'Run',
   [Commands.ShowReport]: 'Show registers and occupancy',
+  [Commands.ShowNvvmIr]: 'Show NVVM IR',
   [Commands.ShowOptimizedIr]: 'Show optimized IR',
   [Commands.ShowPasses]: 'Show passes',
 };
@@ -53,6 +54,14 @@ async function execute(
     const source = { name: path.posix.basename(document.uri), text: document.content.text() };
     return files.showText(`${kernel}.report.txt`, reportToText(source, [report], null));
   }
+  if (command === Commands.ShowNvvmIr) {
+    const { output } = await performOnLatest(
+      services,
+      { document, name: 'optimize', input: { kernel, level: 0 } },
+      token,
+    );
+    return files.showText(`${kernel}.nvvm.ll`, orRefusal(output.ir, output.diagnostics));
+  }
   if (command !== Commands.ShowPasses && command !== Commands.ShowOptimizedIr)
     throw new UsageError(`there is no command ${command}`);
   const input = { kernel, traced: kernel, trace: command === Commands.ShowPasses ? ['all'] : [] };
@@ -70,7 +79,10 @@ export function kernelActions(
 ): CodeAction[] {
   if (client.hasOwnViews || !(content instanceof SourceDocument)) return [];
   const kernel = content.kernels().find(({ range }) => range.start.line <= line && line <= range.end.line);
-  return Object.entries(kernel ? titles : {}).map(([command, title]) => ({
+  const offered = Object.entries(kernel ? titles : {}).filter(
+    ([command]) => command !== Commands.ShowNvvmIr || content.language !== 'llvm',
+  );
+  return offered.map(([command, title]) => ({
     title,
     kind: CodeActionKind.Source,
     command: { title, command, arguments: [uri, kernel?.name] },
