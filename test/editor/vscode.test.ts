@@ -20,6 +20,7 @@ const files = {
   'divergent-barrier.ll': example('divergent-barrier.ll'),
   'transpose.ll': example('transpose.ll'),
   'late.ll': lateFault.replace('ptx_kernel void @other', 'void @other'),
+  'gaps.ll': 'define i32 @f(i32 %0) {\n  %7 = add i32 %0, 1\n  ret i32 %7\n}\n',
   'two.ll': twoKernels,
   'endless.ll': twoKernels.replace('ret void', 'br label %loop\nloop:\n  br label %loop'),
   'launch.json': JSON.stringify({ kernel: 'first', ...oneThread, args: [{ type: 'i32', length: 1 }] }),
@@ -111,6 +112,22 @@ describe('the extension in VS Code', function () {
       .first()
       .waitFor();
     await screenshot('pass');
+  });
+
+  it('draws the control flow, goes to a block that is clicked, and renumbers values', async () => {
+    await editor.open('divergent-barrier.ll');
+    await editor.source.locator('.codelens-decoration a').first().waitFor();
+    await editor.command('Warplens: Show control flow of this function');
+    const graph = editor.page.frameLocator('iframe.webview').frameLocator('#active-frame');
+    await graph.locator('.block.barrier').click();
+    assert.equal(await graph.locator('.edge.divergent').count(), 2);
+    const line = lineOf(files['divergent-barrier.ll'], 'fill:') + 1;
+    await editor.page.locator('.statusbar-item', { hasText: `Ln ${line}, Col 1` }).waitFor();
+    await screenshot('control-flow');
+
+    await editor.open('gaps.ll');
+    await editor.command('Warplens: Renumber values');
+    await editor.source.locator('.view-line', { hasText: /ret\si32\s%2/ }).waitFor();
   });
 
   it('shows the PTX of the kernel at the cursor, for the GPU of a new warplens.json', async () => {

@@ -6,7 +6,10 @@ import {
   CancellationToken,
   createMessageConnection,
   Range,
+  type ClientCapabilities,
   type ConfigurationParams,
+  type InitializeResult,
+  type ServerCapabilities,
   type PublishDiagnosticsParams,
   type ShowMessageParams,
 } from 'vscode-languageserver/node';
@@ -21,11 +24,12 @@ export class Session {
   readonly connection = createMessageConnection(this.server.stdout, this.server.stdin);
   uri = '';
   version = 0;
+  capabilities: ServerCapabilities = {};
   private readonly settings = new Map<string | undefined, unknown>();
   private published: PublishDiagnosticsParams | undefined;
   private readonly events = new EventEmitter();
 
-  async start(): Promise<void> {
+  async start(offered: ClientCapabilities = {}): Promise<void> {
     const { connection } = this;
     connection.onNotification('textDocument/publishDiagnostics', (params: PublishDiagnosticsParams) => {
       this.published = params;
@@ -38,8 +42,9 @@ export class Session {
       items.map(({ section }) => this.settings.get(section) ?? null),
     );
     connection.listen();
-    const capabilities = { workspace: { configuration: true } };
-    await connection.sendRequest('initialize', { processId: process.pid, rootUri: null, capabilities });
+    const capabilities = { workspace: { configuration: true }, ...offered };
+    const params = { processId: process.pid, rootUri: pathToFileURL(this.folder).href, capabilities };
+    this.capabilities = (await connection.sendRequest<InitializeResult>('initialize', params)).capabilities;
     await connection.sendNotification('initialized', {});
   }
 
@@ -104,13 +109,16 @@ export class Session {
 }
 
 /** A test's body that gets a server of its own. */
-export function withSession(test: (session: Session) => Promise<void>): () => Promise<void> {
+export function withSession(
+  test: (session: Session) => Promise<void>,
+  offered?: ClientCapabilities,
+): () => Promise<void> {
   return async () => {
     const session = new Session();
     // A test that times out never reaches its `finally`, and the server would keep mocha alive.
     const watchdog = setTimeout(() => session.stop(), 60_000);
     try {
-      await session.start();
+      await session.start(offered);
       await test(session);
     } finally {
       clearTimeout(watchdog);

@@ -37,8 +37,11 @@ class Collector {
       this.found.push({ start: offset, end: offset, name, scope: String(ordinal), kind, isDefinition: true });
     for (const { name, span } of fn.parameters)
       if (!text.endsWith(`%${name}`, span.end)) add(name, span.end, 'parameter');
-    for (const { name, span, instructions } of fn.blocks)
-      if (!text.startsWith(`${name}:`, span.start)) add(name, (instructions[0]?.span ?? span).start, 'label');
+    for (const { name, span, instructions } of fn.blocks) {
+      let offset = (instructions[0]?.span ?? span).start;
+      while (text[offset - 1] === ' ' || text[offset - 1] === '\t') offset--;
+      if (!text.startsWith(`${name}:`, span.start)) add(name, offset, 'label');
+    }
     for (const { name, span } of instructionsOf(fn))
       if (text[span.start] !== '%') add(name, span.start, 'value');
   }
@@ -149,16 +152,25 @@ export function localSymbol(scope: string | number, name: string, definition = 1
   return `${scope} ${definition} ${name}`;
 }
 
-const known = new WeakMap<Section, readonly Mention[]>();
+/** The implied numbers come from the functions, which can change with text outside their section. */
+const known = new WeakMap<Section, { functions: readonly IrFunction[]; mentions: readonly Mention[] }>();
 
 /** `functions` are those of the section, in order. */
 export function mentionsIn(section: Section, functions: readonly IrFunction[]): readonly Mention[] {
-  return getOrCreate(known, section, () => {
-    const collector = new Collector();
-    for (const statement of section.statements()) collector.statement(statement);
-    functions.forEach((fn, index) => collector.implied(fn, section, index + 1));
-    return resolved(collector.found.sort((left, right) => left.start - right.start || left.end - right.end));
-  });
+  const earlier = known.get(section);
+  if (
+    earlier?.functions.length === functions.length &&
+    functions.every((fn, index) => fn === earlier.functions[index])
+  )
+    return earlier.mentions;
+  const collector = new Collector();
+  for (const statement of section.statements()) collector.statement(statement);
+  functions.forEach((fn, index) => collector.implied(fn, section, index + 1));
+  const mentions = resolved(
+    collector.found.sort((left, right) => left.start - right.start || left.end - right.end),
+  );
+  known.set(section, { functions, mentions });
+  return mentions;
 }
 
 export function spell(
@@ -176,6 +188,6 @@ export function spell(
   }
   const written = quoteName(name);
   if (start < end) return kind === 'label' && isDefinition ? written : text.charAt(start) + written;
-  if (kind === 'label') return `${written}:${/\r\n?|\n/.exec(text)?.[0] ?? '\n'}  `;
+  if (kind === 'label') return `${written}:${/\r\n?|\n/.exec(text)?.[0] ?? '\n'}`;
   return kind === 'parameter' ? ` %${written}` : `%${written} = `;
 }

@@ -21,7 +21,7 @@ function collect(text: string): Mention[] {
   const definitions = new Map<string, { count: number; kind: NameKind }>();
   /** For each open parenthesis, whether it holds parameters. */
   const lists: boolean[] = [];
-  let previous = '';
+  let [previous, previousEnd] = ['', 0];
   for (const { 0: written, index: start } of text.matchAll(token)) {
     const [sigil, end] = [written.charAt(0), start + written.length];
     const name = written.slice(1).replace(/^"(.*)"$/, '$1');
@@ -29,7 +29,8 @@ function collect(text: string): Mention[] {
     else if (sigil === ')') lists.pop();
     else if (sigil === '%') {
       const isParameter = lists.at(-1) === true && follows(typed, text, end);
-      const isResult = previous !== '=' && follows(lists.length > 0 ? assignment : resultsEnd, text, end);
+      const isAssigned = previous === '=' && text.slice(previousEnd, start).trim() === '';
+      const isResult = !isAssigned && follows(lists.length > 0 ? assignment : resultsEnd, text, end);
       const isDefinition = isParameter || isResult || follows(/\s+in\s*\(/y, text, end);
       const earlier = definitions.get(name);
       if (isDefinition)
@@ -79,7 +80,7 @@ function collect(text: string): Mention[] {
       const [kind, isDefinition] = [sigil === '!' ? 'type' : 'other', follows(/\s*=/y, text, end)] as const;
       mentions.push({ start, end, name, symbol: written, scope: sigil, isGlobal: true, kind, isDefinition });
     }
-    previous = sigil;
+    [previous, previousEnd] = [sigil, end];
   }
   return mentions;
 }

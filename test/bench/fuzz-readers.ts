@@ -1,0 +1,44 @@
+// Targets for a coverage-guided fuzzer; docs/measurements.md has the commands. A refusal is fine, and a crash or
+// an `internal-error` is a finding.
+import { FindingError } from '../../server/src/base/diagnostic';
+import { readPtx } from '../../server/src/assembly/reader';
+import { createDocument, loadEngine } from '../../server/src/engine';
+import { runKernel } from '../../server/src/engine/run';
+
+const kernel = `.version 8.0\n.target sm_80\n.address_size 64\n.visible .entry k(.param .u64 a, .param .u32 n) { ret; }\n`;
+const launch = JSON.stringify({
+  kernel: 'k',
+  grid: [1, 1, 1],
+  block: [2, 1, 1],
+  args: [{ type: 'i32', length: 8 }],
+});
+
+function demandNoFailure(diagnostics): void {
+  const failure = diagnostics.find(({ code }) => code === 'internal-error');
+  if (failure) throw new Error(failure.message);
+}
+
+async function compile(data: Buffer, language): Promise<void> {
+  await loadEngine();
+  const document = createDocument(data.toString(), language);
+  const diagnostics = document.diagnostics();
+  demandNoFailure(diagnostics);
+  if (!diagnostics.some(({ severity }) => severity === 'error')) demandNoFailure(document.ptx().diagnostics);
+}
+
+export const llvm = (data: Buffer) => compile(data, 'llvm');
+export const tile = (data: Buffer) => compile(data, 'tile');
+
+export function ptx(data: Buffer): void {
+  try {
+    readPtx(data.toString());
+  } catch (error) {
+    if (error instanceof FindingError) return;
+    throw error;
+  }
+  demandNoFailure(runKernel(data.toString(), launch, { maxSteps: 2000 }).diagnostics);
+}
+
+export function launches(data: Buffer): void {
+  demandNoFailure(runKernel(kernel, data.toString(), { maxSteps: 200 }).diagnostics);
+}
