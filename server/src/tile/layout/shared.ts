@@ -137,7 +137,7 @@ export function forExchange(
   const runBytes = (2 ** run.length * bits) / 8;
   const bankCount = Math.log2(lineBytes / Math.max(4, runBytes));
   const [writing, reading] = [writer, reader].map(({ threads }) =>
-    threads.slice(0, bankCount).filter((bit) => used.includes(bit)),
+    threads.slice(0, bankCount).filter((bit) => used.includes(bit) && !run.includes(bit)),
   ) as [number[], number[]];
   const rest = used.filter((bit) => ![...run, ...writing, ...reading].includes(bit));
   const onlyRead = reading.filter((bit) => !writing.includes(bit));

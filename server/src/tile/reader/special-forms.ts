@@ -4,7 +4,7 @@ import type { Token } from '../../syntax/tile-statements';
 import { bitsOf, isSmallFloat } from '../model/elements';
 import { sameSizes, tileType, typeText, unknownType, type Sizes, type Type } from '../model/types';
 import { readLiteral } from './attributes';
-import { fail, replacement, type Cursor } from './cursor';
+import { fail, Foreign, replacement, type Cursor } from './cursor';
 import type { Draft, Parameter } from './draft';
 import { readElement, readResultTypes, readType, withoutPrefix } from './types';
 
@@ -103,6 +103,9 @@ export const specialForms: Readonly<Record<string, (draft: Draft) => void>> = {
   flags({ cursor }) {
     while (cursor.accept('fastmath') || cursor.accept('overflow')) cursor.skip();
     for (const word of ['exact', 'nneg', 'to_nearest_even']) cursor.accept(word);
+    const rounding = cursor.peek();
+    if (rounding && ['downward', 'upward', 'toward_zero', 'to_nearest_away'].includes(rounding.text))
+      throw new Foreign(rounding, `the rounding \`${rounding.text}\``);
   },
 
   literal(draft) {

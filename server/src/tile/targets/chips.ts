@@ -73,7 +73,7 @@ function refuseFamily(
       `"${family}" has no form for ${scale ? 'scaled ' : ''}${a === b ? a : `${a} and ${b}`} into ${accumulator}`,
       true,
     );
-  const least = a === 'f16' ? 75 : 80;
+  const least = (family === 'wmma' ? { f16: 70, i8: 72 } : { f16: 75 })[a as 'f16'] ?? 80;
   return family && gpu.sm < least ? lacks(`"${family}" of ${a} needs sm_${least} or later`, true) : undefined;
 }
 

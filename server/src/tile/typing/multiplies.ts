@@ -55,6 +55,13 @@ function checkScales(check: Check, a: TileType, b: TileType): void {
     wrong(`the scales are ${left.element} and ${right.element}; both must have one type`);
   if (left.element !== 'e8m0' && !(left.element === 'fp8_e4m3' && a.element === 'fp4_e2m1'))
     wrong(`the scales of ${a.element} cannot be ${left.element}; they are e8m0, or fp8_e4m3 for fp4`);
+  // Scales of the wrong type have the wrong shape too, and the type is the cause.
+  for (const value of ['lhs', 'rhs'].map((role) => operand(check.op, role))) {
+    const { name, type } =
+      value.definition?.name === 'tile.load' ? operand(value.definition, 'buffer') : value;
+    const declared = (type.kind === 'buffer' && type.policy.scale?.element) || left.element;
+    if (declared !== left.element) wrong(`${name} has ${declared} scales, and these are ${left.element}`);
+  }
   const k = at(a.shape, -1);
   const usual = left.element === 'e8m0' ? 32 : 16;
   const block = check.context.dialect === 'tile' ? usual : Math.max(1, k / at(left.shape, -1));
