@@ -41,7 +41,8 @@ async function main(scratch: string): Promise<void> {
       verbose: { type: 'boolean' },
     },
   });
-  const [root = '.'] = positionals;
+  const [root] = positionals;
+  if (root === undefined) return console.log('Skipped: it needs a folder of kernels.');
   const names = readdirSync(root).filter((name) =>
     [values.input, 'llc.ptx'].every((file) => existsSync(path.join(root, name, file))),
   );

@@ -21,8 +21,6 @@ import type { HoverAnswer, HoverSubject } from './answers';
 import { describeNames } from './name-hover';
 import type { Snapshot } from './snapshot';
 
-export { code };
-
 function explainSpace(space: number): string {
   const facts = addressSpaceFacts.get(space);
   if (!facts) return `NVPTX has no address space ${space}; it is treated as generic.`;

@@ -1,3 +1,4 @@
+import { codeSpan as code } from '../base/markdown';
 import { at, getOrCreate } from '../base/collections';
 import { rangeOf, type Position, type Span } from '../base/span';
 import type { Section } from '../syntax/section';
@@ -12,7 +13,6 @@ import { planKernel, type Plan } from '../tile/plan/plan';
 import { targetOf } from '../tile/targets';
 import type { Target } from '../tile/targets/target';
 import type { HoverAnswer, TargetOptions } from './answers';
-import { code } from './hover';
 import { obstaclesIn } from './tile-compile';
 import type { TileSnapshot } from './tile-snapshot';
 
