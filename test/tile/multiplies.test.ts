@@ -60,6 +60,14 @@ describe('tile multiplies', () => {
     }
   });
 
+  it('emits a multiply whose result is not used', function () {
+    const text =
+      'func.func @k(%A: memref<16x16xf16>) {\n%c0 = arith.constant 0 : index\n%a = tile.load %A[%c0, %c0]\ntile.mma %a, %a : f16 -> f16\nreturn\n}';
+    const answer = new TileDocument(text).ptx();
+    assert.match(answer.ptx, /mma\.sync/);
+    assembles(needsTool(this, 'ptxas'), answer);
+  });
+
   it('has no bank conflict in a GEMM of f16, however its tiles reach shared memory', () => {
     for (const route of ['load', 'transposed', 'copy'] as const) {
       for (const tile of [

@@ -91,6 +91,36 @@ describe('tile arithmetic', () => {
     }
   });
 
+  it('takes each modifier to its instruction', () => {
+    const given = { X: samples(1, -3, 3).map(Math.abs), Y: samples(2, -3, 3), Z: count };
+    for (const [statement, instruction] of [
+      ['divf %x, %y rounding<approx>', /div\.approx\.f32/],
+      ['divf %x, %y rounding<full> flush_to_zero', /div\.full\.ftz/],
+      ['sqrt %x rounding<approx>', /sqrt\.approx/],
+      ['tanh %x rounding<approx>', /tanh\.approx/],
+      ['exp %x rounding<approx>', /ex2\.approx/],
+      ['fma %x, %y, %x flush_to_zero', /fma\.rn\.ftz/],
+      ['maxf %x, %y flush_to_zero', /ftz/],
+    ] as const) {
+      const { document } = compareWithReference(elementwise('f32', 'f32', statement), {
+        level: 0,
+        tolerance: 1e-6,
+        given,
+      });
+      assert.match(document.ptx().ptx, instruction);
+    }
+    const X = Array.from({ length: count }, (_, index) => (index - 64) * 1234567);
+    for (const to of ['f32', 'f16', 'bf16'])
+      compareWithReference(elementwise('i32', to, 'itof %x signed rounding<zero>'), {
+        level: 0,
+        given: { X, Z: count },
+      });
+    compareWithReference(inTileDialect('f32', 'e8m0', 'tile.cast %x'), {
+      level: 0,
+      given: { X: [2 ** -127, 0.7, 0.8, 1, 5, 3e38, NaN] },
+    });
+  });
+
   const small = ['fp8_e4m3', 'fp8_e5m2', 'fp6_e2m3', 'fp6_e3m2', 'fp4_e2m1'];
   // prettier-ignore
   const pairs = [

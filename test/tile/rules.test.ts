@@ -78,6 +78,12 @@ describe('the rules of Tile IR', () => {
     );
   });
 
+  it('finds no error in plain MLIR', () => {
+    const text = 'func.func private @f(%x: f32) -> f32\nfunc.func @g(%x: tensor<3xf32>) {\n  return\n}';
+    assert.deepEqual(codesOf(new TileDocument(text, 'mlir')), ['backend-gap', 'backend-gap']);
+    assert.deepEqual(codesOf(new TileDocument(text)), ['backend-gap', 'tile-shape']);
+  });
+
   it('compiles no fragment and no foreign code, but a kernel beside them', () => {
     const document = new TileDocument(`${example('row-sums.tile')}\nllvm.func @other()\ntile.barrier\n`);
     assert.deepEqual(

@@ -50,6 +50,8 @@ export function floatBits(value: number, element: Element): bigint {
   }
   if (element === 'f64') return new BigUint64Array(Float64Array.of(value).buffer)[0] ?? 0n;
   if (Number.isNaN(value)) return 255n;
+  // The least scale is a subnormal float.
+  if (Math.abs(value) <= 2 ** -127) return 0n;
   return BigInt(Math.min(254, (encodeFloat(Math.abs(value), numberFormats.f32) + 2 ** 22) >>> 23));
 }
 

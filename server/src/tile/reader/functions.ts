@@ -27,9 +27,10 @@ function readHeader(
   if (problem) throw new FindingError(problem);
   const cursor = new Cursor(tokens, head, context.aliases);
   cursor.skip();
-  for (const visibility of ['public', 'private', 'nested']) cursor.accept(visibility);
+  const isPrivate = ['private', 'nested'].some((visibility) => cursor.accept(visibility));
+  cursor.accept('public');
   cursor.take('symbol', 'the `@name` of the function');
-  if (regions.length === 0 && cursor.sees('(') && !cursor.seesKind('value', 1) && dialect === 'tile')
+  if (regions.length === 0 && dialect === 'tile' && (isPrivate || !cursor.seesKind('value', 1)))
     throw new Foreign(head, 'a function without a body');
   const parameters = cursor.list('(', ')', (): TileValue => {
     const name = cursor.take('value', 'a `%name`');
@@ -46,7 +47,7 @@ function readHeader(
     if (cursor.accept('attributes')) attributes.readDictionary(cursor);
     else for (let count = 0; count < 3; count++) cursor.skip();
   }
-  if (regions.length > 0 || dialect === 'cuda_tile') cursor.take('region', '`{`');
+  cursor.take('region', '`{`');
   if (cursor.sees('{')) attributes.readDictionary(cursor);
   cursor.finish();
   for (const { type, span } of parameters) if (type.kind === 'tile') checkTileShape(type.shape, span);
@@ -98,6 +99,9 @@ export function foreignCode(
 
 export const unclosedBrace = (span: Span): Finding => errorAt(span, 'syntax', 'this `{` has no `}`');
 
+const hasTileOp = ({ op, regions }: TileStatement): boolean =>
+  op.startsWith('tile.') || regions.flat().some(hasTileOp);
+
 function read(statement: TileStatement, context: ReadingContext): TileFunction {
   const dialect = statement.op === 'func.func' ? 'tile' : 'cuda_tile';
   const reader = new BodyReader(dialect, context);
@@ -111,9 +115,12 @@ function read(statement: TileStatement, context: ReadingContext): TileFunction {
     results,
   });
   const { findings, names, isWhole } = reader;
+  // Elsewhere in MLIR, a tensor may have any shape.
+  const oddShape = context.isMlir && dialect === 'tile' && findings.find(({ code }) => code === 'tile-shape');
+  if (oddShape && !hasTileOp(statement)) throw new Foreign(oddShape.span, 'tensors that are no tiles');
   if (statement.unclosed && isWhole) findings.push(unclosedBrace(statement.unclosed));
   names.finish(!header);
-  const canLaunch = results.length === 0 && parameters.every(isLaunchable) && statement.regions.length > 0;
+  const canLaunch = results.length === 0 && parameters.every(isLaunchable);
   if (
     statement.op.endsWith('entry') &&
     (results.length > 0 || parameters.some(({ type }) => type.kind === 'tile' && type.shape.length > 0))
