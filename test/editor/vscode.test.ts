@@ -21,6 +21,7 @@ const files = {
   'transpose.ll': example('transpose.ll'),
   'late.ll': lateFault.replace('ptx_kernel void @other', 'void @other'),
   'gaps.ll': 'define i32 @f(i32 %0) {\n  %7 = add i32 %0, 1\n  ret i32 %7\n}\n',
+  'sums.tile': example('row-sums.tile'),
   'two.ll': twoKernels,
   'endless.ll': twoKernels.replace('ret void', 'br label %loop\nloop:\n  br label %loop'),
   'launch.json': JSON.stringify({ kernel: 'first', ...oneThread, args: [{ type: 'i32', length: 1 }] }),
@@ -331,5 +332,15 @@ describe('the extension in VS Code', function () {
     await editor.goTo('', '');
     await editor.clickLens('occupancy');
     await editor.webview.getByText(/The peak is \d+ live registers/).waitFor();
+  });
+
+  it('shows what a tile kernel is lowered to, and squiggles a wrong shape as it is typed', async () => {
+    await editor.open('sums.tile');
+    await editor.source.locator('.codelens-decoration a', { hasText: /\d+\sregisters/ }).waitFor();
+    await editor.clickLens('Show NVVM IR');
+    await editor.beside.getByText('ptx_kernel').first().waitFor();
+    await editor.goTo(files['sums.tile'], '1 identities');
+    await editor.typeOver('1', '0');
+    await editor.waitForMark(editor.source, '.squiggly-error', /reduce/);
   });
 });

@@ -13,7 +13,7 @@ import {
   type TileValue,
 } from '../model/program';
 import type { Exit, Kernel, Lowering, Lowerings } from './kernel';
-import { stageInvariantOperands } from './multiplies';
+import { stageInvariantOperands } from './operands';
 import type { OrderingState } from './ordering';
 import { RunningPipeline, type Counter } from './pipelines';
 import { heldTile, scalarTile, type Tile } from './tiles';
