@@ -2,15 +2,8 @@
 // Usage: node --require tsx/cjs test/bench/editing.ts [FILE.ll…]
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import path from 'node:path';
 import { openDocument } from '../../server/src/engine';
-
-function manyKernels(count) {
-  const text = fs.readFileSync(path.join(__dirname, '../../examples/reverse.ll'), 'utf8');
-  const copies = (kernel) =>
-    Array.from({ length: count }, (_, index) => kernel.replace('@reverse(', `@reverse${index}(`));
-  return text.replace(/^define .*@reverse\([^]*?^}\n/m, (kernel) => copies(kernel).join('\n'));
-}
+import { shapes } from './inputs/modules';
 
 function median(rounds, action) {
   const times = Array.from({ length: rounds }, (_, round) => {
@@ -41,5 +34,5 @@ async function measure(name, text) {
 void (async () => {
   const files = process.argv.slice(2);
   for (const file of files) await measure(file, fs.readFileSync(file, 'utf8'));
-  if (files.length === 0) await measure('1,000 kernels', manyKernels(1000));
+  if (files.length === 0) await measure('1,000 kernels', shapes['many kernels'](6000));
 })();

@@ -37,7 +37,11 @@ export function drawGraph({ blocks, edges }: ControlFlowResult): Html {
     }),
   );
   for (const { from, to, label } of edges)
-    graph.setEdge(String(from), String(to), { width: letterWidth * label.length, height: label ? 14 : 0 });
+    graph.setEdge(String(from), String(to), {
+      width: letterWidth * label.length,
+      height: label ? 14 : 0,
+      labelpos: 'c',
+    });
   layout(graph);
 
   const lines = edges.map(({ from, to, label, isDivergent }) => {

@@ -1,27 +1,18 @@
 import type { Command } from 'commander';
+import { UsageError } from '../base/errors';
+import { checkAll } from './check-pool';
 import { diagnosticToJson } from './diagnostics-json';
 import { diagnosticsToSarif, type CheckedFile } from './diagnostics-sarif';
 import { diagnosticsToText } from '../text/diagnostics';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { reportFailure } from './failure';
-import { expandFolder, readIr, openInput, optionsFor } from './input';
+import { expandFolder } from './input';
 import { archOption, formatOption, type Format } from './options';
 
 interface CheckCommandOptions {
   readonly arch?: string;
   readonly deep?: boolean;
   readonly format: Format | 'sarif';
-}
-
-async function checkFile(file: string, { arch, deep, format }: CheckCommandOptions): Promise<CheckedFile> {
-  const input = await readIr(file);
-  const diagnostics = (await openInput(input)).diagnostics({
-    ...(await optionsFor(file, arch)),
-    deep,
-  });
-  if (diagnostics.some(({ severity }) => severity === 'error')) raiseExitStatus(ExitStatus.Errors);
-  if (format === 'text') process.stdout.write(diagnosticsToText(input, diagnostics, process.stdout));
-  return { name: input.name, diagnostics };
 }
 
 function toJson(files: readonly CheckedFile[]): object {
@@ -34,12 +25,21 @@ function toJson(files: readonly CheckedFile[]): object {
 
 async function check(names: readonly string[], options: CheckCommandOptions): Promise<void> {
   const checked: CheckedFile[] = [];
+  const { arch, deep, format } = options;
+  const files: string[][] = [];
   // One unreadable file does not hide the others.
-  for (const name of names) {
-    for (const file of (await expandFolder(name).catch(reportFailure)) ?? []) {
-      await checkFile(file, options).then((result) => checked.push(result), reportFailure);
-    }
-  }
+  for (const name of names) files.push((await expandFolder(name).catch(reportFailure)) ?? []);
+  await checkAll(
+    files.flat().map((file) => ({ file, arch, deep })),
+    (outcome) => {
+      if (!('input' in outcome))
+        return reportFailure('refusal' in outcome ? new UsageError(outcome.refusal) : outcome.failure);
+      const { input, diagnostics } = outcome;
+      if (diagnostics.some(({ severity }) => severity === 'error')) raiseExitStatus(ExitStatus.Errors);
+      if (format === 'text') process.stdout.write(diagnosticsToText(input, diagnostics, process.stdout));
+      checked.push({ name: input.name, diagnostics });
+    },
+  );
   if (options.format === 'text') return;
   const output = options.format === 'json' ? toJson(checked) : diagnosticsToSarif(checked);
   process.stdout.write(`${JSON.stringify(output, null, 2)}\n`);

@@ -1,10 +1,12 @@
 #!/usr/bin/env node
+import { isMainThread } from 'node:worker_threads';
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../../package.json';
 import { UsageError } from '../base/errors';
 import { reasonOf } from '../toolchain/text-files';
 import { addCheckCommand } from './check';
 import { addEmitCommand } from './emit';
+import { serveChecks } from './check-pool';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { addExplainCommand } from './explain';
 import { reportFailure } from './failure';
@@ -31,7 +33,9 @@ addExplainCommand(program);
 addLspCommand(program);
 
 // Left to guess, commander misreads the arguments inside VS Code's Electron.
-program.parseAsync(process.argv, { from: 'node' }).catch((error: unknown) => {
-  if (!(error instanceof CommanderError)) reportFailure(error);
-  else if (error.exitCode !== 0) raiseExitStatus(ExitStatus.WrongCall);
-});
+if (!isMainThread) serveChecks();
+else
+  program.parseAsync(process.argv, { from: 'node' }).catch((error: unknown) => {
+    if (!(error instanceof CommanderError)) reportFailure(error);
+    else if (error.exitCode !== 0) raiseExitStatus(ExitStatus.WrongCall);
+  });

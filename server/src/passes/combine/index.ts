@@ -19,6 +19,7 @@ import { floatRules } from './floats';
 import { intrinsicRules } from './intrinsics';
 import { memoryRules } from './memory';
 import type { Rule } from './rule';
+import { Visits } from './visits';
 
 const families = [
   arithmeticRules,
@@ -38,13 +39,17 @@ const rulesFor = (opcode: Opcode): readonly Rule[] => families.flatMap((family) 
 /** Two rules that undo each other must not hang the editor. */
 const visitsPerInstruction = 40;
 
+const visitsByFunction = new WeakMap<FunctionContext, Visits>();
+
 class Combiner {
   private readonly known = new KnownValues();
+  private readonly visits: Visits;
   private readonly pending: Instruction[];
   private readonly queued: Set<Instruction>;
 
   constructor(private readonly context: FunctionContext) {
-    this.pending = instructionsOfBlocks(context.flow().order).reverse();
+    this.visits = getOrCreate(visitsByFunction, context, () => new Visits());
+    this.pending = this.visits.outdated(instructionsOfBlocks(context.flow().order)).reverse();
     this.queued = new Set(this.pending);
   }
 
@@ -57,7 +62,10 @@ class Combiner {
       if (isErased(instruction)) continue;
       const isDead = instruction.users.length === 0 && isRemovable(instruction, module);
       const result = isDead ? undefined : (simplified(instruction, module) ?? this.rewrite(instruction));
-      if (!isDead && !result) continue;
+      if (!isDead && !result) {
+        this.visits.record(instruction);
+        continue;
+      }
       changed = true;
       for (const user of instruction.users) this.queue(user);
       if (result === instruction) {

@@ -1,9 +1,9 @@
 // Targets for a coverage-guided fuzzer; docs/measurements.md has the commands. A refusal is fine, and a crash or
 // an `internal-error` is a finding.
-import { FindingError } from '../../server/src/base/diagnostic';
-import { readPtx } from '../../server/src/assembly/reader';
-import { createDocument, loadEngine } from '../../server/src/engine';
-import { runKernel } from '../../server/src/engine/run';
+import { FindingError } from '../../../server/src/base/diagnostic';
+import { readPtx } from '../../../server/src/assembly/reader';
+import { createDocument, loadEngine } from '../../../server/src/engine';
+import { runKernel } from '../../../server/src/engine/run';
 
 const kernel = `.version 8.0\n.target sm_80\n.address_size 64\n.visible .entry k(.param .u64 a, .param .u32 n) { ret; }\n`;
 const launch = JSON.stringify({

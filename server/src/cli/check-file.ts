@@ -1,0 +1,27 @@
+import type { Diagnostic } from '../base/diagnostic';
+import { UsageError } from '../base/errors';
+import type { Input } from '../text/input';
+import { openInput, optionsFor, readIr } from './input';
+
+export interface CheckJob {
+  readonly file: string;
+  readonly arch?: string;
+  readonly deep?: boolean;
+}
+
+/** Plain data, so that it can cross threads. */
+export type CheckOutcome =
+  | { readonly input: Input; readonly diagnostics: readonly Diagnostic[] }
+  | { readonly refusal: string }
+  | { readonly failure: unknown };
+
+export async function checkFile({ file, arch, deep }: CheckJob): Promise<CheckOutcome> {
+  try {
+    const input = await readIr(file);
+    const diagnostics = (await openInput(input)).diagnostics({ ...(await optionsFor(file, arch)), deep });
+    // The text is needed only to quote from.
+    return { input: diagnostics.length > 0 ? input : { ...input, text: '' }, diagnostics };
+  } catch (error) {
+    return error instanceof UsageError ? { refusal: error.message } : { failure: error };
+  }
+}
