@@ -45,6 +45,10 @@ const spelled = (value) =>
           : '-inf';
 const unspelled = (value) => ({ nan: NaN, inf: Infinity, '-inf': -Infinity })[value] ?? value;
 
+/** `JSON.stringify` alone drops the sign of a zero. */
+const toJson = (launch) =>
+  JSON.stringify(launch, (_, value) => (Object.is(value, -0) ? '-0' : value)).replaceAll('"-0"', '-0.0');
+
 function encode(values, element, type) {
   if (type !== 'u8')
     return values.map((value) =>
@@ -102,7 +106,7 @@ export function compareWithReference(
       ? { type, data: encode(memory, element, type) }
       : { type, value: encode(value, element, type)[0] };
   });
-  const answer = runKernel(document, JSON.stringify({ kernel: fn.name, grid, args }), { arch, level, seed });
+  const answer = runKernel(document, toJson({ kernel: fn.name, grid, args }), { arch, level, seed });
   assert.deepEqual(
     [...answer.launchDiagnostics, ...answer.diagnostics].map(
       ({ code, message, range }) => `${range.start.line + 1} ${code}: ${message}`,

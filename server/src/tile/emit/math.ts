@@ -146,10 +146,11 @@ function angleOf(r: Reals, y: Value, x: Value): Value {
   const isSteep = r.is(rise, 'ogt', run);
   const quotient = r.div(r.pick(isSteep, run, rise), r.pick(isSteep, rise, run));
   const slope = r.pick(r.is(rise, 'oeq', run), r.pick(r.is(rise, 'oeq', 0), 0, 1), quotient);
-  const flat = r.mul(
-    slope,
-    r.interpolate(r.mul(slope, slope), [10, 22], [0, 1], (t) => Math.atan(Math.sqrt(t)) / Math.sqrt(t)),
-  );
+  // Past 22.5 degrees, the angle is measured from the diagonal, so that the series is short.
+  const isNearDiagonal = r.is(slope, 'ogt', Math.SQRT2 - 1);
+  const rest = r.pick(isNearDiagonal, r.div(r.sub(slope, 1), r.add(slope, 1)), slope);
+  const series = r.series(r.mul(rest, rest), [9, 21], (n) => (-1) ** n / (2 * n + 1));
+  const flat = r.call('fma', rest, series, r.pick(isNearDiagonal, Math.PI / 4, 0));
   const acute = r.pick(isSteep, r.sub(Math.PI / 2, flat), flat);
   return r.call(
     'copysign',
