@@ -20,6 +20,8 @@ export interface Trial {
   given?: Record<string, number | number[]>;
   tolerance?: number;
   seed?: number;
+  /** In place of the simulator. */
+  run?: (document, launch: string, options) => ReturnType<typeof runKernel>;
 }
 
 export function seeded(seed) {
@@ -72,7 +74,16 @@ function decode(values, element, type) {
 /** Runs a kernel in the simulator and in the reference, and requires the same buffers and no fault. */
 export function compareWithReference(
   text,
-  { arch = 'sm_80', level = 2, kernel, grid = [1], given = {}, tolerance = 0, seed = 1 }: Trial = {},
+  {
+    arch = 'sm_80',
+    level = 2,
+    kernel,
+    grid = [1],
+    given = {},
+    tolerance = 0,
+    seed = 1,
+    run = runKernel,
+  }: Trial = {},
 ) {
   const document = new TileDocument(text);
   assert.deepEqual(
@@ -106,7 +117,7 @@ export function compareWithReference(
       ? { type, data: encode(memory, element, type) }
       : { type, value: encode(value, element, type)[0] };
   });
-  const answer = runKernel(document, toJson({ kernel: fn.name, grid, args }), { arch, level, seed });
+  const answer = run(document, toJson({ kernel: fn.name, grid, args }), { arch, level, seed });
   assert.deepEqual(
     [...answer.launchDiagnostics, ...answer.diagnostics].map(
       ({ code, message, range }) => `${range.start.line + 1} ${code}: ${message}`,

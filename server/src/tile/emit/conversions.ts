@@ -16,7 +16,7 @@ const asFloat = (e: Emitter, bits: Value): Value => e.cast('bitcast', bits, floa
 const isNan = (e: Emitter, value: Value): Value => e.compareFloats('uno', value, value);
 
 /** Drops low bits, to the nearest and on a tie to even. */
-function roundBits(e: Emitter, bits: Value, dropped: number): Value {
+export function roundBits(e: Emitter, bits: Value, dropped: number): Value {
   const isOdd = e.and(e.int('lshr', bits, dropped), 1);
   return e.int('lshr', e.add(e.add(bits, isOdd), 2 ** (dropped - 1) - 1), dropped);
 }
@@ -68,7 +68,7 @@ function encodeScale(e: Emitter, value: Value, rounding: string | undefined): Va
 }
 
 /** A float that is odd if it is inexact, so that rounding it again is as good as rounding the double. */
-function roundToOdd(e: Emitter, value: Value): Value {
+export function roundToOdd(e: Emitter, value: Value): Value {
   const nearest = e.cast('fptrunc', value, float);
   const [back, size] = [e.intrinsic('fabs', e.cast('fpext', nearest, double)), e.intrinsic('fabs', value)];
   const toZero = e.int('sub', toInteger(e, nearest), e.resize(e.compareFloats('ogt', back, size), i32));

@@ -120,7 +120,7 @@ export function lowerKernel(fn: TileFunction, target: Target): LoweredKernel {
     },
     globals: [
       ...[arenaOf(kernel, isDynamic), ...e.globals.values()].filter(({ name }) => named.has(name)),
-      definition,
+      target.finish?.(definition, plan.threads) ?? definition,
     ],
   };
 }

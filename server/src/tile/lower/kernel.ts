@@ -62,7 +62,7 @@ export class Kernel {
     readonly target: Target,
     private readonly lowerings: Lowerings,
   ) {
-    this.e = new Emitter(fn.nameSpan);
+    this.e = new (target.emitter ?? Emitter)(fn.nameSpan);
     this.thread = this.e.know(target.threadId(this.e), { min: 0, max: plan.threads - 1 });
     this.arena = this.e.know(this.e.address(`${fn.name}_shared`, AddressSpace.Shared), { zeros: 4 });
     // The memory of an `alloca` is the block's, so a pointer may then lead into either space.

@@ -1,12 +1,14 @@
 import { getOrCreate } from '../../base/collections';
+import { amdTarget } from './amd';
 import type { Chip } from './chips';
+import { intelTarget } from './intel';
 import { nvidiaTarget } from './nvidia';
 import type { Target } from './target';
 
 const targets = new Map<Chip, Target>();
 
-/** Undefined for a chip that code can be checked for, but not lowered to. */
-export function targetOf(chip: Chip): Target | undefined {
-  const { gpu } = chip;
-  return gpu && getOrCreate(targets, chip, () => nvidiaTarget(chip, gpu));
+export function targetOf(chip: Chip): Target {
+  return getOrCreate(targets, chip, () =>
+    chip.gpu ? nvidiaTarget(chip, chip.gpu) : chip.library === 'RCCL' ? amdTarget(chip) : intelTarget(chip),
+  );
 }

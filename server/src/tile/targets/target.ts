@@ -1,5 +1,6 @@
 // What the one lowering must be told of a GPU. A vendor is one value of `Target`.
 import type { Attributes } from '../../ir/attributes';
+import type { IrFunction } from '../../ir/module';
 import type { Type } from '../../ir/types';
 import type { Value } from '../../ir/values';
 import type { NativeConversions } from '../emit/conversions';
@@ -95,6 +96,10 @@ export interface Target {
   /** The `syncscope` of a block and of the device. */
   readonly scopes: { readonly block: string; readonly device: string };
   kernelAttributes(threads: number): Attributes;
+  /** For a back end that takes less than all of LLVM IR. */
+  readonly emitter?: typeof Emitter;
+  /** The last word on a kernel. It may change the instructions, which nothing else holds yet. */
+  finish?(definition: IrFunction, threads: number): IrFunction;
 
   /** These give an `i32`. */
   threadId(e: Emitter): Value;
