@@ -1,5 +1,6 @@
-// Compares O0, O2 and O3 on random kernels, and with --llvm also llc's PTX, with and without `opt -O2`.
-// node -r tsx/cjs test/bench/random-kernels.ts [FIRST [COUNT]] [--llvm] [--levels 0,2] [--out FOLDER]
+// Compares O0, O2 and O3 on random kernels, and with --llvm also llc's PTX of the IR as it is and as we optimize it.
+// --opt adds `opt -O2`, which checks the generator itself.
+// node -r tsx/cjs test/bench/random-kernels.ts [FIRST [COUNT]] [--llvm] [--opt] [--levels 0,2] [--out FOLDER]
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
@@ -12,6 +13,7 @@ async function main(): Promise<void> {
     allowPositionals: true,
     options: {
       llvm: { type: 'boolean' },
+      opt: { type: 'boolean' },
       levels: { type: 'string', default: '0,2,3' },
       out: { type: 'string' },
     },
@@ -20,7 +22,9 @@ async function main(): Promise<void> {
   if (!Number.isInteger(first) || !Number.isInteger(count) || !/^[0-3](,[0-3])*$/.test(values.levels))
     throw new Error('give a first seed and a count, and levels such as 0,2');
   const levels = values.levels.split(',').map(Number) as OptimizationLevel[];
-  const compilers = values.llvm ? { levels, llc: 'llc-22', opt: 'opt-22' } : { levels };
+  const compilers = values.llvm
+    ? { levels, llc: 'llc-22', opt: values.opt ? 'opt-22' : undefined }
+    : { levels };
   const start = performance.now();
   let [failed, lines] = [0, 0];
   for (let seed = first; seed < first + count; seed++) {

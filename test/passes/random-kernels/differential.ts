@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { openDocument } from '../../../server/src/engine';
 import type { OptimizationLevel } from '../../../server/src/engine/answers';
+import { optimizedIr } from '../../../server/src/engine/optimization';
 import { runKernel, type BufferResult } from '../../../server/src/engine/run';
 import type { RandomKernel } from './kernel';
 
@@ -65,6 +66,8 @@ export async function disagreements(
   };
   const ways = new Map(levels.map((level) => [`O${level}`, () => ours(level)]));
   if (llc) ways.set('llc', () => through(llc, [], ir));
+  // llc makes use of poison where our back end does not, so it shows a flag that a pass should have dropped.
+  if (llc) ways.set('O2 and llc', () => through(llc, [], optimizedIr(document, { arch }).ir));
   if (llc && opt) ways.set('opt and llc', () => through(llc, [], through(opt, ['-O2', '-S'], ir)));
 
   let expected: readonly BufferResult[] | undefined;
