@@ -11,6 +11,7 @@ import { PtxViews } from './ptx/views';
 import { renumberValues } from './renumber';
 import { ReportViews } from './report/views';
 import { Runs } from './run/runs';
+import { TargetViews } from './target-views';
 
 let client: LanguageClient | undefined;
 
@@ -35,6 +36,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
   const ptxViews = new PtxViews(started);
   const optimizedViews = new OptimizedViews(started);
   const passDiffs = new PassDiffs(started);
+  const targetViews = new TargetViews(started);
   const runs = new Runs(started);
   const reports = new ReportViews(started);
 
@@ -51,11 +53,20 @@ export async function activate(context: ExtensionContext): Promise<void> {
   };
   register(Commands.ShowPtx, (choice) => ptxViews.show(choice));
   register(Commands.ShowNvvmIr, (choice) => optimizedViews.show(choice, 0));
+  register(Commands.InspectTargetIr, (choice) => targetViews.show(choice));
   register(Commands.ShowOptimizedIr, (choice) => optimizedViews.show(choice));
   register(Commands.ShowPasses, (choice) => passDiffs.show(choice));
   register(Commands.Run, (choice) => runs.start(choice));
   register(Commands.ShowReport, async (choice) => reports.show(choice));
-  context.subscriptions.push(ptxViews, registerPtxTools(started), optimizedViews, passDiffs, runs, reports);
+  context.subscriptions.push(
+    ptxViews,
+    registerPtxTools(started),
+    optimizedViews,
+    targetViews,
+    passDiffs,
+    runs,
+    reports,
+  );
   for (const [command, act] of [
     [EditorCommands.ShowControlFlow, showControlFlow],
     [EditorCommands.RenumberValues, renumberValues],

@@ -3,7 +3,7 @@ import type { LanguageClient } from 'vscode-languageclient/node';
 import { Requests, type OptimizeParams, type OptimizeResult } from '../../../server/src/lsp/protocol';
 import { columnBeside } from '../editors';
 import type { KernelChoice } from '../kernel-choice';
-import { fileTitle, reasonsIn } from './views';
+import { fileTitle, reasonsIn } from '../live-views';
 
 const scheme = 'warplens-pass';
 

@@ -44,6 +44,10 @@ function kernelToJson(file: string, report: KernelReport): object {
         }
       : null,
     pressure: report.pressure.map((point) => ({ line: point.end.line + 1, registers: point.registers })),
+    portability: report.portability?.map((row) => ({
+      ...row,
+      refusal: row.refusal && diagnosticToJson(file, row.refusal),
+    })),
     diagnostics: report.diagnostics.map((diagnostic) => diagnosticToJson(file, diagnostic)),
   };
 }

@@ -4,6 +4,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { FindingError, mergeDiagnostics } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
 import type { OptimizationLevel, TargetOptions } from '../engine';
+import { portabilityOf } from '../engine/portability';
 import { measure, reportsOf } from '../engine/report';
 import { resourcesOf } from '../engine/resources';
 import { launchFor, type Runnable } from '../engine/run';
@@ -109,7 +110,10 @@ async function report(file: string, options: ReportOptions): Promise<void> {
   const ptxas = options.toolchain ? findTool('ptxas') : undefined;
   const measured = ptxas ? await measure(ptxas, answer) : undefined;
   if (measured?.problem) tell(`${measured.problem}; the figures are estimates`);
-  const reports = reportsOf(answer, shape, measured);
+  const reports = reportsOf(answer, shape, measured).map((one) => ({
+    ...one,
+    portability: document && portabilityOf(document, { kernel: one.name, arch: one.arch }),
+  }));
   const breaches = reports.flatMap((one) => breachesOf(one, options, baseline));
   await writeOutput(render(input, answer.arch, reports, options.format), options.output);
   breaches.forEach(tell);

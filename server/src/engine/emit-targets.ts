@@ -9,6 +9,24 @@ import type { TileSnapshot } from './tile-snapshot';
 export const emitTargets = ['ptx', 'cuda-tile', 'amdgpu', 'intel'] as const;
 export type EmitTarget = (typeof emitTargets)[number];
 
+interface TargetForm {
+  readonly title: string;
+  /** Of a file that holds its text. */
+  readonly ending: string;
+}
+
+export const targetForms: Readonly<Record<EmitTarget, TargetForm>> = {
+  ptx: { title: 'PTX', ending: 'ptx' },
+  'cuda-tile': { title: 'CUDA Tile IR', ending: 'tile' },
+  amdgpu: { title: 'LLVM IR for AMD', ending: 'll' },
+  intel: { title: 'LLVM IR for Intel', ending: 'll' },
+};
+
+export interface EmitChoice extends TargetForm {
+  readonly target: EmitTarget;
+  readonly arch: string;
+}
+
 const isBlackwell = ({ gpu }: Chip): boolean => gpu !== undefined && gpu.sm >= 100;
 
 function takes(target: EmitTarget, chip: Chip): boolean {
@@ -41,8 +59,20 @@ export function chipToEmitFor(
   throw new UsageError(`${options.arch} is no GPU of the target ${target}; use one of ${names.join(', ')}`);
 }
 
-/** All the targets, with the best for this GPU first. */
-export function targetsInOrder(chip: Chip): EmitTarget[] {
-  const best = isBlackwell(chip) ? 'cuda-tile' : emitTargets.find((target) => takes(target, chip));
-  return emitTargets.toSorted((left, right) => Number(right === best) - Number(left === best));
+/** The best for the kernels' GPU comes first: on Blackwell, CUDA Tile IR. */
+export function emitChoices(
+  snapshot: TileSnapshot,
+  kernels: readonly TileFunction[],
+  options: TargetOptions,
+): EmitChoice[] {
+  const own = snapshot.chipFor(kernels, options);
+  const best = isBlackwell(own) ? 'cuda-tile' : emitTargets.find((target) => takes(target, own));
+  return emitTargets
+    .toSorted((left, right) => Number(right === best) - Number(left === best))
+    .flatMap((target) => {
+      const first =
+        target === best ? own : chipToEmitFor(target, snapshot, kernels, takes(target, own) ? options : {});
+      const all = new Set([first, ...(target === 'amdgpu' ? chipsOf(target) : [])]);
+      return [...all].map(({ name }) => ({ target, arch: name, ...targetForms[target] }));
+    });
 }

@@ -10,7 +10,7 @@ import type { LaunchPlan } from '../tile/lower';
 import { targetOf } from '../tile/targets';
 import type { Chip } from '../tile/targets/chips';
 import type { PtxOptions } from './answers';
-import { chipToEmitFor, type EmitTarget } from './emit-targets';
+import { chipToEmitFor, emitChoices, type EmitChoice, type EmitTarget } from './emit-targets';
 import type { SourceDocument } from './source-document';
 import { guarded, kernelsToCompile, lowerFor, obstaclesTo } from './tile-compile';
 import { TileDocument } from './tile-document';
@@ -63,6 +63,11 @@ function emitLlvm(snapshot: TileSnapshot, options: EmitOptions, chip: Chip): Out
     launches,
     diagnostics: [],
   };
+}
+
+export function emitChoicesOf(document: TileDocument, options: PtxOptions): EmitChoice[] {
+  const snapshot = document.snapshot();
+  return emitChoices(snapshot, kernelsToCompile(snapshot, options.kernel), options);
 }
 
 export function emit(document: SourceDocument, options: EmitOptions): EmitAnswer {

@@ -8,6 +8,7 @@ import type { Services } from './services';
 
 const showPtx = { title: 'Show PTX', command: Commands.ShowPtx };
 const showNvvmIr = { title: 'Show NVVM IR', command: Commands.ShowNvvmIr };
+const inspectTargetIr = { title: 'Inspect target IR', command: Commands.InspectTargetIr };
 const showOptimizedIr = { title: 'Show optimized IR', command: Commands.ShowOptimizedIr };
 const showPasses = { title: 'Show passes', command: Commands.ShowPasses };
 const run = { title: 'Run', command: Commands.Run };
@@ -17,7 +18,11 @@ function lensesOf({ uri, content }: OpenDocument): CodeLens[] {
     content instanceof SourceDocument
       ? [
           [showPtx, run],
-          [...(content.language === 'llvm' ? [] : [showNvvmIr]), showOptimizedIr, showPasses],
+          [
+            ...(content.language === 'llvm' ? [] : [inspectTargetIr, showNvvmIr]),
+            showOptimizedIr,
+            showPasses,
+          ],
         ]
       : [[run], []];
   return content.kernels().flatMap(({ name, nameRange }) => {

@@ -7,6 +7,7 @@ import type {
   WorkDoneProgressParams,
 } from 'vscode-languageserver';
 import type { ControlFlowGraph } from '../engine/control-flow-graph';
+import type { EmitChoice, EmitTarget } from '../engine/emit-targets';
 import type { PassChange } from '../engine/optimization';
 import type { BufferResult, Counts } from '../engine/run';
 import type { KernelReport, LaunchShape } from '../resources/model';
@@ -20,6 +21,8 @@ export const Requests = {
   Compilers: 'warplens/compilers',
   ExplainPtx: 'warplens/explainPtx',
   Optimize: 'warplens/optimize',
+  Emit: 'warplens/emit',
+  EmitChoices: 'warplens/emitChoices',
   ControlFlow: 'warplens/controlFlow',
   Renumber: 'warplens/renumber',
   LaunchTemplate: 'warplens/launchTemplate',
@@ -36,6 +39,7 @@ export const Notifications = {
 export const Commands = {
   ShowPtx: 'warplens.showPtx',
   ShowNvvmIr: 'warplens.showNvvmIr',
+  InspectTargetIr: 'warplens.inspectTargetIr',
   ShowOptimizedIr: 'warplens.showOptimizedIr',
   ShowPasses: 'warplens.showPasses',
   Run: 'warplens.run',
@@ -118,6 +122,30 @@ export interface OptimizeResult {
   readonly diagnostics: readonly Diagnostic[];
   /** Each run of a pass that changed the kernel, in order. */
   readonly passes: readonly PassChange[];
+}
+
+export interface EmitChoicesParams {
+  readonly textDocument: TextDocumentIdentifier;
+  readonly kernel?: string;
+}
+
+/** The best for the document's GPU comes first. */
+export type EmitChoicesResult = readonly EmitChoice[];
+
+export interface EmitParams extends EmitChoicesParams {
+  /** By default, the first choice. */
+  readonly target?: EmitTarget;
+  readonly arch?: string;
+}
+
+export interface EmitResult {
+  /** The version of the document that was lowered. */
+  readonly version: number;
+  readonly target: EmitTarget;
+  readonly arch: string;
+  /** Null if the code cannot be lowered; `diagnostics` then says why. */
+  readonly text: string | null;
+  readonly diagnostics: readonly Diagnostic[];
 }
 
 export interface ControlFlowParams {

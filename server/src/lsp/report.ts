@@ -5,6 +5,7 @@ import type { KernelReport, LaunchShape } from '../resources/model';
 import { mostThreads } from '../target/residency';
 import { untilCancelled } from './cancellation';
 import { toLspDiagnostic } from './diagnostics';
+import { withPortability } from './emit';
 import { asResponseError } from './failures';
 import {
   Notifications,
@@ -41,10 +42,11 @@ function launchOf(params: ReportParams): LaunchShape {
 }
 
 async function report(
-  { documents, resources }: Services,
+  services: Services,
   params: ReportParams,
   token: CancellationToken,
 ): Promise<ReportResult> {
+  const { documents, resources } = services;
   const document = documents.require(params.textDocument.uri);
   const launch = launchOf(params);
   const [kernel, block] = [params.kernel ?? undefined, launch.block];
@@ -55,9 +57,15 @@ async function report(
     answer = await untilCancelled({ documents, document, token }, ['change', 'close'], (signal) =>
       resources.withBlock(document, kernel, block, signal),
     );
+  const kernels = await withPortability(
+    services,
+    document,
+    reportsIn({ ...figures, answer }, launch, kernel),
+    token,
+  );
   return {
     version,
-    kernels: reportsIn({ ...figures, answer }, launch, kernel),
+    kernels,
     diagnostics: answer.diagnostics.map((diagnostic) => toLspDiagnostic(document.uri, diagnostic)),
     isMeasuring: measured === 'running',
     toolProblem: (measured !== 'running' && measured?.problem) || null,

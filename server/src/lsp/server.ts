@@ -21,6 +21,7 @@ import { provideNavigation } from './editing/navigation';
 import { provideRenumbering } from './editing/renumbering';
 import { provideSemanticTokens } from './editing/semantic-tokens';
 import { provideSymbols } from './editing/symbols';
+import { provideTargetIr } from './emit';
 import { provideHover } from './hover';
 import { provideInlayHints } from './inlay-hints';
 import { BackgroundInsights } from './insights';
@@ -50,6 +51,7 @@ const features = [
   provideKernels,
   providePtx,
   provideOptimizedIr,
+  provideTargetIr,
   provideDeepDiagnostics,
   provideRuns,
   provideReports,

@@ -87,10 +87,28 @@ export interface LaunchShape {
   readonly dynamicSharedBytes?: number;
 }
 
+/** What a tile kernel becomes on one GPU. */
+export interface PortabilityRow {
+  /** As `emit --target` spells it. */
+  readonly target: string;
+  readonly arch: string;
+  /** Each different way in which it multiplies. The instruction is null for a loop of multiply-adds. */
+  readonly multiplies: readonly {
+    readonly instruction: string | null;
+    /** The types that the instruction is given. */
+    readonly operands: readonly [string, string];
+    readonly accumulator: string;
+  }[];
+  /** The first reason why it cannot be lowered. */
+  readonly refusal: Diagnostic | null;
+}
+
 export interface KernelReport extends Omit<KernelFacts, 'estimate'>, Usage {
   readonly source: 'estimate' | 'ptxas';
   readonly blockSizeFrom: 'launch' | 'bounds' | 'default';
   /** Null if the kernel has some and no size was given. The occupancy is then an upper bound. */
   readonly dynamicSharedBytes: number | null;
   readonly occupancy: Occupancy;
+  /** Only a tile kernel has these. */
+  readonly portability?: readonly PortabilityRow[];
 }

@@ -1,5 +1,5 @@
 // The phrases that the command line, the lens, the hovers and the page share.
-import type { KernelReport, LiveValue } from './model';
+import type { KernelReport, LiveValue, PortabilityRow } from './model';
 import type { Limiter, Occupancy } from './occupancy';
 
 export function counted(count: number, noun: string): string {
@@ -94,4 +94,13 @@ export function reasonOfValue({ reason }: LiveValue): string {
     'crosses-loop': 'unused in the loop, but kept for',
     callee: 'needed by the function or subroutine that is called',
   }[reason];
+}
+
+/** For each way in which a kernel multiplies on a target: its types, and its instruction. */
+export function multipliesOf({ multiplies }: PortabilityRow): [types: string, instruction: string][] {
+  if (multiplies.length === 0) return [['compiles', 'no multiply']];
+  return multiplies.map(({ instruction, operands, accumulator }) => [
+    `${[...new Set(operands)].join(', ')} -> ${accumulator}`,
+    instruction ?? 'a loop of multiply-adds',
+  ]);
 }

@@ -1,5 +1,5 @@
-import type { KernelReport, Peak } from '../resources/model';
-import { counted, figuresOf, nameOfValue, reasonOfValue } from '../resources/wording';
+import type { KernelReport, Peak, PortabilityRow } from '../resources/model';
+import { counted, figuresOf, multipliesOf, nameOfValue, reasonOfValue } from '../resources/wording';
 import { diagnosticsToText } from './diagnostics';
 import type { Input } from './input';
 import { printable } from './terminal';
@@ -32,6 +32,17 @@ function peakLines({ line, registers, values }: Peak): string[] {
   ];
 }
 
+function portabilityLines(portability: readonly PortabilityRow[]): string[] {
+  const rows = portability.flatMap((row) => {
+    const { target, arch, refusal } = row;
+    const outcomes = refusal
+      ? [['refused', `line ${refusal.range.start.line + 1}: ${refusal.message} [${refusal.code}]`]]
+      : multipliesOf(row);
+    return outcomes.map((cells) => [target, arch, ...cells]);
+  });
+  return ['  Portability:', ...columns(rows, '    ')];
+}
+
 function kernelToText(input: Input, report: KernelReport, stream: NodeJS.WriteStream | null): string {
   const variables = report.variables.map(({ name, space, bytes }) => [
     space,
@@ -43,6 +54,7 @@ function kernelToText(input: Input, report: KernelReport, stream: NodeJS.WriteSt
     ...columns(figuresOf(report), '  '),
     ...(variables.length > 0 ? ['  Variables:', ...columns(variables, '    ')] : []),
     ...(report.peak?.registers ? peakLines(report.peak) : []),
+    ...(report.portability ? portabilityLines(report.portability) : []),
   ];
   return `${printable(lines.join('\n'))}\n${diagnosticsToText(input, report.diagnostics, stream)}`;
 }

@@ -5,9 +5,11 @@ import { CodeActionKind, type CancellationToken, type CodeAction, type Range } f
 import type { Diagnostic } from '../../base/diagnostic';
 import { UsageError } from '../../base/errors';
 import { SourceDocument } from '../../engine';
+import { emitTargets, targetForms } from '../../engine/emit-targets';
 import type { PassChange } from '../../engine/optimization';
 import { reportToText } from '../../text/report';
 import type { OpenDocument } from '../documents';
+import { emitLatest, withPortability } from '../emit';
 import { asResponseError } from '../failures';
 import { performOnLatest } from '../latest';
 import { Commands } from '../protocol';
@@ -21,9 +23,12 @@ const titles: Readonly<Record<string, string>> = {
   [Commands.Run]: 'Run',
   [Commands.ShowReport]: 'Show registers and occupancy',
   [Commands.ShowNvvmIr]: 'Show NVVM IR',
+  [Commands.InspectTargetIr]: 'Inspect target IR',
   [Commands.ShowOptimizedIr]: 'Show optimized IR',
   [Commands.ShowPasses]: 'Show passes',
 };
+
+const tileCommands: readonly string[] = [Commands.ShowNvvmIr, Commands.InspectTargetIr];
 
 function orRefusal<T>(result: T | undefined, [reason]: readonly Diagnostic[]): T {
   if (result !== undefined) return result;
@@ -41,6 +46,7 @@ async function execute(
   command: string,
   document: OpenDocument,
   kernel: string,
+  target: unknown,
   token: CancellationToken,
 ): Promise<void> {
   if (command === Commands.Run) return runKernelOf(services, files, document, kernel, token);
@@ -48,11 +54,21 @@ async function execute(
     const { output } = await performOnLatest(services, { document, name: 'ptx', input: { kernel } }, token);
     return files.showText(`${kernel}.ptx`, orRefusal(output.ptx, output.diagnostics));
   }
+  if (command === Commands.InspectTargetIr) {
+    const { choice, output } = await emitLatest(services, document, { kernel, target }, token);
+    return files.showText(
+      `${kernel}.${choice.arch}.${choice.ending}`,
+      String(orRefusal(output.output, output.diagnostics)),
+    );
+  }
   if (command === Commands.ShowReport) {
     const figures = await services.resources.of(document, kernel);
     const report = orRefusal(reportsIn(figures, {}, kernel)[0], figures.answer.diagnostics);
     const source = { name: path.posix.basename(document.uri), text: document.content.text() };
-    return files.showText(`${kernel}.report.txt`, reportToText(source, [report], null));
+    return files.showText(
+      `${kernel}.report.txt`,
+      reportToText(source, await withPortability(services, document, [report], token), null),
+    );
   }
   if (command === Commands.ShowNvvmIr) {
     const { output } = await performOnLatest(
@@ -80,22 +96,27 @@ export function kernelActions(
   if (client.hasOwnViews || !(content instanceof SourceDocument)) return [];
   const kernel = content.kernels().find(({ range }) => range.start.line <= line && line <= range.end.line);
   const offered = Object.entries(kernel ? titles : {}).filter(
-    ([command]) => command !== Commands.ShowNvvmIr || content.language !== 'llvm',
+    ([command]) => !tileCommands.includes(command) || content.language !== 'llvm',
   );
-  return offered.map(([command, title]) => ({
+  const action = (command: string, title: string, ...more: string[]): CodeAction => ({
     title,
     kind: CodeActionKind.Source,
-    command: { title, command, arguments: [uri, kernel?.name] },
-  }));
+    command: { title, command, arguments: [uri, kernel?.name, ...more] },
+  });
+  return offered.flatMap(([command, title]) =>
+    command === Commands.InspectTargetIr
+      ? emitTargets.map((target) => action(command, `${title}: ${targetForms[target].title}`, target))
+      : action(command, title),
+  );
 }
 
 export function provideCommands(services: Services): void {
   const files = new ShownFiles(services);
-  services.connection.onExecuteCommand(async ({ command, arguments: [uri, kernel] = [] }, token) => {
+  services.connection.onExecuteCommand(async ({ command, arguments: [uri, kernel, target] = [] }, token) => {
     try {
       if (typeof uri !== 'string' || typeof kernel !== 'string')
         throw new UsageError("give a document's URI and a kernel's name");
-      await execute(services, files, command, services.documents.require(uri), kernel, token);
+      await execute(services, files, command, services.documents.require(uri), kernel, target, token);
       return null;
     } catch (error) {
       return asResponseError(error);

@@ -1,9 +1,11 @@
 import type { CheckOptions, Language, PtxAnswer, PtxOptions, TargetOptions } from '../../engine';
 import type { ControlFlowGraph } from '../../engine/control-flow-graph';
+import type { EmitAnswer, EmitOptions } from '../../engine/emit';
 import type { Insights } from '../../engine/insights';
 import type { OptimizeAnswer, OptimizeOptions } from '../../engine/optimization';
 import type { ResourceAnswer, ResourceOptions } from '../../engine/resources';
 import type { RunAnswer, RunOptions, RunProgress } from '../../engine/run';
+import type { PortabilityRow } from '../../resources/model';
 import type { Change } from '../changes';
 import type { BufferPreview } from '../protocol';
 
@@ -11,6 +13,11 @@ import type { BufferPreview } from '../protocol';
 export interface Tasks {
   ptx: { input: Omit<PtxOptions, 'isCancelled'>; output: PtxAnswer };
   optimize: { input: Omit<OptimizeOptions, 'isCancelled' | 'clock'>; output: OptimizeAnswer };
+  emit: { input: Omit<EmitOptions, 'isCancelled' | 'bytecode'>; output: EmitAnswer };
+  portability: {
+    input: { readonly kernel: string; readonly arch: string };
+    output: PortabilityRow[] | undefined;
+  };
   insights: { input: CheckOptions & Omit<PtxOptions, 'isCancelled'>; output: Insights };
   controlFlow: {
     input: TargetOptions & { readonly name?: string; readonly line?: number };

@@ -1,8 +1,10 @@
 import { UsageError } from '../../base/errors';
 import { SourceDocument } from '../../engine';
 import { controlFlowGraphOf } from '../../engine/control-flow-graph';
+import { emit } from '../../engine/emit';
 import { insightsOf } from '../../engine/insights';
 import { optimizedIr } from '../../engine/optimization';
+import { portabilityOf } from '../../engine/portability';
 import { resourcesOf } from '../../engine/resources';
 import { launchTemplate, runKernel, type Runnable, type RunOptions } from '../../engine/run';
 import type { PtxText } from '../ptx-text';
@@ -35,6 +37,11 @@ export const performers: Performers = {
 
   optimize: (content, options, { isCancelled }) =>
     optimizedIr(asSource(content), { ...options, isCancelled }),
+
+  emit: (content, options, { isCancelled }) => emit(asSource(content), { ...options, isCancelled }),
+
+  portability: (content, options, { isCancelled }) =>
+    portabilityOf(asSource(content), { ...options, isCancelled }),
 
   insights: (content, options, { isCancelled }) => insightsOf(asSource(content), { ...options, isCancelled }),
 

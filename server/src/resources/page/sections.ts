@@ -1,6 +1,6 @@
 import { html, type Html } from '../../base/html';
-import type { KernelReport, Peak } from '../model';
-import { counted, figuresOf, nameOfValue, reasonOfValue } from '../wording';
+import type { KernelReport, Peak, PortabilityRow } from '../model';
+import { counted, figuresOf, multipliesOf, nameOfValue, reasonOfValue } from '../wording';
 import { occupancyCharts, pressureChart } from './charts';
 
 const mostValues = 300;
@@ -61,6 +61,42 @@ function memorySection({ variables }: KernelReport): Html {
   </table>`;
 }
 
+function portabilitySection(portability: readonly PortabilityRow[]): Html {
+  const rows = portability.flatMap((row) => {
+    const { target, arch, refusal } = row;
+    const outcomes = refusal
+      ? [
+          html`<td colspan="2">
+            ${link(refusal.range.start.line)}: ${refusal.message.replaceAll('`', '')}
+            <code>${refusal.code}</code>
+          </td>`,
+        ]
+      : multipliesOf(row).map(
+          ([types, instruction]) =>
+            html`<td class="unbroken">${types}</td>
+              <td>${instruction}</td>`,
+        );
+    return outcomes.map(
+      (cells) =>
+        html`<tr>
+          <td class="unbroken">${target}</td>
+          <td>${arch}</td>
+          ${cells}
+        </tr>`,
+    );
+  });
+  return html`<h2>Portability</h2>
+    <table>
+      <tr>
+        <th>Target</th>
+        <th>GPU</th>
+        <th>Accumulates</th>
+        <th>Matrix instruction</th>
+      </tr>
+      ${rows}
+    </table>`;
+}
+
 /** `lines` is the text that the report was made from. */
 export function kernelSection(report: KernelReport, lines: readonly string[]): Html {
   const { name, arch, peak, diagnostics } = report;
@@ -89,6 +125,6 @@ export function kernelSection(report: KernelReport, lines: readonly string[]): H
     <h2>Occupancy</h2>
     ${occupancyCharts(report)}
     <h2>Memory</h2>
-    ${memorySection(report)}
+    ${memorySection(report)} ${report.portability ? portabilitySection(report.portability) : ''}
   </section>`;
 }

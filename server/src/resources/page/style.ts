@@ -25,6 +25,7 @@ dd { margin: 0; }
 dt, th, figcaption, .aside, .findings code { color: var(--quiet); font-weight: normal; }
 h1 .aside { font-size: 0.75em; }
 table { border-collapse: collapse; }
+.unbroken { white-space: nowrap; }
 th, td { padding: 1px 1.2em 1px 0; text-align: left; vertical-align: top; }
 .number { text-align: right; }
 .scrolls { max-height: 13em; overflow: auto; }

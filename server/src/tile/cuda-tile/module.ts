@@ -46,6 +46,14 @@ function refuseMissingTypes({ body }: TileFunction): void {
 
 /** The kernel must have no errors. It throws a `FindingError` at what CUDA Tile IR cannot say. */
 export function entryOf(fn: TileFunction): Entry {
+  if (!/^([a-z]|[_$][\w$])[\w$]*$/i.test(fn.name))
+    throw new FindingError(
+      errorAt(
+        fn.nameSpan,
+        'backend-gap',
+        "NVIDIA's tools take only letters, digits, `_` and `$` in a kernel's name",
+      ),
+    );
   refuseMissingTypes(fn);
   return {
     name: fn.name,

@@ -2,7 +2,15 @@ import { at } from '../../base/collections';
 import { noAttributes, type Attributes } from '../../ir/attributes';
 import type { Atomicity, CallDetails } from '../../ir/instructions';
 import type { Global, IrFunction } from '../../ir/module';
-import { functionType, pointerType, structType, vectorType, voidType, type Type } from '../../ir/types';
+import {
+  functionType,
+  integerType,
+  pointerType,
+  structType,
+  vectorType,
+  voidType,
+  type Type,
+} from '../../ir/types';
 import type { Constant, Value } from '../../ir/values';
 import { Arithmetic, bitsOfType, type Operand } from './arithmetic';
 
@@ -133,6 +141,16 @@ export class Emitter extends Arithmetic {
     const pick = which === 'smin' ? Math.min : Math.max;
     const fact = { min: pick(a.min, b.min), max: pick(a.max, b.max), zeros: Math.min(a.zeros, b.zeros) };
     return this.know(this.intrinsic(which, left, right), fact);
+  }
+
+  /** The high half of an unsigned product. */
+  highProduct(left: Value, right: Value): Value {
+    const bits = bitsOfType(left.type);
+    const wide = integerType(Math.max(16, 2 * bits));
+    return this.resize(
+      this.int('lshr', this.mul(this.resize(left, wide), this.resize(right, wide)), bits),
+      left.type,
+    );
   }
 
   /** The XOR of the images of the bits that are set in an `i32`. */

@@ -1,9 +1,8 @@
 // The ops that work on each element alone.
 import { at } from '../../base/collections';
 import type { FloatOpcode, FloatPredicate, IntegerOpcode, IntegerPredicate } from '../../ir/instructions';
-import { i1, i64, integerType } from '../../ir/types';
+import { i1, i64 } from '../../ir/types';
 import type { Value } from '../../ir/values';
-import { bitsOfType } from '../emit/arithmetic';
 import {
   castElement,
   floatToInteger,
@@ -91,11 +90,8 @@ function integerResult(e: Emitter, op: Op, left: Value, right: Value): Value {
       return negated();
     case 'absi':
       return e.select(e.compare('slt', left, 0), negated(), left);
-    case 'mulhii': {
-      const bits = bitsOfType(left.type);
-      const [a, b] = [e.resize(left, integerType(2 * bits)), e.resize(right, integerType(2 * bits))];
-      return e.resize(e.int('lshr', e.mul(a, b), bits), left.type);
-    }
+    case 'mulhii':
+      return e.highProduct(left, right);
     case 'cmpi': {
       const relation = relations[textAttribute(op, 'comparison_predicate') ?? ''] ?? '';
       const sign = relation === 'eq' || relation === 'ne' ? '' : isSigned ? 's' : 'u';

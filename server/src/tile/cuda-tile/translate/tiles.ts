@@ -83,11 +83,11 @@ const combination: Translator = (t, op) => {
 };
 
 /** `mmaf` takes no fp4, and one type for both operands. The type that they are widened to holds them exactly. */
-export function multipliedAs({ a, b, scale }: Product): Element {
+function multipliedAs({ a, b, scale }: Product): Element {
   return scale ? a : a !== b ? 'f16' : bitsOf(a) === 4 ? 'fp8_e4m3' : a;
 }
 
-export const multiplyOpOf = ({ a, scale }: Product): string =>
+const multiplyOpOf = ({ a, scale }: Product): string =>
   scale ? 'mmaf_scaled' : isInteger(a) ? 'mmai' : 'mmaf';
 
 function multiply(t: Translation, op: Op): readonly TileValue[] {
