@@ -39,6 +39,9 @@ export const ruleSummaries = {
   'bank-conflict': 'Lanes of a warp want different words of one bank of shared memory.',
   'uncoalesced-access': 'A warp touches far more sectors of global memory than its data needs.',
   'generic-access': 'A compiled access goes through a generic address.',
+  'accidental-f64': 'A float is widened, computed on and narrowed again.',
+  'local-array': 'An index that is known only at run time keeps an array in local memory.',
+  'narrow-offset': 'A 32-bit product of a block index and a size becomes an address.',
   'register-spill': 'A kernel has more live values than registers.',
 
   'uninitialized-read': 'A run read shared memory that no thread had written.',

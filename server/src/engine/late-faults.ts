@@ -1,9 +1,10 @@
-// Faults that show only once calls are inlined, loops unrolled and loads folded.
+// Faults and slow spots that show only once calls are inlined, loops unrolled and loads folded.
 import { Program } from '../analysis/program';
 import type { Finding } from '../base/diagnostic';
 import type { RuleCode } from '../base/rule-codes';
 import { simplifyForChecking } from '../passes/optimize';
 import { Printer } from '../passes/printing';
+import { slowSpotsOf } from '../resources/slowness';
 import { verify } from '../verify/verifier';
 import type { PtxOptions } from './answers';
 import type { Translatable } from './optimization';
@@ -25,11 +26,12 @@ export function lateFaultsOf({ gpu, module }: Translatable, options: PtxOptions)
   if (!module) return [];
   const simplified = simplifyForChecking(module, optimizerOptions(gpu, { ...options, level: 2 }));
   new Printer(simplified).nameValues();
-  return verify(new Program(simplified), () => ({ gpu, isNamed: false }))
+  const faults: Finding[] = verify(new Program(simplified), () => ({ gpu, isNamed: false }))
     .filter(({ code, severity }) => severity === 'error' && lateCodes.has(code))
     .map((finding) => ({
       ...finding,
       fix: undefined,
       message: `after inlining and folding, ${finding.message}`,
     }));
+  return [...faults, ...slowSpotsOf(simplified)];
 }

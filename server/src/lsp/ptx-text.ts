@@ -5,6 +5,8 @@ import { FindingError } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
 import { rangeOf, type Position, type Range } from '../base/span';
 import type { KernelInfo } from '../engine';
+import { ptxView } from '../engine/editing/ptx';
+import type { EditingView } from '../engine/editing/view';
 import type { Editable } from './changes';
 
 function endOf(statement: PtxStatement | undefined): Position | undefined {
@@ -15,6 +17,7 @@ function endOf(statement: PtxStatement | undefined): Position | undefined {
 /** The text of an open PTX file. */
 export class PtxText implements Editable {
   private readonly lines: TextDocument;
+  private view: EditingView | undefined;
 
   constructor(text: string) {
     this.lines = TextDocument.create('', 'ptx', 0, text);
@@ -22,10 +25,16 @@ export class PtxText implements Editable {
 
   edit(range: Range, text: string): void {
     TextDocument.update(this.lines, [{ range, text }], 0);
+    this.view = undefined;
   }
 
   setText(text: string): void {
     TextDocument.update(this.lines, [{ text }], 0);
+    this.view = undefined;
+  }
+
+  editing(): EditingView {
+    return (this.view ??= ptxView(this.text()));
   }
 
   text(): string {

@@ -1,5 +1,4 @@
 import type { TextDocumentIdentifier, TextEdit as LspTextEdit } from 'vscode-languageserver';
-import { SourceDocument } from '../../engine';
 import type { EditingView, TextEdit } from '../../engine/editing/view';
 import { asResponseError } from '../failures';
 import type { Services } from '../services';
@@ -21,9 +20,7 @@ export function fromView<Params extends { readonly textDocument: TextDocumentIde
 
 export function viewOf({ documents, settings }: Services, uri: string): EditingView | undefined {
   const document = documents.find(uri);
-  return document?.content instanceof SourceDocument
-    ? document.content.editing(settings.known(document))
-    : undefined;
+  return document?.content.editing(settings.known(document));
 }
 
 export function toLspEdit({ range, text }: TextEdit): LspTextEdit {
