@@ -1,4 +1,5 @@
 import type { RuleCode } from './rule-codes';
+import type { Source } from './source-lines';
 import { comparePositions, rangeOf, type Range, type Span } from './span';
 
 export type Severity = 'error' | 'warning' | 'information' | 'hint';
@@ -30,7 +31,9 @@ export interface Diagnostic {
   readonly severity: Severity;
   readonly range: Range;
   readonly message: string;
-  readonly related: readonly { readonly range: Range; readonly message: string }[];
+  readonly related: readonly { readonly range: Range; readonly message: string; readonly source?: Source }[];
+  /** Where there is debug info. */
+  readonly source?: Source;
   readonly fix?: {
     readonly title: string;
     readonly edits: readonly { readonly range: Range; readonly text: string }[];

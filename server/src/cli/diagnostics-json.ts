@@ -1,4 +1,24 @@
 import type { Diagnostic, Severity } from '../base/diagnostic';
+import type { Source } from '../base/source-lines';
+
+/** The innermost frame, and the calls that it was inlined at. */
+export interface JsonSource {
+  readonly file: string;
+  readonly line: number;
+  readonly column?: number;
+  readonly stale?: true;
+  readonly inlinedAt?: readonly JsonSource[];
+}
+
+export function sourceToJson({ file, line, column, stale, inlinedAt }: Source): JsonSource {
+  return {
+    file,
+    line,
+    ...(column !== undefined && { column }),
+    ...(stale && { stale }),
+    ...(inlinedAt && { inlinedAt: inlinedAt.map(sourceToJson) }),
+  };
+}
 
 /** Scripts rely on these fields. Lines and columns count from 1. */
 export interface JsonDiagnostic {
@@ -10,11 +30,17 @@ export interface JsonDiagnostic {
   readonly severity: Severity;
   readonly code: string;
   readonly message: string;
-  readonly related: readonly { readonly line: number; readonly column: number; readonly message: string }[];
+  readonly related: readonly {
+    readonly line: number;
+    readonly column: number;
+    readonly message: string;
+    readonly source?: JsonSource;
+  }[];
+  readonly source?: JsonSource;
 }
 
 export function diagnosticToJson(file: string, diagnostic: Diagnostic): JsonDiagnostic {
-  const { range, severity, code, message, related } = diagnostic;
+  const { range, severity, code, message, related, source } = diagnostic;
   return {
     file,
     line: range.start.line + 1,
@@ -28,6 +54,8 @@ export function diagnosticToJson(file: string, diagnostic: Diagnostic): JsonDiag
       line: note.range.start.line + 1,
       column: note.range.start.character + 1,
       message: note.message,
+      ...(note.source && { source: sourceToJson(note.source) }),
     })),
+    ...(source && { source: sourceToJson(source) }),
   };
 }

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { ArtifactLocation, Log, Region, Result } from 'sarif';
+import type { ArtifactLocation, Location, Log, Region, Result } from 'sarif';
 import { version } from '../../../package.json';
 import type { Diagnostic, Severity } from '../base/diagnostic';
 import { ruleSummaries } from '../base/rule-codes';
+import { framesOf, staleRemark, type Source } from '../base/source-lines';
 import type { Range } from '../base/span';
 
 export interface CheckedFile {
@@ -41,9 +42,26 @@ const plainText = (message: string): { text: string } => ({
   text: message.replace(/[[\]\\]/g, '\\$&').replace(/[{}]/g, '$&$&'),
 });
 
+/** A compiler's column counts bytes, so only the line is given. */
+function locationsOfSource(source: Source): Location[] {
+  return framesOf(source).map(({ file, line, stale }, depth) => {
+    const inProject = path.relative('.', file);
+    const isInside = path.isAbsolute(file) && inProject.split(path.sep)[0] !== '..';
+    return {
+      message: plainText(
+        (depth === 0 ? 'compiled from here' : 'inlined here') + (stale ? ` (${staleRemark})` : ''),
+      ),
+      physicalLocation: {
+        artifactLocation: artifactOf(isInside ? inProject : file),
+        region: { startLine: line },
+      },
+    };
+  });
+}
+
 function resultOf(
   artifactLocation: ArtifactLocation,
-  { code, severity, range, message, related, fix }: Diagnostic,
+  { code, severity, range, message, related, fix, source }: Diagnostic,
 ): Result {
   const replacements =
     fix?.edits.map((edit) => ({
@@ -55,11 +73,13 @@ function resultOf(
     level: levels[severity],
     message: plainText(message),
     locations: [{ physicalLocation: { artifactLocation, region: regionOf(range) } }],
-    relatedLocations: related.map((note, id) => ({
-      id,
-      message: plainText(note.message),
-      physicalLocation: { artifactLocation, region: regionOf(note.range) },
-    })),
+    relatedLocations: [
+      ...related.map((note) => ({
+        message: plainText(note.message),
+        physicalLocation: { artifactLocation, region: regionOf(note.range) },
+      })),
+      ...(source ? locationsOfSource(source) : []),
+    ].map((location, id) => ({ id, ...location })),
     fixes: fix && [
       { description: plainText(fix.title), artifactChanges: [{ artifactLocation, replacements }] },
     ],

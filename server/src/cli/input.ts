@@ -1,9 +1,11 @@
 import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { UsageError } from '../base/errors';
+import type { StalenessTest } from '../base/source-lines';
 import { inputLimits, openDocument, type CheckOptions, type Language, type SourceDocument } from '../engine';
 import type { Input } from '../text/input';
 import { projectSettings } from '../toolchain/project-settings';
+import { stalenessTest } from '../toolchain/source-files';
 import { readTextFile, readTextStream, reasonOf } from '../toolchain/text-files';
 
 export type { Input };
@@ -42,12 +44,15 @@ function languageOf({ name, text }: Input): Language {
 export const openInput = (input: Input): Promise<SourceDocument> =>
   openDocument(input.text, languageOf(input));
 
+export const stalenessFor = (file: string): StalenessTest =>
+  stalenessTest(file === standardInput ? undefined : file, ['.']);
+
 /** The user's pick of a GPU, with the settings of the nearest `warplens.json`. */
 export async function optionsFor(file: string, arch: string | undefined): Promise<CheckOptions> {
   const { arch: defaultArch, rules } = await projectSettings(
     file === standardInput ? '.' : path.dirname(file),
   );
-  return { arch, defaultArch, rules, libdevice: process.env.WARPLENS_LIBDEVICE };
+  return { arch, defaultArch, rules, libdevice: process.env.WARPLENS_LIBDEVICE, isStale: stalenessFor(file) };
 }
 
 /** A folder stands for the IR files in it and below it, in order of their names. Hidden folders and links to folders are passed over. */

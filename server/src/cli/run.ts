@@ -13,9 +13,9 @@ import {
 import { diagnosticToJson } from './diagnostics-json';
 import { diagnosticsToText } from '../text/diagnostics';
 import { ExitStatus, raiseExitStatus } from './exit-status';
-import { readInput, readIr, openInput, optionsFor, type Input } from './input';
+import { readInput, readIr, openInput, optionsFor, stalenessFor, type Input } from './input';
 import { archOption, formatOption, levelOption, type Format } from './options';
-import { resultsToText, withSourceInMessage } from '../text/run';
+import { resultsToText } from '../text/run';
 
 interface RunCommandOptions {
   readonly launch?: string;
@@ -70,10 +70,7 @@ function answerToJson(answer: RunAnswer, input: Input, launch: Input): string {
     stdout: answer.stdout,
     diagnostics: [
       ...answer.launchDiagnostics.map((diagnostic) => diagnosticToJson(launch.name, diagnostic)),
-      ...answer.diagnostics.map((diagnostic) => ({
-        ...diagnosticToJson(input.name, diagnostic),
-        source: diagnostic.source,
-      })),
+      ...answer.diagnostics.map((diagnostic) => diagnosticToJson(input.name, diagnostic)),
     ],
     counts: answer.counts,
     lines: answer.lines.map((counts) => ({ ...counts, line: counts.line + 1 })),
@@ -93,12 +90,12 @@ async function run(file: string, options: RunCommandOptions): Promise<void> {
     return;
   }
   const launch = await readInput(launchFile);
-  const target = typeof program === 'string' ? {} : await optionsFor(file, arch);
+  const target = typeof program === 'string' ? { isStale: stalenessFor(file) } : await optionsFor(file, arch);
   const answer = withProgress((onProgress) =>
     runKernel(program, launch.text, { ...target, level, seed, maxSteps, onProgress }),
   );
 
-  const faults = answer.diagnostics.map(withSourceInMessage);
+  const faults = answer.diagnostics;
   const isNew = ({ code, range }: (typeof faults)[number]): boolean =>
     !faults.some((fault) => fault.code === code && fault.range.start.line === range.start.line);
   if (typeof program !== 'string')

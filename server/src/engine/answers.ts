@@ -1,8 +1,11 @@
+import type { StalenessTest } from '../base/source-lines';
 import type { Diagnostic, RuleLevels } from '../base/diagnostic';
 import type { Range } from '../base/span';
 import type { SchedulingOptions } from '../ptx/scheduling/strategies';
 
 export interface TargetOptions {
+  /** Marks the source lines whose file has changed. Without it, none is marked. */
+  readonly isStale?: StalenessTest;
   /** The user's explicit pick (`--arch`), which wins over everything in the file. */
   readonly arch?: string;
   /** From `warplens.json` or an editor setting; it holds where the file names no target. */

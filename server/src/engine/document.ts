@@ -2,6 +2,7 @@ import type { Program } from '../analysis/program';
 import { at } from '../base/collections';
 import { mergeDiagnostics, toDiagnostics, type Diagnostic, type Finding } from '../base/diagnostic';
 import { inputLimits } from '../base/limits';
+import type { SourceFinder } from '../base/source-lines';
 import { rangeOf, type Position } from '../base/span';
 import { isKernel, type Module } from '../ir/module';
 import { spanOf } from '../ir/reader/entities';
@@ -18,6 +19,7 @@ import { speedDiagnosticsOf } from './report';
 import { resourcesOf } from './resources';
 import { Snapshot } from './snapshot';
 import { fileTooLarge, SourceDocument } from './source-document';
+import { sourceInIr, withSources } from './sources';
 
 /** A file of LLVM IR. */
 export class Document extends SourceDocument {
@@ -41,8 +43,14 @@ export class Document extends SourceDocument {
       .findings(options)
       .concat(compiled?.diagnostics.length ? refusalsOfBackEnd(snapshot, options) : [])
       .concat(options.deep ? faultsAfterOptimizing(snapshot, options) : []);
-    const found = toDiagnostics(snapshot.ranked(findings, options));
+    const found = withSources(toDiagnostics(snapshot.ranked(findings, options)), this.sources(options));
     return compiled ? mergeDiagnostics(found.concat(speedDiagnosticsOf(compiled))) : found;
+  }
+
+  /** It holds until the next edit. */
+  sources({ isStale }: TargetOptions = {}): SourceFinder {
+    const module = this.module();
+    return (position) => sourceInIr(module, this.source.sectionAt(position), position, isStale);
   }
 
   program(): Program {
@@ -76,7 +84,8 @@ export class Document extends SourceDocument {
   /** What `deep` adds by optimizing, at the levels that are set. */
   lateDiagnostics(options: CheckOptions & PtxOptions): Diagnostic[] {
     const snapshot = this.snapshot();
-    return toDiagnostics(snapshot.ranked(faultsAfterOptimizing(snapshot, options), options));
+    const faults = toDiagnostics(snapshot.ranked(faultsAfterOptimizing(snapshot, options), options));
+    return withSources(faults, this.sources(options));
   }
 
   editing(options: TargetOptions = {}): EditingView {
@@ -84,7 +93,8 @@ export class Document extends SourceDocument {
   }
 
   ptx(options: PtxOptions = {}): PtxAnswer {
-    return compile(this.snapshot(), options);
+    const answer = compile(this.snapshot(), options);
+    return { ...answer, diagnostics: withSources(answer.diagnostics, this.sources(options)) };
   }
 
   private snapshot(): Snapshot {

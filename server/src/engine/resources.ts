@@ -3,6 +3,7 @@ import { kernelsOf, type PtxModule } from '../assembly/model';
 import { readPtx } from '../assembly/reader';
 import { FindingError, toDiagnostics, type Diagnostic, type Finding } from '../base/diagnostic';
 import { Cancelled, UsageError } from '../base/errors';
+import type { SourceFinder } from '../base/source-lines';
 import { rangeOf, type Span } from '../base/span';
 import { isKernel } from '../ir/module';
 import { Names } from '../ptx/names';
@@ -15,6 +16,7 @@ import { gpuOf } from '../resources/report';
 import { defaultGpu, gpuNamed, type Gpu } from '../target/gpus';
 import type { CheckOptions, PtxAnswer, PtxOptions } from './answers';
 import type { SourceDocument } from './source-document';
+import { sourcesInPtx, withSource, withSources } from './sources';
 
 /** A document in a language that compiles to PTX. */
 export interface Compilable extends Pick<
@@ -25,6 +27,7 @@ export interface Compilable extends Pick<
   program?(): Program;
   /** Gives findings the levels that the file's comments and the options set. */
   ranked?(findings: readonly Finding[], options: CheckOptions): Finding[];
+  sources?(options: CheckOptions): SourceFinder;
 }
 
 export interface ResourceOptions extends Omit<PtxOptions, 'allocation'>, Pick<CheckOptions, 'rules'> {
@@ -56,6 +59,7 @@ function placed(
   { findings, peakSpan, ...facts }: PtxFacts,
   { name, span }: { name: string; span: Span },
   rank: Ranker,
+  find: SourceFinder = () => undefined,
 ): KernelFacts {
   const [spill] = rank([
     { code: 'register-spill', severity: 'information', span: peakSpan ?? span, message: '' },
@@ -64,8 +68,8 @@ function placed(
     ...facts,
     name,
     range: rangeOf(span),
-    diagnostics: toDiagnostics(rank(findings)),
-    spillSite: spill && { range: rangeOf(spill.span), severity: spill.severity },
+    diagnostics: withSources(toDiagnostics(rank(findings)), find),
+    spillSite: spill && withSource({ range: rangeOf(spill.span), severity: spill.severity }, find),
   };
 }
 
@@ -81,9 +85,10 @@ function resourcesOfPtx(ptx: string, options: ResourceOptions): ResourceAnswer {
   if (options.kernel !== undefined && chosen.length === 0)
     throw new UsageError(`no kernel is named \`${options.kernel}\``);
   const assembly = assemblyOf(module, gpu, ownOrigins);
+  const find = sourcesInPtx(module, options.isStale);
   const kernels = chosen.map((kernel) => {
     if (options.isCancelled?.()) throw new Cancelled();
-    return placed(factsOf(kernel, assembly), kernel, rankerFor(ptx, options));
+    return placed(factsOf(kernel, assembly), kernel, rankerFor(ptx, options), find);
   });
   return { arch: gpu.name, ptx, kernels, diagnostics: [] };
 }
@@ -120,7 +125,10 @@ function kernelsIn(
     const facts = factsOf(kernel, assembly);
     const findings = [...facts.findings, ...slowAccessesOfKernel(fn, program, options.block)];
     const chosenDynamicBytes = document.launchPlan?.(fn.name, options)?.dynamicSharedBytes;
-    return { ...placed({ ...facts, findings }, fn, rankerFor(document, options)), chosenDynamicBytes };
+    return {
+      ...placed({ ...facts, findings }, fn, rankerFor(document, options), document.sources?.(options)),
+      chosenDynamicBytes,
+    };
   });
 }
 

@@ -1,18 +1,20 @@
-import type { PtxModule, SourcePlace } from '../assembly/model';
+import type { PtxModule } from '../assembly/model';
 import { readPtx } from '../assembly/reader';
 import { getOrCreate } from '../base/collections';
-import { errorAt, FindingError, toDiagnostics, type Diagnostic } from '../base/diagnostic';
+import { errorAt, FindingError, toDiagnostics, type Diagnostic, type Finding } from '../base/diagnostic';
+import type { SourceFinder, SourceLine } from '../base/source-lines';
 import { comparePositions, rangeOf, type Range, type Span } from '../base/span';
 import { addCounts, noCounts, type Counts } from '../simulator/counts';
 import { noSuchKernel } from '../simulator/launch/fit';
 import { spanOfPath } from '../simulator/launch/json';
 import { LaunchError, type Launch } from '../simulator/launch/launch';
 import { readLaunch } from '../simulator/launch/reader';
-import type { RunFinding } from '../simulator/machine/machine';
 import type { Progress, Schedule } from '../simulator/machine/scheduler';
 import { simulate, type BufferResult, type Outcome } from '../simulator/simulate';
 import type { OptimizationLevel, TargetOptions } from './answers';
+import { Document } from './document';
 import type { SourceDocument } from './source-document';
+import { sourcesInPtx, withSources } from './sources';
 import { TileDocument } from './tile-document';
 import { completeLaunch } from './tile-launch';
 
@@ -28,16 +30,6 @@ export interface RunOptions extends TargetOptions, Partial<Schedule> {
   readonly level?: OptimizationLevel;
 }
 
-/** From the `.loc` directives of PTX. The line counts from 1, as it does there. */
-export interface SourceLine {
-  readonly file: string;
-  readonly line: number;
-}
-
-export interface RunDiagnostic extends Diagnostic {
-  readonly source?: SourceLine;
-}
-
 export interface LineCounts extends Counts {
   /** A line of the user's file, from 0. */
   readonly line: number;
@@ -50,7 +42,7 @@ export interface RunAnswer {
   readonly buffers: readonly BufferResult[];
   readonly stdout: string;
   /** Placed in the user's PTX or IR. */
-  readonly diagnostics: readonly RunDiagnostic[];
+  readonly diagnostics: readonly Diagnostic[];
   /** Placed in the launch file. If there is one, nothing ran. */
   readonly launchDiagnostics: readonly Diagnostic[];
   readonly counts: Counts;
@@ -73,38 +65,35 @@ function nothingRan(reasons: Partial<Pick<RunAnswer, 'diagnostics' | 'launchDiag
   return { completed: false, ...empty, ...reasons };
 }
 
-function withSource({ files }: PtxModule, place: SourcePlace | undefined): { source?: SourceLine } {
-  const file = place && files.get(place.file);
-  return file !== undefined && place?.line ? { source: { file, line: place.line } } : {};
-}
-
-function placeFinding(
-  { code, severity, span, message, related = [] }: RunFinding,
-  place: Placer,
-): Diagnostic {
+function placeFinding({ code, severity, span, message, related = [] }: Finding, place: Placer): Diagnostic {
   const notes = related.map((note) => ({ range: place(note.span), message: note.message }));
   return { code, severity, range: place(span), message, related: notes };
 }
 
 function answerOf(
   { completed, buffers, stdout, findings, executed }: Outcome,
-  module: PtxModule,
   place: Placer,
+  find: SourceFinder,
 ): RunAnswer {
   const counts = noCounts();
   const lines = new Map<number, LineCounts>();
   for (const { instruction, counts: own } of executed) {
-    const { line } = place(instruction.span).start;
+    const { start } = place(instruction.span);
+    const lineCounts = getOrCreate(lines, start.line, () => {
+      const source = find(start);
+      return {
+        line: start.line,
+        ...(source && { source: { file: source.file, line: source.line } }),
+        ...noCounts(),
+      };
+    });
     addCounts(counts, own);
-    addCounts(
-      getOrCreate(lines, line, () => ({ line, ...withSource(module, instruction.source), ...noCounts() })),
-      own,
-    );
+    addCounts(lineCounts, own);
   }
   // One line of IR can become several instructions with the same fault.
-  const diagnostics = new Map<string, RunDiagnostic>();
+  const diagnostics = new Map<string, Diagnostic>();
   for (const finding of findings) {
-    const diagnostic = { ...placeFinding(finding, place), ...withSource(module, finding.source) };
+    const diagnostic = placeFinding(finding, place);
     const { line, character } = diagnostic.range.start;
     getOrCreate(diagnostics, `${finding.code} ${finding.severity} ${line} ${character}`, () => diagnostic);
   }
@@ -112,7 +101,7 @@ function answerOf(
     completed,
     buffers,
     stdout,
-    diagnostics: [...diagnostics.values()].sort((left, right) =>
+    diagnostics: withSources([...diagnostics.values()], find).sort((left, right) =>
       comparePositions(left.range.start, right.range.start),
     ),
     launchDiagnostics: [],
@@ -121,11 +110,21 @@ function answerOf(
   };
 }
 
-function runPtx(ptx: string, launch: Launch, options: RunOptions, place: Placer): RunAnswer {
+function runPtx(
+  ptx: string,
+  launch: Launch,
+  options: RunOptions,
+  place: Placer,
+  sourcesIn: (module: PtxModule) => SourceFinder,
+): RunAnswer {
   const { seed = 0, maxSteps = defaultMaxSteps, isCancelled, onProgress } = options;
   try {
     const module = readPtx(ptx);
-    return answerOf(simulate(module, launch, { seed, maxSteps, isCancelled, onProgress }), module, place);
+    return answerOf(
+      simulate(module, launch, { seed, maxSteps, isCancelled, onProgress }),
+      place,
+      sourcesIn(module),
+    );
   } catch (error) {
     if (!(error instanceof FindingError)) throw error;
     return nothingRan({ diagnostics: [placeFinding(error.finding, place)] });
@@ -152,7 +151,7 @@ function runDocument(document: SourceDocument, launch: Launch, options: RunOptio
   const { ptx, sourceLines, diagnostics } = document.ptx({ ...options, kernel: kernel.name });
   if (ptx === undefined) return nothingRan({ diagnostics });
   const lines = document.text().split(/\r\n?|\n/);
-  return runPtx(ptx, launch, options, (span) => {
+  const place: Placer = (span) => {
     const line = sourceLines[rangeOf(span).start.line];
     if (typeof line !== 'number') return kernel.nameRange;
     const text = lines[line] ?? '';
@@ -160,7 +159,9 @@ function runDocument(document: SourceDocument, launch: Launch, options: RunOptio
       start: { line, character: text.length - text.trimStart().length },
       end: { line, character: text.trimEnd().length },
     };
-  });
+  };
+  const find = document instanceof Document ? document.sources(options) : () => undefined;
+  return runPtx(ptx, launch, options, place, () => find);
 }
 
 /** Reads a launch file, and adds what the compiler chooses for a tile kernel. */
@@ -177,7 +178,7 @@ export function runKernel(program: Runnable, launchText: string, options: RunOpt
   try {
     const launch = launchFor(program, launchText, options);
     return typeof program === 'string'
-      ? runPtx(program, launch, options, rangeOf)
+      ? runPtx(program, launch, options, rangeOf, (module) => sourcesInPtx(module, options.isStale))
       : runDocument(program, launch, options);
   } catch (error) {
     if (error instanceof FindingError)

@@ -1,14 +1,9 @@
 // Reads `!dbg`: the place in the CUDA, Python or Rust source that a piece of IR came from.
+import type { SourceLine } from '../base/source-lines';
 import { nodeOf, type Metadata, type MetadataNode, type MetadataSource } from './metadata';
 import { unquoteString } from './names';
 
-export interface SourceLocation {
-  /** With the compiler's folder before it, where it was relative. */
-  readonly file: string;
-  /** Both count from 1. A column of 0 is not known. */
-  readonly line: number;
-  readonly column: number;
-}
+export type SourceLocation = SourceLine;
 
 const deepest = 256;
 
@@ -28,18 +23,23 @@ export function pathOfFile(file: MetadataNode | undefined): string {
   return isWhole ? name : `${folder.replace(/\/$/, '')}/${name}`;
 }
 
+function checksumOfFile(file: MetadataNode | undefined): SourceLine['checksum'] {
+  const kind = /^CSK_(MD5|SHA1|SHA256)$/.exec(textOfField(file, 'checksumkind'))?.[1]?.toLowerCase();
+  const value = textOfField(file, 'checksum').toLowerCase();
+  return kind && value ? { kind, value } : undefined;
+}
+
 /** Of a location, or of any node that has a line. The innermost frame comes first, then each call that it was inlined at. */
 export function sourceLocationsOf(source: MetadataSource, metadata: Metadata | undefined): SourceLocation[] {
   const frames: SourceLocation[] = [];
   let node = nodeOf(source, metadata);
   for (let depth = 0; node && depth < deepest; depth++, node = nodeOf(source, fieldOf(node, 'inlinedAt'))) {
     const owner = fieldOf(node, 'file') ? node : nodeOf(source, fieldOf(node, 'scope'));
-    const [file, line] = [
-      pathOfFile(nodeOf(source, fieldOf(owner, 'file'))),
-      Number(textOfField(node, 'line')),
-    ];
-    if (file !== '' && line > 0)
-      frames.push({ file, line, column: Number(textOfField(node, 'column')) || 0 });
+    const fileNode = nodeOf(source, fieldOf(owner, 'file'));
+    const [file, line] = [pathOfFile(fileNode), Number(textOfField(node, 'line'))];
+    if (file === '' || !(line > 0)) continue;
+    const [column, checksum] = [Number(textOfField(node, 'column')), checksumOfFile(fileNode)];
+    frames.push({ file, line, ...(column > 0 && { column }), ...(checksum && { checksum }) });
   }
   return frames;
 }

@@ -2,18 +2,8 @@ import { getOrCreate } from '../base/collections';
 import type { Span } from '../base/span';
 import { attached, nodeOf, type Metadata, type MetadataNode } from '../ir/metadata';
 import type { IrFunction, Module } from '../ir/module';
-import { unquoteString } from '../ir/names';
+import { fieldOf, pathOfFile, textOfField } from '../ir/source-locations';
 import type { Line } from './unit';
-
-function field(node: MetadataNode | undefined, name: string): Metadata | undefined {
-  return node?.fields.find((candidate) => candidate.name === name)?.value;
-}
-
-function textOf(node: MetadataNode | undefined, name: string): string {
-  const value = field(node, name);
-  if (value?.kind !== 'literal') return '';
-  return value.text.startsWith('"') ? unquoteString(value.text) : value.text;
-}
 
 /** ptxas takes only ASCII. */
 function quotePath(path: string): string {
@@ -36,7 +26,7 @@ export class SourceLocations {
   annotate(fn: IrFunction, body: Line[]): Line[] {
     const { module } = this;
     const subprogram = nodeOf(module, attached(fn, 'dbg'));
-    const emission = textOf(nodeOf(module, field(subprogram, 'unit')), 'emissionKind');
+    const emission = textOfField(nodeOf(module, fieldOf(subprogram, 'unit')), 'emissionKind');
     if (!subprogram || emission === 'NoDebug') return body;
     const places = new Map<Span | undefined, Metadata>();
     for (const { instructions } of fn.blocks) {
@@ -53,7 +43,7 @@ export class SourceLocations {
         lastOrigin = line.origin;
         const location = nodeOf(module, places.get(line.origin));
         const directive: string | undefined =
-          this.directive(location, nodeOf(module, field(location, 'scope'))) ??
+          this.directive(location, nodeOf(module, fieldOf(location, 'scope'))) ??
           current ??
           this.directive(subprogram, subprogram);
         if (directive && directive !== current) lines.push({ text: (current = directive) });
@@ -68,17 +58,14 @@ export class SourceLocations {
   }
 
   private directive(place: MetadataNode | undefined, scope: MetadataNode | undefined): string | undefined {
-    const line = Number(textOf(place, 'line'));
+    const line = Number(textOfField(place, 'line'));
     if (!scope || !(line > 0)) return undefined;
     const file = getOrCreate(this.numbersByScope, scope, () => this.fileNumber(scope));
-    return `\t.loc ${file} ${line} ${Number(textOf(place, 'column')) || 0}`;
+    return `\t.loc ${file} ${line} ${Number(textOfField(place, 'column')) || 0}`;
   }
 
   private fileNumber(scope: MetadataNode): number {
-    const file = nodeOf(this.module, field(scope, 'file'));
-    const [name, folder] = [textOf(file, 'filename') || '<unknown>', textOf(file, 'directory')];
-    const isWhole = folder === '' || /^([/\\]|[a-z]:)/i.test(name);
-    const path = isWhole ? name : `${folder.replace(/\/$/, '')}/${name}`;
+    const path = pathOfFile(nodeOf(this.module, fieldOf(scope, 'file'))) || '<unknown>';
     return getOrCreate(this.numbersByPath, path, () => this.numbersByPath.size + 1);
   }
 }

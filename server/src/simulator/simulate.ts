@@ -1,10 +1,10 @@
 import type { PtxInstruction, PtxModule } from '../assembly/model';
-import { FindingError } from '../base/diagnostic';
+import { FindingError, type Finding } from '../base/diagnostic';
 import type { RuleCode } from '../base/rule-codes';
 import type { Counts } from './counts';
 import { fitLaunch } from './launch/fit';
 import { ownBuffer, readElements, type ElementType, type Launch } from './launch/launch';
-import { Machine, type RunFinding } from './machine/machine';
+import { Machine } from './machine/machine';
 import { runGrid, type Schedule } from './machine/scheduler';
 import { Program } from './program/program';
 import { refuseAt } from './program/refusal';
@@ -21,7 +21,7 @@ export interface Outcome {
   readonly completed: boolean;
   readonly buffers: readonly BufferResult[];
   readonly stdout: string;
-  readonly findings: readonly RunFinding[];
+  readonly findings: readonly Finding[];
   /** The instructions that ran. */
   readonly executed: readonly { readonly instruction: PtxInstruction; readonly counts: Counts }[];
 }
@@ -30,7 +30,7 @@ const brokenSynchronization: readonly RuleCode[] = ['divergent-barrier', 'invali
 const consequences: readonly RuleCode[] = ['shared-race', 'global-race', 'uninitialized-read'];
 
 /** One cause gets one code: a broken barrier explains the races that it should have prevented. */
-function withoutConsequences(findings: readonly RunFinding[]): readonly RunFinding[] {
+function withoutConsequences(findings: readonly Finding[]): readonly Finding[] {
   const isExplained = findings.some(
     ({ code, severity }) => severity === 'error' && brokenSynchronization.includes(code),
   );
@@ -48,7 +48,7 @@ export function simulate(module: PtxModule, launch: Launch, schedule: Schedule):
   }
   const program = new Program(module, kernel, launch);
   const machine = new Machine(program, launch, cluster);
-  const stoppers: RunFinding[] = [];
+  const stoppers: Finding[] = [];
   try {
     runGrid(machine, schedule);
   } catch (error) {

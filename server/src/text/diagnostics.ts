@@ -1,5 +1,6 @@
 import picocolors from 'picocolors';
 import type { Diagnostic } from '../base/diagnostic';
+import { framesOf, staleRemark, type Source } from '../base/source-lines';
 import type { Range } from '../base/span';
 import type { Input } from './input';
 import { printable, wantsColor } from './terminal';
@@ -44,9 +45,16 @@ export function diagnosticsToText(
     const place = printable(`${input.name}:${range.start.line + 1}:${range.start.character + 1}:`);
     return `${colors.bold(place)} ${paints[kind](`${kind}:`)} ${printable(text)}\n${excerpt(lines, range, paints[kind])}`;
   };
-  const entries = diagnostics.flatMap(({ range, severity, message, code, related }) => [
+  const sourceNotes = (source: Source | undefined): string[] =>
+    (source ? framesOf(source) : []).map(({ file, line, column, stale }, depth) => {
+      const place = printable(`${file}:${line}:${column ? `${column}:` : ''}`);
+      const text = (depth === 0 ? 'compiled from here' : 'inlined here') + (stale ? ` (${staleRemark})` : '');
+      return `${colors.bold(place)} ${paints.note('note:')} ${text}\n`;
+    });
+  const entries = diagnostics.flatMap(({ range, severity, message, code, related, source }) => [
     entry(range, severity, `${message} [${code}]`),
-    ...related.map((note) => entry(note.range, 'note', note.message)),
+    ...sourceNotes(source),
+    ...related.flatMap((note) => [entry(note.range, 'note', note.message), ...sourceNotes(note.source)]),
   ]);
   return entries.join('');
 }

@@ -1,5 +1,4 @@
-import type { Diagnostic } from '../base/diagnostic';
-import type { BufferResult, Counts, LineCounts, RunAnswer, RunDiagnostic } from '../engine/run';
+import type { BufferResult, Counts, LineCounts, RunAnswer } from '../engine/run';
 import { printable } from './terminal';
 
 const shownValues = 64;
@@ -7,12 +6,6 @@ const shownLines = 10;
 
 const counted = (count: number, one: string, many = `${one}s`): string =>
   `${count} ${count === 1 ? one : many}`;
-
-export function withSourceInMessage({ source, ...diagnostic }: RunDiagnostic): Diagnostic {
-  return source
-    ? { ...diagnostic, message: `${diagnostic.message} (at ${source.file}:${source.line})` }
-    : diagnostic;
-}
 
 /** `length` is given where `values` holds only the first of them. */
 function bufferToText({

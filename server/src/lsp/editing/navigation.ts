@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { DocumentHighlightKind, Range, type Location, type SelectionRange } from 'vscode-languageserver';
 import { rangeOf } from '../../base/span';
@@ -12,24 +10,13 @@ import {
 } from '../../engine/editing/navigation';
 import { checkRenamable, rename } from '../../engine/editing/renaming';
 import type { SourceLocation } from '../../ir/source-locations';
+import { findSourceFile } from '../../toolchain/source-files';
 import type { Services } from '../services';
 import { fromView, toLspEdit } from './views';
 
-/** IR is often made on another machine, so the source is also looked for beside it. */
-function locationsOfSource({ file, line, column }: SourceLocation, uri: string): Location[] {
-  const folder = uri.startsWith('file:') ? path.dirname(fileURLToPath(uri)) : undefined;
-  // To look at a network path is to log in to its host.
-  const stated = /^[/\\]{2}/.test(file)
-    ? []
-    : path.isAbsolute(file)
-      ? [file]
-      : folder
-        ? [path.join(folder, file)]
-        : [];
-  const found = [...stated, ...(folder ? [path.join(folder, path.win32.basename(file))] : [])].find(
-    (candidate) => existsSync(candidate),
-  );
-  const position = { line: line - 1, character: Math.max(0, column - 1) };
+function locationsOfSource({ file, line, column = 1 }: SourceLocation, uri: string): Location[] {
+  const found = findSourceFile(file, uri.startsWith('file:') ? fileURLToPath(uri) : undefined);
+  const position = { line: line - 1, character: column - 1 };
   return found ? [{ uri: pathToFileURL(found).href, range: Range.create(position, position) }] : [];
 }
 
@@ -94,13 +81,11 @@ export function provideNavigation(services: Services): void {
   );
   connection.onFoldingRanges(
     fromView(services, (view) =>
-      view
-        .folds()
-        .map(({ first, last, isComment }) => ({
-          startLine: first,
-          endLine: last,
-          kind: isComment ? 'comment' : undefined,
-        })),
+      view.folds().map(({ first, last, isComment }) => ({
+        startLine: first,
+        endLine: last,
+        kind: isComment ? 'comment' : undefined,
+      })),
     ),
   );
 }

@@ -1,4 +1,3 @@
-import type { SourcePlace } from '../../assembly/model';
 import { FindingError, type Finding, type Note, type Severity } from '../../base/diagnostic';
 import type { RuleCode } from '../../base/rule-codes';
 import { coordinatesIn, type Dimensions, type Launch } from '../launch/launch';
@@ -6,10 +5,6 @@ import { Request } from '../memory/request';
 import type { Program } from '../program/program';
 import type { Operation } from '../program/routine';
 import { emptyClock, type Clock } from '../races/clock';
-
-export interface RunFinding extends Finding {
-  readonly source?: SourcePlace;
-}
 
 export const machineLimits = {
   /** Registers, stacks and the records of the race detector. */
@@ -28,9 +23,8 @@ export function findingAt(
   message: string,
   related: readonly Note[] = [],
   severity: Severity = 'error',
-): RunFinding {
-  const { span, source } = operation.instruction;
-  return { code, severity, span, message, related, source };
+): Finding {
+  return { code, severity, span: operation.instruction.span, message, related };
 }
 
 /** The state that all threads of a run share. */
@@ -53,7 +47,7 @@ export class Machine {
   readonly startedBlocks: Dimensions[] = [];
   readonly request = new Request();
   /** By a key that stands for the cause, so that each is reported once. */
-  readonly findings = new Map<string, RunFinding>();
+  readonly findings = new Map<string, Finding>();
   /** The keys, by `pairKey`, of operations whose conflict needs no second look. */
   readonly settledPairs = new Set<number>();
 
@@ -87,7 +81,7 @@ export class Machine {
   }
 
   /** Records a finding after which the run can go on. */
-  report(key: string, finding: RunFinding): void {
+  report(key: string, finding: Finding): void {
     if (!this.findings.has(key) && this.findings.size < machineLimits.findings)
       this.findings.set(key, finding);
   }

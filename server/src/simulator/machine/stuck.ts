@@ -1,11 +1,11 @@
 import { at, getOrCreate } from '../../base/collections';
-import type { Note } from '../../base/diagnostic';
+import type { Note, Finding } from '../../base/diagnostic';
 import { describeAddress } from '../memory/faults';
 import type { Operation } from '../program/routine';
 import { expectedWarps } from './barriers';
 import type { Block } from './block';
 import { firstLane, lanesOf, maskText, warpSize } from './lanes';
-import { findingAt, noteAt, type Machine, type RunFinding } from './machine';
+import { findingAt, noteAt, type Machine } from './machine';
 import type { Strand, Warp } from './warp';
 
 const mostNotes = 8;
@@ -117,7 +117,7 @@ function survey(blocks: readonly Block[], causes: readonly string[]): [Waiters, 
 }
 
 /** Says who waits for what, when no thread can run. */
-export function deadlockFinding(blocks: readonly Block[], unstartedBlocks: number): RunFinding {
+export function deadlockFinding(blocks: readonly Block[], unstartedBlocks: number): Finding {
   const [cause, notes] = survey(blocks, ['parked', 'gather', 'collective', 'warpgroup']);
   if (cause.kind === 'gather' || cause.kind === 'collective') {
     return findingAt(cause.operation, 'divergent-warp-op', `${sentence(cause)}, which never come`, notes);
@@ -126,7 +126,7 @@ export function deadlockFinding(blocks: readonly Block[], unstartedBlocks: numbe
   return findingAt(cause.operation, 'deadlock', `no thread can go on: ${sentence(cause)}${crowd}`, notes);
 }
 
-export function stepLimitFinding(machine: Machine, blocks: readonly Block[], maxSteps: number): RunFinding {
+export function stepLimitFinding(machine: Machine, blocks: readonly Block[], maxSteps: number): Finding {
   const budget = `the run stopped at its budget of ${maxSteps} warp instructions`;
   const advice = 'if it is not in an endless loop, raise the budget (--max-steps)';
   if (blocks.every((block) => block.liveWarps === 0)) {

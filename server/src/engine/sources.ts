@@ -1,0 +1,91 @@
+// From a place in IR or PTX to the line of the source that it was made from.
+import type { PtxModule } from '../assembly/model';
+import { getOrCreate } from '../base/collections';
+import type { Diagnostic } from '../base/diagnostic';
+import { sourceOfFrames, type Source, type SourceFinder, type StalenessTest } from '../base/source-lines';
+import { rangeOf, type Position, type Range, type SpanAnchor } from '../base/span';
+import type { Instruction } from '../ir/instructions';
+import { attached, nodeOf, type Metadata } from '../ir/metadata';
+import { instructionsOf, type IrFunction, type Module, type Variable } from '../ir/module';
+import { fieldOf, sourceLocationsOf } from '../ir/source-locations';
+import { statementsOf } from '../resources/memory/variables';
+import type { Section } from '../syntax/section';
+
+const describedGlobals = new WeakMap<Module, Map<SpanAnchor, IrFunction | Variable>>();
+const instructionsByLine = new WeakMap<IrFunction, Map<number, Instruction>>();
+
+/** The function or variable of a section, if it has debug info. */
+function globalIn(module: Module, section: Section): IrFunction | Variable | undefined {
+  return getOrCreate(describedGlobals, module, () => {
+    const bySection = new Map<SpanAnchor, IrFunction | Variable>();
+    for (const global of module.globals.values())
+      if ('attachments' in global && attached(global, 'dbg')) bySection.set(global.span.anchor, global);
+    return bySection;
+  }).get(section);
+}
+
+/** Lines are kept relative to the section, so that they outlive edits elsewhere. */
+function instructionAt(fn: IrFunction, section: Section, line: number): Instruction | undefined {
+  return getOrCreate(instructionsByLine, fn, () => {
+    const byLine = new Map<number, Instruction>();
+    for (const instruction of instructionsOf(fn)) {
+      const { start, end } = rangeOf(instruction.span);
+      for (let own = start.line; own <= end.line; own++) byLine.set(own - section.firstLine, instruction);
+    }
+    return byLine;
+  }).get(line - section.firstLine);
+}
+
+/** An instruction that has no line of its own, such as an `alloca` or a hoisted one, takes that of its function. */
+export function sourceInIr(
+  module: Module,
+  section: Section,
+  { line }: Position,
+  isStale?: StalenessTest,
+): Source | undefined {
+  const global = globalIn(module, section);
+  if (!global) return undefined;
+  const sourceOf = (metadata: Metadata | undefined): Source | undefined =>
+    sourceOfFrames(sourceLocationsOf(module, metadata), isStale);
+  const own = attached(global, 'dbg');
+  if (global.kind === 'variable') return sourceOf(fieldOf(nodeOf(module, own), 'var'));
+  const instruction = instructionAt(global, section, line);
+  return (instruction && sourceOf(attached(instruction, 'dbg'))) ?? sourceOf(own);
+}
+
+/** By `.loc`, which gives the innermost frame. */
+export function sourcesInPtx({ symbols, files }: PtxModule, isStale?: StalenessTest): SourceFinder {
+  const byLine = new Map<number, Source>();
+  const functions =
+    files.size > 0 ? [...symbols.values()].filter((symbol) => symbol.kind === 'function') : [];
+  for (const statement of statementsOf(functions)) {
+    if (statement.kind !== 'instruction' || !statement.source?.line) continue;
+    const file = files.get(statement.source.file);
+    if (file !== undefined)
+      byLine.set(rangeOf(statement.span).start.line, { file, line: statement.source.line });
+  }
+  return ({ line }) => {
+    const frame = byLine.get(line);
+    return frame && sourceOfFrames([frame], isStale);
+  };
+}
+
+export function withSource<T extends { readonly range: Range }>(
+  item: T,
+  find: SourceFinder,
+): T & { readonly source?: Source } {
+  const source = find(item.range.start);
+  return source ? { ...item, source } : item;
+}
+
+/** A syntax error is a fault of the IR's text, and says nothing of the source. */
+export function withSources(diagnostics: readonly Diagnostic[], find: SourceFinder): Diagnostic[] {
+  return diagnostics.map((diagnostic) =>
+    diagnostic.code === 'syntax'
+      ? diagnostic
+      : {
+          ...withSource(diagnostic, find),
+          related: diagnostic.related.map((note) => withSource(note, find)),
+        },
+  );
+}
