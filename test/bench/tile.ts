@@ -13,25 +13,39 @@ const gemm = fs.readFileSync(path.join(__dirname, '../../examples/gemm.tile'), '
 const triton = process.argv[2] ?? path.join(__dirname, '../../../shared/corpus/run/triton-matmul-f16-sm80');
 const edits = 11;
 
+/** The processor time of each thread, in milliseconds. A busy machine stretches it far less than the time that passes. Linux only. */
+function threadTimes(pid) {
+  const threads = process.platform === 'linux' ? fs.readdirSync(`/proc/${pid}/task`) : [];
+  return new Map(
+    threads.map((id) => [id, parseInt(fs.readFileSync(`/proc/${pid}/task/${id}/schedstat`, 'utf8')) / 1e6]),
+  );
+}
+
+function summary([first, ...later]) {
+  later.sort((left, right) => left - right);
+  const [median, least, most] = [later[edits >> 1], later[0], later.at(-1)].map((time) => time.toFixed(0));
+  return `${median} ms (${least} to ${most}; ${first.toFixed(0)} the first time)`;
+}
+
 /** Through the built language server, as an editor sees it. */
 async function timeEdits(label, ask) {
   const session = new Session();
   await session.start();
   await session.open(gemm, 'gemm.tile', 'tile');
   const line = lineOf(gemm, 'dense<0.0>');
-  const times = [];
+  const [passed, used] = [[], []];
   for (let edit = 0; edit <= edits; edit++) {
-    const start = performance.now();
+    const [start, before] = [performance.now(), threadTimes(session.server.pid)];
     session.replaceLine(line, gemm.split('\n')[line].replace('0.0', `${edit}.0`));
     if (!(await ask(session))) throw new Error(`${label} failed`);
-    times.push(performance.now() - start);
+    passed.push(performance.now() - start);
+    used.push(
+      Math.max(...[...threadTimes(session.server.pid)].map(([id, time]) => time - (before.get(id) ?? 0))),
+    );
   }
   session.stop();
-  const [first, ...later] = times;
-  later.sort((left, right) => left - right);
-  const [median, least, most] = [later[edits >> 1], later[0], later.at(-1)].map((time) => time.toFixed(0));
   console.log(
-    `${label}: ${median} ms, median of ${edits} edits (${least} to ${most}); ${first.toFixed(0)} ms the first time`,
+    `${label}, median of ${edits} edits: ${summary(passed)}; the busiest thread ran ${summary(used)}`,
   );
 }
 
