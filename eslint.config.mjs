@@ -22,6 +22,7 @@ const layers = [
   'text',
   'lsp',
   'cli',
+  'library',
 ];
 const mayUseNode = ['toolchain', 'artifacts', 'lsp', 'cli'];
 

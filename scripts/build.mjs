@@ -1,4 +1,4 @@
-// Bundles the command line, the server's worker and the extension into dist/.
+// Bundles the command line, the server's worker, the library and the extension into dist/.
 import { mkdir, readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import path from 'node:path';
@@ -13,10 +13,12 @@ const dist = path.join(root, 'dist');
 const entryPoints = {
   cli: 'server/src/cli/main.ts',
   worker: 'server/src/lsp/worker/main.ts',
+  warplens: 'server/src/library/index.ts',
   extension: 'client/src/extension.ts',
 };
 const assets = [
   path.join(root, 'docs/rules.md'),
+  path.join(root, 'server/src/library/warplens.d.ts'),
   path.join(root, 'grammars/llvm/llvm.wasm'),
   path.join(root, 'grammars/tile/tile.wasm'),
   require.resolve('web-tree-sitter/web-tree-sitter.wasm'),

@@ -1,6 +1,7 @@
 import { commands, type ExtensionContext } from 'vscode';
 import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
 import { Commands, EditorCommands } from '../../server/src/lsp/protocol';
+import { openExample } from './example';
 import { showControlFlow } from './graph/view';
 import { chooseKernel, type KernelChoice } from './kernel-choice';
 import { notifyOfError } from './notifications';
@@ -70,6 +71,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
   for (const [command, act] of [
     [EditorCommands.ShowControlFlow, showControlFlow],
     [EditorCommands.RenumberValues, renumberValues],
+    [EditorCommands.OpenExample, () => openExample(context)],
   ] as const)
     context.subscriptions.push(commands.registerCommand(command, () => act(started).catch(notifyOfError)));
   await started.start();

@@ -55,6 +55,11 @@ describe('the extension in VS Code', function () {
 
   after(() => editor.stop());
 
+  it("opens the walkthrough's example, with its squiggle", async () => {
+    await editor.command('Warplens: Open an example');
+    await editor.source.locator(squiggle).first().waitFor();
+  });
+
   it('squiggles a barrier as its branch is typed to vary by thread', async () => {
     await editor.open('reverse.ll');
     await editor.source.locator('.codelens-decoration a').first().waitFor();

@@ -53,6 +53,7 @@ export const EditorCommands = {
   PickLevel: 'warplens.pickLevel',
   ShowControlFlow: 'warplens.showControlFlow',
   RenumberValues: 'warplens.renumberValues',
+  OpenExample: 'warplens.openExample',
 } as const;
 
 export interface KernelsParams {

@@ -1,0 +1,77 @@
+import type { Diagnostic } from '../base/diagnostic';
+import { UsageError } from '../base/errors';
+import { isRuleCode } from '../base/rule-codes';
+import { diagnosticToJson } from '../cli/diagnostics-json';
+import { openInput } from '../cli/input';
+import type { SourceDocument } from '../engine';
+import { measure, reportsOf } from '../engine/report';
+import { resourcesOf } from '../engine/resources';
+import { runKernel, type Runnable } from '../engine/run';
+import { gpuNamed } from '../target/gpus';
+import { findTool } from '../toolchain/tools';
+import type * as api from './warplens';
+
+async function open(text: string, { file = '', arch }: api.Options): Promise<Runnable> {
+  if (typeof text !== 'string') throw new TypeError('the text must be a string');
+  if (arch !== undefined && !gpuNamed(arch)) throw new UsageError(`no GPU is named \`${arch}\``);
+  const bare = text.replace(/^\uFEFF/, '');
+  const isPtx = /\.ptx$/i.test(file) || /^[ \t]*\.version[ \t]+\d/m.test(bare);
+  return isPtx ? bare : openInput({ name: file, text: bare });
+}
+
+async function openIr(text: string, options: api.Options): Promise<SourceDocument> {
+  const program = await open(text, options);
+  if (typeof program === 'string') throw new UsageError('this reads LLVM IR and Tile IR, not PTX');
+  return program;
+}
+
+function toPublic(diagnostics: readonly Diagnostic[], { file = '<text>' }: api.Options): api.Diagnostic[] {
+  return diagnostics.map((diagnostic) => diagnosticToJson(file, diagnostic));
+}
+
+export const check: typeof api.check = async (text, options = {}) => {
+  const { arch, deep, rules } = options;
+  const unknown = Object.keys(rules ?? {}).find((code) => !isRuleCode(code));
+  if (unknown !== undefined) throw new UsageError(`no rule is named \`${unknown}\``);
+  const document = await openIr(text, options);
+  return { diagnostics: toPublic(document.diagnostics({ arch, deep, rules }), options) };
+};
+
+export const compile: typeof api.compile = async (text, options = {}) => {
+  const { kernel, level } = options;
+  const { ptx, arch, diagnostics } = (await openIr(text, options)).ptx({ arch: options.arch, kernel, level });
+  return { ptx: ptx ?? null, arch, diagnostics: toPublic(diagnostics, options) };
+};
+
+export const report: typeof api.report = async (text, options = {}) => {
+  const { arch, kernel, level, block, dynamicSharedBytes } = options;
+  const answer = resourcesOf(await open(text, options), { arch, kernel, level, block });
+  const ptxas = options.toolchain ? findTool('ptxas') : undefined;
+  const measured = ptxas ? await measure(ptxas, answer) : undefined;
+  const kernels = reportsOf(answer, { block, dynamicSharedBytes }, measured).map((one) => {
+    const { name, registers, source, spillBytes, sharedBytes, localBytes, peak } = one;
+    const { blockSize, activeWarps, maxWarps, limitedBy } = one.occupancy;
+    return {
+      ...{ name, registers, source, spillBytes, sharedBytes, localBytes },
+      occupancy: { blockSize, activeWarps, maxWarps, limitedBy },
+      peak: peak ? { line: peak.line + 1, registers: peak.registers } : null,
+      diagnostics: toPublic(one.diagnostics, options),
+    };
+  });
+  return { arch: answer.arch, kernels, diagnostics: toPublic(answer.diagnostics, options) };
+};
+
+export const run: typeof api.run = async (text, launch, options = {}) => {
+  const { arch, level, seed, maxSteps } = options;
+  const program = await open(text, options);
+  const answer = runKernel(program, JSON.stringify(launch), { arch, level, seed, maxSteps });
+  return {
+    completed: answer.completed,
+    buffers: Object.fromEntries(answer.buffers.map(({ index, values }) => [index, values])),
+    stdout: answer.stdout,
+    diagnostics: [
+      ...toPublic(answer.launchDiagnostics, { file: '<launch>' }),
+      ...toPublic(answer.diagnostics, options),
+    ],
+  };
+};

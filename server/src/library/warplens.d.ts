@@ -1,0 +1,113 @@
+// The library's whole surface, shipped as it is. Lines and columns count from 1.
+
+export type Severity = 'error' | 'warning' | 'information' | 'hint';
+
+export interface Diagnostic {
+  readonly file: string;
+  readonly line: number;
+  /** In UTF-16 units. */
+  readonly column: number;
+  readonly endLine: number;
+  readonly endColumn: number;
+  readonly severity: Severity;
+  /** It never changes, while a message may be reworded. */
+  readonly code: string;
+  readonly message: string;
+  readonly related: readonly { readonly line: number; readonly column: number; readonly message: string }[];
+  /** Where debug information says that the line came from. */
+  readonly source?: { readonly file: string; readonly line: number };
+}
+
+export interface Options {
+  /** The text's name in diagnostics. Its ending tells the language; without one, the text does. No file is read. */
+  readonly file?: string;
+  /** Such as `sm_90a`. It wins over what the text names. */
+  readonly arch?: string;
+}
+
+export interface CheckOptions extends Options {
+  /** Also compiles, and adds what only that shows. */
+  readonly deep?: boolean;
+  /** A severity or `off`, by rule code. */
+  readonly rules?: Readonly<Record<string, Severity | 'off'>>;
+}
+
+export interface CheckResult {
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface CompileOptions extends Options {
+  /** Only this kernel and what it needs. */
+  readonly kernel?: string;
+  /** 2 unless given. */
+  readonly level?: 0 | 1 | 2 | 3;
+}
+
+export interface CompileResult {
+  /** Null if the text cannot be translated. */
+  readonly ptx: string | null;
+  readonly arch: string;
+  /** Only what stopped the translation. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface ReportOptions extends CompileOptions {
+  readonly block?: readonly [x: number, y: number, z: number];
+  readonly dynamicSharedBytes?: number;
+  /** Whether to run ptxas where it is installed. False unless given. */
+  readonly toolchain?: boolean;
+}
+
+export interface KernelReport {
+  readonly name: string;
+  readonly registers: number;
+  /** Where the registers and bytes come from. */
+  readonly source: 'estimate' | 'ptxas';
+  readonly spillBytes: number;
+  readonly sharedBytes: number;
+  readonly localBytes: number;
+  readonly occupancy: {
+    readonly blockSize: number;
+    readonly activeWarps: number;
+    readonly maxWarps: number;
+    readonly limitedBy: string;
+  };
+  /** The line at which the most registers are live. */
+  readonly peak: { readonly line: number; readonly registers: number } | null;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface ReportResult {
+  readonly arch: string;
+  readonly kernels: readonly KernelReport[];
+  /** Only what stopped the translation. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface RunOptions extends Options, Pick<CompileOptions, 'level'> {
+  /** Any but 0 picks another order of threads. */
+  readonly seed?: number;
+  /** The budget of warp instructions. */
+  readonly maxSteps?: number;
+}
+
+export interface RunResult {
+  /** Whether every thread ran to its end. */
+  readonly completed: boolean;
+  /** By the argument's place in the launch. 64-bit integers and non-finite floats are strings. */
+  readonly buffers: Readonly<Record<number, readonly (number | string)[]>>;
+  readonly stdout: string;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Finds the mistakes in LLVM IR or Tile IR. */
+export function check(text: string, options?: CheckOptions): Promise<CheckResult>;
+
+/** Translates LLVM IR or Tile IR to PTX. */
+export function compile(text: string, options?: CompileOptions): Promise<CompileResult>;
+
+/** The registers, memory and occupancy of each kernel of IR or PTX. */
+export function report(text: string, options?: ReportOptions): Promise<ReportResult>;
+
+/** Simulates a kernel of IR or PTX. `launch` is what a launch file holds. */
+export function run(text: string, launch: object, options?: RunOptions): Promise<RunResult>;

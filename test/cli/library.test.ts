@@ -1,0 +1,35 @@
+import assert from 'node:assert/strict';
+import { check, compile, report, run } from '../../server/src/library';
+import { example, lineOf } from './product';
+
+describe('the library', () => {
+  it('names the file, and counts lines from 1', async () => {
+    const text = example('divergent-barrier.ll');
+    const [{ file, line, code }] = (await check(`\uFEFF${text}`, { file: 'a.ll' })).diagnostics;
+    assert.deepEqual(
+      [file, line, code],
+      ['a.ll', lineOf(text, 'call void @llvm.nvvm.bar') + 1, 'divergent-barrier'],
+    );
+    assert.deepEqual(await check(text, { rules: { 'divergent-barrier': 'off' } }), { diagnostics: [] });
+  });
+
+  it('tells Tile IR and PTX by their text', async () => {
+    const { ptx } = await compile(example('row-sums.tile'));
+    assert.equal((await report(ptx)).kernels[0].source, 'estimate');
+    await assert.rejects(check(ptx), /not PTX/);
+  });
+
+  it('gives diagnostics for bad text and launches', async () => {
+    const { ptx, diagnostics } = await compile('define void @f( {');
+    assert.deepEqual([ptx, diagnostics[0].code], [null, 'syntax']);
+    const outcome = await run(example('reverse.ll'), { kernel: 'absent' });
+    assert.deepEqual([outcome.completed, outcome.diagnostics[0].code], [false, 'invalid-launch']);
+  });
+
+  it('rejects a wrong request', async () => {
+    const text = example('reverse.ll');
+    await assert.rejects(check(text, { arch: 'sm_1' }), /no GPU is named/);
+    await assert.rejects(check(text, { rules: { typo: 'off' } }), /no rule is named/);
+    await assert.rejects(compile(text, { kernel: 'absent' }), /no kernel is named/);
+  });
+});
