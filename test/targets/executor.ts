@@ -147,12 +147,12 @@ function decode(bits, type) {
 
 export const targetFor = (arch) => (arch === 'pvc' ? 'intel' : 'amdgpu');
 
-/** Takes a launch file and answers as the simulator does. */
-export function execute(document, launch, { arch }) {
+/** Takes a launch file and answers as the simulator does. `spoil` lets a test plant a fault. */
+export function execute(document, launch, { arch }, spoil = (ir) => ir) {
   const { kernel, grid, args } = JSON.parse(launch);
   const { output, launches, diagnostics } = emit(document, { target: targetFor(arch), arch, kernel });
   if (!output) return { diagnostics, launchDiagnostics: [], buffers: [] };
-  const [module, memory, globals] = [new Document(output).module(), new Memory(), new Map()];
+  const [module, memory, globals] = [new Document(spoil(output)).module(), new Memory(), new Map()];
   const filled = (type, data) => {
     const [size, address] = [bytesOf(type), memory.allocate(new Uint8Array(data.length * bytesOf(type)))];
     data.forEach((value, index) => memory.store(address + BigInt(index * size), size, encode(value, type)));

@@ -23,6 +23,9 @@ export class SpirvEmitter extends Emitter {
   ): Value {
     const [{ opcode }, first] = [operation, at(operands, 0)];
     if (opcode === 'trunc' && type === i1) return this.compare('ne', this.and(first, 1), 0);
+    if (opcode === 'zext' && first.kind === 'instruction' && first.opcode === 'trunc')
+      // llc would merge the two into an `and` of mixed widths.
+      return this.and(this.resize(at(first.operands, 0), type), 2 ** bitsOfType(first.type) - 1);
     if (opcode === 'fptrunc' && type === bfloat) return this.toBfloat(first);
     if (opcode.endsWith('itofp') && type === bfloat)
       return this.toBfloat(this.pure(operation, double, operands));
