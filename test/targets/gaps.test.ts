@@ -5,7 +5,8 @@ import { emit } from '../../server/src/engine/emit';
 import { gemm } from '../tile/generators';
 
 const multiply = (spec) => gemm({ tile: [16, 16, 32], ...spec }).text;
-const entry = (statement) => `cuda_tile.module @m {\n entry @k(%x: tile<f32>, %holds: tile<i1>) {\n ${statement}\n }\n}`;
+const entry = (statement) =>
+  `cuda_tile.module @m {\n entry @k(%x: tile<f32>, %holds: tile<i1>) {\n ${statement}\n }\n}`;
 const oddHalves = `func.func @k(%X: memref<64xfp4>, %i: index) {\n %x = tile.load %X[%i] : tensor<8xfp4>\n}`;
 
 // prettier-ignore
@@ -31,7 +32,10 @@ describe('backend-gap', () => {
     it(`${message.source} for ${target}`, () => {
       const { output, diagnostics } = emit(new TileDocument(text), { target, arch });
       assert.equal(output, undefined);
-      assert.deepEqual(diagnostics.map(({ code }) => code), ['backend-gap']);
+      assert.deepEqual(
+        diagnostics.map(({ code }) => code),
+        ['backend-gap'],
+      );
       assert.match(diagnostics[0].message, message);
       assert.ok(text.split('\n')[diagnostics[0].range.start.line].includes(statement));
     });

@@ -6,10 +6,19 @@ import { gemm, randomKernel, type Gemm } from '../tile/generators';
 import { compareWithReference } from '../tile/harness';
 import { needsTool } from '../tools';
 import { execute } from './executor';
-import { compileBytecode, compileForAmd, emitted, kernelsIn, throughCudaTile, validateForIntel } from './judges';
+import {
+  compileBytecode,
+  compileForAmd,
+  emitted,
+  kernelsIn,
+  throughCudaTile,
+  validateForIntel,
+} from './judges';
 
 const own = kernelsIn(path.join(__dirname, 'kernels'));
-const nvidias = kernelsIn(path.join(__dirname, '../tile/kernels')).filter(({ text }) => text.includes('cuda_tile.module'));
+const nvidias = kernelsIn(path.join(__dirname, '../tile/kernels')).filter(({ text }) =>
+  text.includes('cuda_tile.module'),
+);
 const needs13_3 = (text) => emitted(text, { target: 'cuda-tile', bytecode: true })[9] === 3;
 
 describe('a tile kernel on every target', () => {
@@ -34,8 +43,15 @@ describe('a tile kernel on every target', () => {
   it('gives what the reference gives when it is made at random', () => {
     for (let seed = 0; seed < 12; seed++) {
       const { text, given } = randomKernel(seed);
-      const [arch, run] = [['sm_120', throughCudaTile], ['gfx942', execute], ['pvc', execute]][seed % 3];
-      assert.doesNotThrow(() => compareWithReference(text, { given, seed, arch, level: 0, run }), `seed ${seed}`);
+      const [arch, run] = [
+        ['sm_120', throughCudaTile],
+        ['gfx942', execute],
+        ['pvc', execute],
+      ][seed % 3];
+      assert.doesNotThrow(
+        () => compareWithReference(text, { given, seed, arch, level: 0, run }),
+        `seed ${seed}`,
+      );
     }
   });
 });
@@ -72,7 +88,10 @@ describe('CUDA Tile IR', () => {
       { target: 'cuda-tile' },
     );
     const tokens = [...text.matchAll(/(%\d+) = (\w+_tko .* token=(%\d+)|join_tokens (.*) :)/g)];
-    const [x, y, joined, store, z] = tokens.map(([, result, , one, many]) => ({ result, after: one ?? many }));
+    const [x, y, joined, store, z] = tokens.map(([, result, , one, many]) => ({
+      result,
+      after: one ?? many,
+    }));
     assert.equal(y.after, x.after);
     assert.equal(joined.after, `${x.result}, ${y.result}`);
     assert.deepEqual([store.after, z.after], [joined.result, store.result]);

@@ -56,7 +56,12 @@ describe("AMD's and Intel's multiplies", () => {
     ]) {
       const { text, ...trial } = gemm({ input, tile: [16, 16, 1], whole: [16, 16, 1] });
       const values = [-0, least, -least, largest, -largest, NaN, 1.5];
-      compareWithReference(text, { ...trial, given: { ...trial.given, A: values, B: values }, arch: 'gfx942', run: execute });
+      compareWithReference(text, {
+        ...trial,
+        given: { ...trial.given, A: values, B: values },
+        arch: 'gfx942',
+        run: execute,
+      });
     }
   });
 
