@@ -126,7 +126,7 @@ export class ReportView {
         diagnostics,
       );
     return {
-      markup: kernelSection(report, source.getText().split(/\r\n?|\n/)).markup,
+      markup: kernels.map((each) => kernelSection(each, source.getText().split(/\r\n?|\n/)).markup).join(''),
       status: isMeasuring ? 'Running ptxas…' : (toolProblem ?? ''),
       placeholders: {
         block: params.block?.join() ?? String(report.occupancy.blockSize),

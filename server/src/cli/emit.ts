@@ -1,9 +1,10 @@
 import { Option, type Command } from 'commander';
 import { mergeDiagnostics } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
-import type { OptimizationLevel } from '../engine';
+import { TileDocument, type OptimizationLevel } from '../engine';
 import { emit } from '../engine/emit';
 import { emitTargets, type EmitTarget } from '../engine/emit-targets';
+import { hostText, plansOf } from '../engine/tile-plans';
 import { diagnosticsToText } from '../text/diagnostics';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { openInput, optionsFor, readIr } from './input';
@@ -13,6 +14,8 @@ import { refuseOverwritingInput, writeOutput } from './output';
 interface EmitCommandOptions {
   readonly target: EmitTarget;
   readonly bytecode?: boolean;
+  readonly plan?: boolean;
+  readonly host?: boolean;
   readonly arch?: string;
   readonly kernel?: string;
   readonly O: OptimizationLevel;
@@ -30,7 +33,10 @@ async function lower(file: string, options: EmitCommandOptions): Promise<void> {
   const answer = emit(document, { ...settings, target, bytecode, kernel, level });
   const findings = document.diagnostics({ ...settings, arch: answer.arch });
   process.stderr.write(diagnosticsToText(input, mergeDiagnostics([...findings, ...answer.diagnostics])));
+  const form = options.host ? 'host' : options.plan && 'plan';
   if (answer.output === undefined) raiseExitStatus(ExitStatus.Errors);
+  else if (form && document instanceof TileDocument)
+    await writeOutput(hostText(plansOf(document.snapshot(), kernel, answer), form), output);
   else await writeOutput(answer.output, output);
 }
 
@@ -41,6 +47,17 @@ export function addEmitCommand(program: Command): void {
     .argument('<file>', 'a .tile or .mlir file, or - for standard input')
     .addOption(new Option('--target <name>', 'what to lower to').choices(emitTargets).makeOptionMandatory())
     .option('--bytecode', 'with cuda-tile, write the bytecode that tileiras reads')
+    .addOption(
+      new Option('--plan', 'write only the launch plans of collectives, as JSON').conflicts([
+        'bytecode',
+        'host',
+      ]),
+    )
+    .addOption(
+      new Option('--host', 'write C++ that follows those plans with NCCL, RCCL or oneCCL').conflicts(
+        'bytecode',
+      ),
+    )
     .option('--kernel <name>', 'lower only this kernel')
     .addOption(archOption())
     .addOption(levelOption())

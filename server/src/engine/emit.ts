@@ -14,6 +14,7 @@ import { chipToEmitFor, emitChoices, type EmitChoice, type EmitTarget } from './
 import type { SourceDocument } from './source-document';
 import { guarded, kernelsToCompile, lowerFor, obstaclesTo } from './tile-compile';
 import { TileDocument } from './tile-document';
+import { planComments, plansOf } from './tile-plans';
 import type { TileSnapshot } from './tile-snapshot';
 
 export interface EmitOptions extends PtxOptions {
@@ -78,8 +79,12 @@ export function emit(document: SourceDocument, options: EmitOptions): EmitAnswer
   const snapshot = document.snapshot();
   const chip = chipToEmitFor(target, snapshot, kernelsToCompile(snapshot, kernel), options);
   const arch = chip.name;
-  if (target !== 'ptx')
-    return { ...(target === 'cuda-tile' ? emitCudaTile : emitLlvm)(snapshot, options, chip), arch };
+  if (target !== 'ptx') {
+    const answer = { ...(target === 'cuda-tile' ? emitCudaTile : emitLlvm)(snapshot, options, chip), arch };
+    if (typeof answer.output !== 'string') return answer;
+    const plans = planComments(plansOf(snapshot, kernel, answer), target === 'cuda-tile' ? '//' : ';');
+    return { ...answer, output: answer.output + plans.map((line) => `${line}\n`).join('') };
+  }
   const { ptx, diagnostics } = document.ptx({ ...options, arch });
   return { output: ptx, arch, launches: document.translatable({ ...options, arch }).launches, diagnostics };
 }

@@ -17,6 +17,8 @@ import {
   type ParameterShape,
 } from '../simulator/launch/template';
 import { AddressSpace } from '../target/address-spaces';
+import { splitOf } from '../tile/collectives/split';
+import { templateForRanks } from './ranks/launch';
 import type { SourceDocument } from './source-document';
 import { TileDocument } from './tile-document';
 import { tileSignature } from './tile-launch';
@@ -97,7 +99,10 @@ function irSignature(module: Module, name: string | undefined): KernelSignature 
 /** The text of a launch file for the user to edit. Throws `UsageError` if there is no such kernel. */
 export function launchTemplate(program: string | SourceDocument, kernel?: string): string {
   const tiled = program instanceof TileDocument && program.kernelNamed(pick(program.kernels(), kernel).name);
-  if (tiled) return writeTemplate(tileSignature(tiled));
+  if (tiled) {
+    const [template, split] = [writeTemplate(tileSignature(tiled)), splitOf(tiled)];
+    return split ? templateForRanks(template, split) : template;
+  }
   return writeTemplate(
     typeof program === 'string' ? ptxSignature(program, kernel) : irSignature(program.module(), kernel),
   );

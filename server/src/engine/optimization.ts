@@ -135,8 +135,18 @@ class Inspector {
   }
 }
 
-export function optimizedIr(document: Optimizable, options: OptimizeOptions = {}): OptimizeAnswer {
-  const { gpu, module, findings } = document.translatable(options);
+/** A tile kernel that was split is no function of its module, which then holds only its pieces. */
+export function withinModule<Options extends OptimizeOptions>(
+  module: Module | undefined,
+  options: Options,
+): Options {
+  const isSplit = options.kernel !== undefined && !module?.globals.has(options.kernel);
+  return isSplit ? { ...options, kernel: undefined, traced: undefined } : options;
+}
+
+export function optimizedIr(document: Optimizable, given: OptimizeOptions = {}): OptimizeAnswer {
+  const { gpu, module, findings } = document.translatable(given);
+  const options = withinModule(module, given);
   const refusal = { ir: undefined, arch: gpu.name, remarks: [], changes: [], times: [] };
   if (!module) return { ...refusal, diagnostics: toDiagnostics(findings) };
   const inspectors: Inspector[] = [];

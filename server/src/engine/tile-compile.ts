@@ -3,6 +3,7 @@ import { errorAt, FindingError, toDiagnostics, type Finding } from '../base/diag
 import { Cancelled, UsageError } from '../base/errors';
 import type { Span } from '../base/span';
 import { defaultGpu } from '../target/gpus';
+import { obstaclesToSplit, piecesOf } from '../tile/collectives/split';
 import { lowerKernel, moduleOf, type LaunchPlan, type LoweredKernel } from '../tile/lower';
 import type { TileFunction } from '../tile/model/program';
 import { checkFunction } from '../tile/rules';
@@ -10,8 +11,9 @@ import { targetOf } from '../tile/targets';
 import type { Chip } from '../tile/targets/chips';
 import type { Target } from '../tile/targets/target';
 import type { PtxAnswer, PtxOptions } from './answers';
-import type { Translatable } from './optimization';
+import { withinModule, type Translatable } from './optimization';
 import { compileIr, type Compilation } from './pipeline';
+import { planComments, plansOf } from './tile-plans';
 import type { TileSnapshot } from './tile-snapshot';
 
 export interface LoweredFile extends Translatable {
@@ -56,13 +58,20 @@ export function obstaclesIn(fn: TileFunction, { chip }: Pick<Target, 'chip'>): F
         'statements outside a function are checked, but not compiled; put them in a kernel',
       ),
     ];
-  return findings.filter(({ severity, code }) => severity === 'error' && !harmlessCodes.includes(code));
+  const errors = findings.filter(
+    ({ severity, code }) => severity === 'error' && !harmlessCodes.includes(code),
+  );
+  if (errors.length > 0) return errors;
+  // A mesh or axis that is missing is found by the reader, and leaves nothing to split.
+  return [...fn.findings.filter(({ severity }) => severity === 'error'), ...obstaclesToSplit(fn, chip)];
 }
 
 function functionsToCompile({ program }: TileSnapshot, kernel: string | undefined): TileFunction[] {
   const { functions } = program;
   if (kernel === undefined) return [...functions];
-  const found = functions.find(({ name, role }) => name === kernel && role !== 'function');
+  const found =
+    functions.find(({ name, role }) => name === kernel && role !== 'function') ??
+    functions.find((fn) => fn.role === 'kernel' && piecesOf(fn).some(({ name }) => name === kernel));
   if (found) return [found];
   const names = functions.filter(({ role }) => role === 'kernel').map(({ name }) => name);
   const choices =
@@ -72,8 +81,11 @@ function functionsToCompile({ program }: TileSnapshot, kernel: string | undefine
   throw new UsageError(`no kernel is named \`${kernel}\`; ${choices}`);
 }
 
+/** A function with collectives gives its pieces, and `kernel` may name one of those. */
 export const kernelsToCompile = (snapshot: TileSnapshot, kernel: string | undefined): TileFunction[] =>
-  functionsToCompile(snapshot, kernel).filter(({ role }) => role === 'kernel');
+  functionsToCompile(snapshot, kernel)
+    .filter(({ role }) => role === 'kernel')
+    .flatMap((fn) => piecesOf(fn).filter(({ name }) => [undefined, fn.name, name].includes(kernel)));
 
 function refuse(findings: readonly Finding[]): Omit<LoweredFile, 'gpu'> {
   return { module: undefined, findings, launches: new Map() };
@@ -189,10 +201,17 @@ export function compileTiles(snapshot: TileSnapshot, options: PtxOptions): PtxAn
     origins: [],
     findings: [...reasons],
   });
-  const outcome = module ? guarded(snapshot.top, () => compileIr(module, gpu, options)) : refusal(findings);
+  const outcome = module
+    ? guarded(snapshot.top, () => compileIr(module, gpu, withinModule(module, options)))
+    : refusal(findings);
   const compilation = 'code' in outcome ? refusal([outcome]) : outcome;
+  const { ptx, sourceLines } = withLaunchNotes(compilation, launches);
+  const plans = ptx
+    ? planComments(plansOf(snapshot, options.kernel, { arch: gpu.name, launches }), '//')
+    : [];
   return {
-    ...withLaunchNotes(compilation, launches),
+    ptx: ptx && ptx + plans.map((line) => `${line}\n`).join(''),
+    sourceLines: [...sourceLines, ...plans.map(() => null)],
     arch: gpu.name,
     diagnostics: toDiagnostics(compilation.findings),
   };

@@ -17,7 +17,7 @@ import type { EditingView } from './editing/view';
 import { speedDiagnosticsOf } from './report';
 import { resourcesOf } from './resources';
 import { fileTooLarge, SourceDocument } from './source-document';
-import { compileTiles, lowerFile, type LoweredFile } from './tile-compile';
+import { compileTiles, kernelsToCompile, lowerFile, type LoweredFile } from './tile-compile';
 import { tileHover } from './tile-hover';
 import { TileSnapshot } from './tile-snapshot';
 
@@ -46,7 +46,9 @@ export class TileDocument extends SourceDocument {
   }
 
   override launchPlan(kernel: string, options: TargetOptions = {}): LaunchPlan | undefined {
-    return this.kernelNamed(kernel) && this.translatable({ ...options, kernel }).launches.get(kernel);
+    const kernels = kernelsToCompile(this.snapshot(), undefined);
+    if (!kernels.some(({ name }) => name === kernel)) return undefined;
+    return this.translatable({ ...options, kernel }).launches.get(kernel);
   }
 
   kernelNamed(kernel: string): TileFunction | undefined {
@@ -82,11 +84,11 @@ export class TileDocument extends SourceDocument {
     return compileTiles(this.snapshot(), options);
   }
 
-  /** What only compiling shows, of each kernel that is meant for NVIDIA and is not waiting to be split at a collective. */
+  /** What only compiling shows, of each kernel that is meant for NVIDIA. */
   private compiledDiagnostics(options: CheckOptions): Diagnostic[] {
     const snapshot = this.snapshot();
     return snapshot.program.functions
-      .filter((fn) => fn.role === 'kernel' && !fn.surroundings.mesh && snapshot.chipFor([fn], options).gpu)
+      .filter((fn) => fn.role === 'kernel' && snapshot.chipFor([fn], options).gpu)
       .flatMap(({ name }) => {
         const answer = resourcesOf(this, { ...options, kernel: name });
         return [...answer.diagnostics, ...speedDiagnosticsOf(answer)];

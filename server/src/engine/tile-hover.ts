@@ -2,6 +2,7 @@ import { codeSpan as code } from '../base/markdown';
 import { at, getOrCreate } from '../base/collections';
 import { rangeOf, type Position, type Span } from '../base/span';
 import type { Section } from '../syntax/section';
+import { piecesOf } from '../tile/collectives/split';
 import { axisBits, type Layout } from '../tile/layout/layout';
 import type { Arrangement } from '../tile/layout/shared';
 import { storedBitsOf } from '../tile/model/elements';
@@ -98,13 +99,17 @@ export function tileHover(
   const offset = section.offsetAt(position);
   const holds = ({ anchor, start, end }: Span): boolean =>
     anchor === section && start <= offset && offset <= end;
-  const fn = snapshot.program.functions.find(
+  const whole = snapshot.program.functions.find(
     ({ span, role, mentions }) =>
       holds(span) || (role === 'fragment' && mentions.some((mention) => holds(mention.span))),
   );
-  if (!fn) return undefined;
-  const target = targetOf(snapshot.chipFor([fn], options));
-  const isSound = target && fn.role === 'kernel' && obstaclesIn(fn, target).length === 0;
+  if (!whole) return undefined;
+  const pieces = piecesOf(whole);
+  const isHere = ({ body }: TileFunction): boolean => opsIn(body).some(({ span }) => holds(span));
+  const fn = pieces.length === 1 && holds(whole.nameSpan) ? at(pieces, 0) : (pieces.find(isHere) ?? whole);
+  const target = targetOf(snapshot.chipFor([whole], options));
+  const isSound =
+    target && fn.role === 'kernel' && pieces.includes(fn) && obstaclesIn(whole, target).length === 0;
   const plan =
     isSound &&
     getOrCreate(
@@ -125,10 +130,17 @@ export function tileHover(
       ...(plan ? describeValue(value, plan, target) : []),
     ]);
   }
+  if (pieces.length > 1 && holds(whole.nameSpan)) {
+    const names = pieces.map(({ name }) => code(name)).join(', ');
+    return answer(whole.nameSpan, [
+      code(`@${whole.name}`),
+      `Its collectives split it into the kernels ${names}.`,
+    ]);
+  }
   if (!plan) return undefined;
   if (holds(fn.nameSpan)) {
     const text = `A kernel of ${counted(plan.threads / target.chip.waveSize, 'warp')} (${plan.threads} threads) on ${target.chip.name}.`;
-    return { ...answer(fn.nameSpan, [code(`@${fn.name}`), text]), subject: { kernel: fn.name } };
+    return { ...answer(fn.nameSpan, [code(`@${fn.name}`), text]), subject: { kernel: whole.name } };
   }
   const op = opsIn(fn.body).find((each) => holds(each.span) && holds(nameSpan(each, section)));
   return op && plan.multiplies.has(op)

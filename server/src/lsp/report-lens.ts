@@ -20,8 +20,13 @@ export function provideReportLenses({ connection, documents, resources }: Servic
     const { uri, kernel } = lens.data as LensData;
     const document = documents.find(uri);
     const figures = document && (await resources.of(document, kernel).catch(() => undefined));
-    const report = figures && reportsIn(figures, {}, kernel)[0];
-    const title = report ? summaryOf(report) : 'No register figures';
+    // Of a kernel that is split at collectives, the piece with the most registers.
+    const [report] = (figures ? reportsIn(figures, {}, kernel) : []).sort(
+      (left, right) => right.registers - left.registers,
+    );
+    const title = report
+      ? `${report.name === kernel ? '' : `${report.name}: `}${summaryOf(report)}`
+      : 'No register figures';
     return { ...lens, command: { title, command: Commands.ShowReport, arguments: [uri, kernel] } };
   });
 }

@@ -109,7 +109,10 @@ function readArguments(value: unknown): LaunchArgument[] {
 
 /** Throws `FindingError` if the text is not JSON, and `LaunchError` if it is not a launch. */
 export function readLaunch(text: string, complete = (written: Fields): Fields => written): Launch {
-  const fields = complete(readObject(parseJson(text), []));
+  return launchOfFields(complete(readObject(parseJson(text), [])));
+}
+
+export function launchOfFields(fields: Fields): Launch {
   const { version = launchVersion, kernel, dynamicSharedBytes = 0, args = [] } = fields;
   if (typeof version === 'number' && version > launchVersion) {
     refuse(['version'], `${version} needs a later Warplens; this one reads version ${launchVersion}`);

@@ -1,6 +1,7 @@
 import { getOrCreate } from '../../base/collections';
 import type { Finding } from '../../base/diagnostic';
 import { defaultGpu } from '../../target/gpus';
+import { obstaclesToSplit } from '../collectives/split';
 import { opsIn, type TileFunction } from '../model/program';
 import { chips, type Chip } from '../targets/chips';
 import { asyncCopyHazards } from './async-copies';
@@ -18,7 +19,7 @@ export function checkFunction(fn: TileFunction, chip: Chip): readonly Finding[] 
     chip,
     () => {
       const ops = opsIn(fn.body);
-      return [
+      const findings = [
         ...fn.findings,
         ...numericsPolicy(ops),
         ...scheduleAttributes(fn, chip),
@@ -26,6 +27,8 @@ export function checkFunction(fn: TileFunction, chip: Chip): readonly Finding[] 
         ...sharedMemoryLimit(ops, chip),
         ...(fn.isWhole ? [...asyncCopyHazards(fn.body, ops), ...collectiveParticipation(fn, ops, chip)] : []),
       ];
+      const isSound = findings.every(({ severity }) => severity !== 'error');
+      return isSound ? [...findings, ...obstaclesToSplit(fn, chip)] : findings;
     },
   );
 }

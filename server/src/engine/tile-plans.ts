@@ -1,0 +1,52 @@
+// The launch plans of the kernels that span ranks.
+import { UsageError } from '../base/errors';
+import { hostCode } from '../tile/collectives/host';
+import { planText, planToJson, type MeshPlan } from '../tile/collectives/plan';
+import { splitOf } from '../tile/collectives/split';
+import type { LaunchPlan } from '../tile/lower';
+import { chipNamed } from '../tile/targets/chips';
+import type { TileSnapshot } from './tile-snapshot';
+
+/** What a target made of a file. */
+export interface Lowered {
+  readonly arch: string;
+  readonly launches: ReadonlyMap<string, LaunchPlan>;
+  /** The target's code, if it is text. */
+  readonly output?: string | Uint8Array;
+}
+
+/** PTX spells a name otherwise where it cannot be an identifier there, but keeps the kernels in order. */
+function symbolsOf({ output, launches }: Lowered): Map<string, string | undefined> {
+  const entries = typeof output === 'string' ? [...output.matchAll(/^(?:\.\w+ )*\.entry ([\w$%]+)/gm)] : [];
+  return new Map([...launches.keys()].map((name, index) => [name, entries[index]?.[1]]));
+}
+
+export function plansOf({ program }: TileSnapshot, kernel: string | undefined, lowered: Lowered): MeshPlan[] {
+  const chip = chipNamed(lowered.arch);
+  return program.functions.flatMap((fn) => {
+    const split = (kernel ?? fn.name) === fn.name && splitOf(fn);
+    if (!split || !chip) return [];
+    const symbols = symbolsOf(lowered);
+    return {
+      ...split,
+      chip,
+      launches: lowered.launches,
+      symbolOf: (piece: string) => symbols.get(piece) ?? piece,
+    };
+  });
+}
+
+/** The lines that follow a target's code. `marker` starts a comment there. */
+export function planComments(plans: readonly MeshPlan[], marker: string): string[] {
+  return plans.flatMap((plan) => [
+    '',
+    ...['Launch plan:', ...planText(planToJson(plan)).split('\n')].map((line) => `${marker} ${line}`),
+  ]);
+}
+
+/** The plans as a JSON array, or as C++. */
+export function hostText(plans: readonly MeshPlan[], form: 'plan' | 'host'): string {
+  if (plans.length === 0)
+    throw new UsageError('only a kernel that has a collective or reads its rank has a launch plan');
+  return form === 'host' ? hostCode(plans) : `${planText(plans.map(planToJson))}\n`;
+}
