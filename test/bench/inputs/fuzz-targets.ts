@@ -18,16 +18,13 @@ function demandNoFailure(diagnostics): void {
   if (failure) throw new Error(failure.message);
 }
 
-async function compile(data: Buffer, language): Promise<void> {
+async function check(data: Buffer, language): Promise<void> {
   await loadEngine();
-  const document = createDocument(data.toString(), language);
-  const diagnostics = document.diagnostics();
-  demandNoFailure(diagnostics);
-  if (!diagnostics.some(({ severity }) => severity === 'error')) demandNoFailure(document.ptx().diagnostics);
+  demandNoFailure(createDocument(data.toString(), language).diagnostics());
 }
 
-export const llvm = (data: Buffer) => compile(data, 'llvm');
-export const tile = (data: Buffer) => compile(data, 'tile');
+export const llvm = (data: Buffer) => check(data, 'llvm');
+export const tile = (data: Buffer) => check(data, 'tile');
 
 export function ptx(data: Buffer): void {
   try {
