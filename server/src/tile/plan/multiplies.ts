@@ -65,7 +65,7 @@ export function planMultiplies(
     1,
   );
   const wanted = chosen.map(({ sizes: { batch, m, n }, instruction }) => {
-    const threads = threadsFor(batch * m * n, instruction ? 16 : 4, 128);
+    const threads = threadsFor(batch * m * n, instruction ? 16 : 4, target.mostSums ?? 128);
     return isChained && instruction
       ? Math.min(threads, (batch * m * waveSize) / sizeAlong(instruction.c, 'm'))
       : threads;

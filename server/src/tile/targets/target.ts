@@ -121,6 +121,8 @@ export interface Target {
   /** The target's own code for a float op, as for a rounding mode; undefined leaves it to plain IR. */
   floatOp?(e: Emitter, op: Op, operands: readonly Value[]): Value | undefined;
 
+  /** How many of a multiply's results a thread should hold at most, if not 128. */
+  readonly mostSums?: number;
   /** Undefined for a loop of multiply-adds. `waves` is what the schedule asks for, if it does. */
   matrixInstruction(product: Product, waves: number | undefined): MatrixInstruction | undefined;
   /** Reads a layout with fewer instructions than vector loads would take, if it can. */

@@ -58,6 +58,7 @@ export function amdTarget(chip: Chip): Target {
     exp2,
     floatOp: floatModes(chip, exp2),
 
+    mostSums: 64,
     matrixInstruction: (product) => mfma(product, chip.name),
     transposedBits: [],
   };

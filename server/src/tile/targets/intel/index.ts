@@ -66,6 +66,7 @@ export function intelTarget(chip: Chip): Target {
     exp2: undefined,
     floatOp: floatModes(chip, undefined),
 
+    mostSums: 64,
     matrixInstruction: dpas,
     transposedBits: [],
   };
