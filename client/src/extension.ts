@@ -12,6 +12,7 @@ import { PtxViews } from './ptx/views';
 import { renumberValues } from './renumber';
 import { ReportViews } from './report/views';
 import { Runs } from './run/runs';
+import { registerSourceTools } from './sources/feature';
 import { TargetViews } from './target-views';
 
 let client: LanguageClient | undefined;
@@ -62,6 +63,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
   context.subscriptions.push(
     ptxViews,
     registerPtxTools(started),
+    registerSourceTools(context),
     optimizedViews,
     targetViews,
     passDiffs,

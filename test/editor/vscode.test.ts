@@ -5,6 +5,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { example, folderWith, lineOf, storingKernels, warplens } from '../cli/product';
 import { lateFault } from '../passes/late-fault';
+import { bareFlags, cudaKernel, tritonCache } from '../sources/inputs';
 import { needsTool } from '../tools';
 import { Workbench } from './workbench';
 
@@ -23,6 +24,8 @@ const files = {
   'gaps.ll': 'define i32 @f(i32 %0) {\n  %7 = add i32 %0, 1\n  ret i32 %7\n}\n',
   'sums.tile': example('row-sums.tile'),
   'two.ll': twoKernels,
+  'guarded.cu': cudaKernel,
+  '.vscode/settings.json': JSON.stringify({ 'warplens.clang.flags': bareFlags }),
   'endless.ll': twoKernels.replace('ret void', 'br label %loop\nloop:\n  br label %loop'),
   'launch.json': JSON.stringify({ kernel: 'first', ...oneThread, args: [{ type: 'i32', length: 1 }] }),
 };
@@ -44,7 +47,7 @@ describe('the extension in VS Code', function () {
   before(async function () {
     const programs = { codeServer: needsTool(this, 'code-server'), chromium: needsTool(this, 'chromium') };
     folder = folderWith({ ...files, 'reverse.ptx': warplens(['ptx', '-'], { input: reverse }).stdout });
-    await editor.start(programs, folder);
+    await editor.start(programs, folder, { TRITON_CACHE_DIR: folderWith(tritonCache) });
   });
 
   afterEach(async function () {
@@ -330,6 +333,37 @@ describe('the extension in VS Code', function () {
     await editor.page.keyboard.press('ArrowLeft');
     await editor.page.keyboard.press('Enter');
     await cursorAt((await editor.webview.locator('.bar').nth(-2).getAttribute('href'))?.slice(2) ?? '');
+  });
+
+  it('squiggles a divergent barrier in a CUDA file as it is saved', async function () {
+    needsTool(this, 'clang-22');
+    await editor.open('guarded.cu');
+    await editor.command('Warplens: Open kernel IR');
+    await editor.beside.locator('.tab.active', { hasText: 'guarded.ll' }).waitFor();
+    await editor.beside.locator('.codelens-decoration a').first().waitFor();
+    assert.equal(await editor.source.locator(squiggle).count(), 0);
+
+    await editor.goTo(cudaKernel, 'count > 16');
+    await editor.typeOver('count', 'thread');
+    await editor.page.keyboard.press('Control+s');
+    await editor.waitForMark(editor.source, squiggle, /__nvvm_bar_sync/);
+    await screenshot('cuda');
+
+    await editor.page.keyboard.type(' @');
+    await editor.page.keyboard.press('Control+s');
+    await editor.notification(/guarded\.cu:\d+:\d+: error/).waitFor();
+    await editor.waitForMark(editor.source, '.squiggly-info', /__nvvm_bar_sync/);
+  });
+
+  it("opens a kernel of Triton's cache with the launch that its metadata gives", async () => {
+    await editor.command("Warplens: Open a kernel from Triton's cache");
+    await editor.choose('add');
+    await editor.source.locator('.tab.active', { hasText: 'add.llir' }).waitFor();
+    await editor.webview
+      .getByText(/in blocks of 128 threads/)
+      .first()
+      .waitFor();
+    await editor.webview.getByText(/32,768 bytes dynamic/).waitFor();
   });
 
   it('reports on a file of PTX', async () => {

@@ -56,7 +56,11 @@ export class Workbench {
   private server: ChildProcess | undefined;
   private browser: Browser | undefined;
 
-  async start(programs: { codeServer: string; chromium: string }, folder: string): Promise<void> {
+  async start(
+    programs: { codeServer: string; chromium: string },
+    folder: string,
+    variables: NodeJS.ProcessEnv = {},
+  ): Promise<void> {
     const data = folderWith({
       'User/settings.json': JSON.stringify(settings),
       'config.yaml': 'auth: none\n',
@@ -69,7 +73,7 @@ export class Workbench {
     // code-server needs the Node that was installed beside it.
     const codeServer = realpathSync(programs.codeServer);
     const PATH = [path.dirname(codeServer), process.env.PATH].join(path.delimiter);
-    const env = { ...process.env, PATH, EXTENSIONS_GALLERY: '{}', XDG_DATA_HOME: data };
+    const env = { ...process.env, ...variables, PATH, EXTENSIONS_GALLERY: '{}', XDG_DATA_HOME: data };
     const places = [
       '--config',
       path.join(data, 'config.yaml'),

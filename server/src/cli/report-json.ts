@@ -1,5 +1,5 @@
 import type { KernelReport } from '../resources/model';
-import { diagnosticToJson } from './diagnostics-json';
+import { diagnosticToJson, sourceToJson } from './diagnostics-json';
 
 export const reportVersion = 1;
 
@@ -35,6 +35,7 @@ function kernelToJson(file: string, report: KernelReport): object {
     peak: peak
       ? {
           line: peak.line + 1,
+          source: peak.source && sourceToJson(peak.source),
           registers: peak.registers,
           values: peak.values.map((value) => ({
             ...value,

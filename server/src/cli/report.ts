@@ -8,6 +8,7 @@ import { portabilityOf } from '../engine/portability';
 import { measure, reportsOf } from '../engine/report';
 import { resourcesOf } from '../engine/resources';
 import { launchFor, type Runnable } from '../engine/run';
+import { withTritonLaunch } from '../engine/triton';
 import type { Block, KernelReport, LaunchShape } from '../resources/model';
 import { standalonePage } from '../resources/page/page';
 import { LaunchError } from '../simulator/launch/launch';
@@ -93,12 +94,13 @@ async function report(file: string, options: ReportOptions): Promise<void> {
   };
 
   const kernel = options.kernel ?? launch?.kernel;
-  const answer = resourcesOf(document ?? input.text, {
+  const found = resourcesOf(document ?? input.text, {
     ...target,
     kernel,
     level: options.O,
     block: shape.block,
   });
+  const answer = await withTritonLaunch(found, file);
   const faults = document
     ?.diagnostics(target)
     .filter(({ severity }) => severity === 'error' || severity === 'warning');

@@ -64,8 +64,10 @@ function placed(
   const [spill] = rank([
     { code: 'register-spill', severity: 'information', span: peakSpan ?? span, message: '' },
   ]);
+  const source = peakSpan && find(rangeOf(peakSpan).start);
   return {
     ...facts,
+    ...(facts.peak && source && { peak: { ...facts.peak, source } }),
     name,
     range: rangeOf(span),
     diagnostics: withSources(toDiagnostics(rank(findings)), find),

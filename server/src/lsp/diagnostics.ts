@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import {
   DiagnosticSeverity,
@@ -7,8 +8,10 @@ import {
 } from 'vscode-languageserver';
 import { mergeDiagnostics, type Diagnostic, type Severity } from '../base/diagnostic';
 import { SourceDocument, type CheckOptions } from '../engine';
+import type { Client } from './client';
 import type { Documents, OpenDocument } from './documents';
 import type { Settings } from './settings';
+import { noteOfFrame, SourceLinks } from './source-links';
 
 const severities: Readonly<Record<Severity, DiagnosticSeverity>> = {
   error: DiagnosticSeverity.Error,
@@ -20,17 +23,23 @@ const severities: Readonly<Record<Severity, DiagnosticSeverity>> = {
 /** The connection hands over queued messages one every turn or two of the event loop. */
 const quietTurns = 3;
 
-export function toLspDiagnostic(uri: string, diagnostic: Diagnostic): LspDiagnostic {
+/** With `links`, its notes also lead to the lines of the source. */
+export function toLspDiagnostic(uri: string, diagnostic: Diagnostic, links?: SourceLinks): LspDiagnostic {
   const { range, severity, code, message, related } = diagnostic;
   const relatedInformation = related.map((note) => ({
     location: { uri, range: note.range },
     message: note.message,
   }));
+  relatedInformation.push(...(links?.of(diagnostic.source).map(noteOfFrame) ?? []));
   return { range, severity: severities[severity], code, source: 'warplens', message, relatedInformation };
 }
 
+interface PublisherEvents {
+  publish: [document: OpenDocument, diagnostics: readonly Diagnostic[], links: SourceLinks];
+}
+
 /** Pushes diagnostics as soon as the edits that have already arrived are applied. There is no timer. */
-export class DiagnosticsPublisher {
+export class DiagnosticsPublisher extends EventEmitter<PublisherEvents> {
   private readonly outdated = new Set<OpenDocument>();
   private readonly runFaults = new WeakMap<OpenDocument, readonly Diagnostic[]>();
   private readonly deepFindings = new WeakMap<OpenDocument, readonly Diagnostic[]>();
@@ -40,7 +49,9 @@ export class DiagnosticsPublisher {
     private readonly connection: Connection,
     private readonly documents: Documents,
     private readonly settings: Settings,
+    private readonly client: Client,
   ) {
+    super();
     settings.on('change', (document) => this.schedule(document));
     documents.on('change', (document) => {
       this.runFaults.delete(document);
@@ -61,7 +72,7 @@ export class DiagnosticsPublisher {
     this.schedule(document);
   }
 
-  private schedule(document: OpenDocument): void {
+  schedule(document: OpenDocument): void {
     if (this.outdated.size === 0) setImmediate(() => this.turn());
     this.outdated.add(document);
     this.turnsLeft = quietTurns;
@@ -89,8 +100,10 @@ export class DiagnosticsPublisher {
     const faults = (this.runFaults.get(document) ?? []).filter(
       (fault) => !found.some((other) => isDeepStrictEqual(fault, other)),
     );
-    const diagnostics = [...found, ...faults].map((diagnostic) => toLspDiagnostic(uri, diagnostic));
+    const [all, links] = [[...found, ...faults], new SourceLinks(uri, this.client.folders)];
+    const diagnostics = all.map((diagnostic) => toLspDiagnostic(uri, diagnostic, links));
     void this.connection.sendDiagnostics({ uri, version, diagnostics });
+    this.emit('publish', document, all, links);
   }
 
   private check({ content }: OpenDocument, options: CheckOptions): readonly Diagnostic[] {

@@ -46,7 +46,7 @@ export const Commands = {
   ShowReport: 'warplens.showReport',
 } as const;
 
-/** The client's commands that act on the active editor. */
+/** The client's commands that no lens names. */
 export const EditorCommands = {
   ComparePtx: 'warplens.comparePtx',
   PickTarget: 'warplens.pickTarget',
@@ -54,6 +54,8 @@ export const EditorCommands = {
   ShowControlFlow: 'warplens.showControlFlow',
   RenumberValues: 'warplens.renumberValues',
   OpenExample: 'warplens.openExample',
+  OpenKernelIr: 'warplens.openKernelIr',
+  OpenTritonKernel: 'warplens.openTritonKernel',
 } as const;
 
 export interface KernelsParams {

@@ -1,8 +1,10 @@
 import type { CancellationToken } from 'vscode-languageserver';
 import { UsageError } from '../base/errors';
+import { framesOf, sourceOfFrames, type StalenessTest } from '../base/source-lines';
 import { reportsOf } from '../engine/report';
 import type { KernelReport, LaunchShape } from '../resources/model';
 import { mostThreads } from '../target/residency';
+import { stalenessTest } from '../toolchain/source-files';
 import { untilCancelled } from './cancellation';
 import { toLspDiagnostic } from './diagnostics';
 import { withPortability } from './emit';
@@ -16,6 +18,7 @@ import {
 } from './protocol';
 import type { Figures } from './resources';
 import type { Services } from './services';
+import { fileOf } from './source-links';
 
 export function reportsIn(
   { answer, measured }: Figures,
@@ -41,6 +44,13 @@ function launchOf(params: ReportParams): LaunchShape {
   return { block, dynamicSharedBytes };
 }
 
+/** The figures are kept while the IR stays the same, and the source can change meanwhile. */
+function withStaleness(report: KernelReport, isStale: StalenessTest): KernelReport {
+  const { peak } = report;
+  if (!peak?.source) return report;
+  return { ...report, peak: { ...peak, source: sourceOfFrames(framesOf(peak.source), isStale) } };
+}
+
 async function report(
   services: Services,
   params: ReportParams,
@@ -63,9 +73,10 @@ async function report(
     reportsIn({ ...figures, answer }, launch, kernel),
     token,
   );
+  const isStale = stalenessTest(fileOf(document.uri), services.client.folders);
   return {
     version,
-    kernels,
+    kernels: kernels.map((one) => withStaleness(one, isStale)),
     diagnostics: answer.diagnostics.map((diagnostic) => toLspDiagnostic(document.uri, diagnostic)),
     isMeasuring: measured === 'running',
     toolProblem: (measured !== 'running' && measured?.problem) || null,

@@ -6,10 +6,12 @@ import { Cancelled, UsageError } from '../base/errors';
 import { SourceDocument } from '../engine';
 import { measure, type Measurements } from '../engine/report';
 import type { ResourceAnswer } from '../engine/resources';
+import { withTritonLaunch } from '../engine/triton';
 import type { Block } from '../resources/model';
 import { findTool } from '../toolchain/tools';
 import type { OpenDocument } from './documents';
 import type { Services } from './services';
+import { fileOf } from './source-links';
 import type { EngineThread } from './worker/thread';
 
 /** After an edit, so that a burst of keys compiles once. */
@@ -85,7 +87,8 @@ export class Resources extends EventEmitter<{ refresh: [document: OpenDocument] 
     signal: AbortSignal,
   ): Promise<ResourceAnswer> {
     const input = { ...(await this.services.settings.latest(document)), kernel, block };
-    return (await this.thread.perform({ document, name: 'resources', input, signal })).output;
+    const { output } = await this.thread.perform({ document, name: 'resources', input, signal });
+    return withTritonLaunch(output, fileOf(document.uri) ?? '');
   }
 
   private forget(document: OpenDocument): boolean {
@@ -101,12 +104,13 @@ export class Resources extends EventEmitter<{ refresh: [document: OpenDocument] 
     const wait = (this.editedAt.get(document) ?? -Infinity) + settleMilliseconds - performance.now();
     if (wait > 0) await sleep(wait, undefined, { signal });
     const input = { ...(await this.services.settings.latest(document)), kernel };
-    const { version, output: answer } = await this.thread.perform({
+    const { version, output } = await this.thread.perform({
       document,
       name: 'resources',
       input,
       signal,
     });
+    const answer = await withTritonLaunch(output, fileOf(document.uri) ?? '');
     const figures: Figures = { version, answer };
     if (answer.kernels.length === 0) return figures;
     try {

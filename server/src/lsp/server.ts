@@ -35,6 +35,7 @@ import { Resources } from './resources';
 import { provideRuns } from './run';
 import type { Services } from './services';
 import { Settings } from './settings';
+import { provideSourceDiagnostics } from './source-diagnostics';
 import { EngineThread } from './worker/thread';
 
 const features = [
@@ -53,6 +54,7 @@ const features = [
   provideOptimizedIr,
   provideTargetIr,
   provideDeepDiagnostics,
+  provideSourceDiagnostics,
   provideRuns,
   provideReports,
   provideReportLenses,
@@ -81,7 +83,7 @@ export async function serve(workerScript: string): Promise<void> {
   const documents = new Documents(connection, (uri, position) => translator.ownPosition(uri, position));
   translator.documents = documents;
   const settings = new Settings(connection, documents);
-  const diagnostics = new DiagnosticsPublisher(connection, documents, settings);
+  const diagnostics = new DiagnosticsPublisher(connection, documents, settings, client);
   const newThread = (): EngineThread => new EngineThread(workerScript, documents);
   const background = newThread();
   const services: Services = {

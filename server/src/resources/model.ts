@@ -1,5 +1,6 @@
 // What a report holds. It is plain data, and can cross threads. Lines count from 0.
 import type { Diagnostic } from '../base/diagnostic';
+import type { Source } from '../base/source-lines';
 import type { Position, Range } from '../base/span';
 import type { Occupancy } from './occupancy';
 
@@ -27,6 +28,7 @@ export interface LiveValue {
 export interface Peak {
   readonly line: number;
   readonly registers: number;
+  readonly source?: Source;
   /** The largest first. */
   readonly values: readonly LiveValue[];
 }
@@ -69,7 +71,7 @@ export interface KernelFacts {
   readonly registerBudget: number;
   /** From `reqntid` or `maxntid`. */
   readonly declaredBlockSize?: number;
-  /** The dynamic shared memory that the compiler asks of a tile kernel's launch. */
+  /** The dynamic shared memory that the compiler asks of the launch, for a kernel of Tile IR or Triton. */
   readonly chosenDynamicBytes?: number;
   readonly variables: readonly MemoryVariable[];
   /** In the order of the lines. */
@@ -79,7 +81,7 @@ export interface KernelFacts {
   /** All but `register-spill`, which rests on the usage. */
   readonly diagnostics: readonly Diagnostic[];
   /** Where and how gravely a spill would be reported; absent if that rule is off. */
-  readonly spillSite?: Pick<Diagnostic, 'range' | 'severity'>;
+  readonly spillSite?: Pick<Diagnostic, 'range' | 'severity' | 'source'>;
 }
 
 export interface LaunchShape {

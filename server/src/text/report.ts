@@ -1,3 +1,4 @@
+import { describeSource } from '../base/source-lines';
 import type { KernelReport, Peak, PortabilityRow } from '../resources/model';
 import { counted, figuresOf, multipliesOf, nameOfValue, reasonOfValue } from '../resources/wording';
 import { diagnosticsToText } from './diagnostics';
@@ -15,7 +16,7 @@ function columns(rows: readonly (readonly string[])[], indent: string): string[]
   );
 }
 
-function peakLines({ line, registers, values }: Peak): string[] {
+function peakLines({ line, source, registers, values }: Peak): string[] {
   const rows = values
     .slice(0, mostValues)
     .map((value) => [
@@ -26,7 +27,7 @@ function peakLines({ line, registers, values }: Peak): string[] {
     ]);
   const more = values.length > mostValues ? [`    and ${values.length - mostValues} more`] : [];
   return [
-    `  Live values peak at line ${line + 1}, in ${counted(registers, 'register')}:`,
+    `  Live values peak at line ${line + 1}${source ? ` (${describeSource(source)})` : ''}, in ${counted(registers, 'register')}:`,
     ...columns(rows, '    '),
     ...more,
   ];

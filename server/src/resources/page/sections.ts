@@ -1,4 +1,5 @@
 import { html, type Html } from '../../base/html';
+import { describeSource } from '../../base/source-lines';
 import type { KernelReport, Peak, PortabilityRow } from '../model';
 import { counted, figuresOf, multipliesOf, nameOfValue, reasonOfValue } from '../wording';
 import { occupancyCharts, pressureChart } from './charts';
@@ -10,7 +11,7 @@ function link(line: number | undefined): Html {
   return line === undefined ? html`` : html`<a href="#L${line + 1}">line&nbsp;${line + 1}</a>`;
 }
 
-function peakSection({ line, registers, values }: Peak, lines: readonly string[]): Html {
+function peakSection({ line, source, registers, values }: Peak, lines: readonly string[]): Html {
   const rows = values.slice(0, mostValues).map(
     (value) =>
       html`<tr>
@@ -20,7 +21,8 @@ function peakSection({ line, registers, values }: Peak, lines: readonly string[]
         <td>${reasonOfValue(value)} ${link(value.usedAt)}</td>
       </tr>`,
   );
-  return html`<p>The peak is ${counted(registers, 'live register')}, at ${link(line)}:</p>
+  const origin = source ? ` (${describeSource(source)})` : '';
+  return html`<p>The peak is ${counted(registers, 'live register')}, at ${link(line)}${origin}:</p>
     <p class="excerpt"><code>${(lines[line] ?? '').trim().slice(0, longestExcerpt)}</code></p>
     <div class="scrolls">
       <table>

@@ -1,0 +1,86 @@
+// Triton keeps each compiled kernel in a folder of its cache, as NAME.llir and NAME.ptx, with metadata in NAME.json.
+import { readdir, stat } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { UsageError } from '../base/errors';
+import { mostThreads } from '../target/residency';
+import { readTextFile, reasonOf } from './text-files';
+
+const mostMetadataBytes = 2 ** 20;
+const threadsInWarp = 32;
+const foldersAtOnce = 32;
+
+export interface TritonLaunch {
+  readonly name: string;
+  readonly blockSize: number;
+  /** Triton asks for all of it at the launch. */
+  readonly sharedBytes: number;
+  /** The compute capability, such as 80. */
+  readonly capability?: number;
+}
+
+export interface TritonKernel extends TritonLaunch {
+  /** Its LLVM IR, or its PTX where that was not kept. */
+  readonly file: string;
+  readonly compiledAt: Date;
+}
+
+interface Metadata {
+  readonly name?: unknown;
+  readonly num_warps?: unknown;
+  readonly shared?: unknown;
+  readonly target?: { readonly backend?: unknown; readonly arch?: unknown } | null;
+}
+
+const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && Number(value) >= 0;
+
+export function tritonCacheFolder(env: NodeJS.ProcessEnv = process.env): string {
+  return env.TRITON_CACHE_DIR?.trim() || path.join(env.TRITON_HOME || os.homedir(), '.triton', 'cache');
+}
+
+/** From the metadata beside a `.llir` or `.ptx` file. Nothing, unless that describes a kernel for an NVIDIA GPU. */
+export async function tritonLaunchOf(file: string): Promise<TritonLaunch | undefined> {
+  const beside = file.replace(/\.(llir|ptx)$/, '.json');
+  if (beside === file) return undefined;
+  const metadata = await stat(beside)
+    .then(async (stats) =>
+      stats.isFile() ? (JSON.parse(await readTextFile(beside, mostMetadataBytes)) as Metadata | null) : null,
+    )
+    .catch(() => null);
+  const { name, num_warps: warps, shared, target } = metadata ?? {};
+  if (typeof name !== 'string' || !isCount(warps) || !isCount(shared)) return undefined;
+  const blockSize = warps * threadsInWarp;
+  if (blockSize === 0 || blockSize > mostThreads || (target?.backend ?? 'cuda') !== 'cuda') return undefined;
+  return {
+    name,
+    blockSize,
+    sharedBytes: shared,
+    capability: isCount(target?.arch) ? target.arch : undefined,
+  };
+}
+
+/** Triton may be writing or clearing the folder, so what cannot be read is passed over. */
+async function kernelsIn(folder: string): Promise<TritonKernel[]> {
+  const names = await readdir(folder).catch((): string[] => []);
+  const isBest = (name: string): boolean =>
+    name.endsWith('.llir') || (name.endsWith('.ptx') && !names.includes(name.replace(/ptx$/, 'llir')));
+  const kernels: TritonKernel[] = [];
+  for (const file of names.filter(isBest).map((name) => path.join(folder, name))) {
+    const [launch, stats] = await Promise.all([tritonLaunchOf(file), stat(file).catch(() => undefined)]);
+    if (launch && stats) kernels.push({ ...launch, file, compiledAt: stats.mtime });
+  }
+  return kernels;
+}
+
+/** The newest first. */
+export async function tritonKernels(cache: string): Promise<TritonKernel[]> {
+  const folders = await readdir(cache).catch((error: unknown) => {
+    throw new UsageError(`cannot read Triton's cache, ${cache}: ${reasonOf(error)}`);
+  });
+  const kernels: TritonKernel[] = [];
+  for (let start = 0; start < folders.length; start += foldersAtOnce) {
+    const batch = folders.slice(start, start + foldersAtOnce);
+    kernels.push(...(await Promise.all(batch.map((name) => kernelsIn(path.resolve(cache, name))))).flat());
+  }
+  return kernels.sort((left, right) => right.compiledAt.getTime() - left.compiledAt.getTime());
+}
