@@ -34,7 +34,7 @@ describe('docs/rules.md', () => {
     assert.deepEqual(sections.map(({ code }) => code).sort(), Object.keys(ruleSummaries).sort());
   });
 
-  const withExamples = sections.filter(({ chapter }) => chapter !== 'From Warplens itself');
+  const withExamples = sections.filter(({ chapter }) => !chapter.startsWith('From '));
   for (const { chapter, code, examples } of withExamples) {
     it(`${code} is reported in the wrong example, and nothing in the right one`, async () => {
       const codesIn = async (text) => {
@@ -42,7 +42,10 @@ describe('docs/rules.md', () => {
         const run =
           chapter === 'Found by a run' ? runKernel(document, launch, { maxSteps: 200_000 }) : undefined;
         const found = [
-          ...document.diagnostics({ deep: chapter === 'Speed' }),
+          ...document.diagnostics({
+            consumer: code === 'consumer-mismatch' ? 'llvm-17' : undefined,
+            deep: chapter === 'Speed',
+          }),
           ...(run?.diagnostics ?? []),
           ...(run?.launchDiagnostics ?? []),
         ];

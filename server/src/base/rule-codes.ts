@@ -42,6 +42,7 @@ export const ruleSummaries = {
   'accidental-f64': 'A float is widened, computed on and narrowed again.',
   'local-array': 'An index that is known only at run time keeps an array in local memory.',
   'narrow-offset': 'A 32-bit product of a block index and a size becomes an address.',
+  'ptxas-note': 'ptxas says that it had to give up speed.',
   'register-spill': 'A kernel has more live values than registers.',
 
   'uninitialized-read': 'A run read shared memory that no thread had written.',
@@ -54,6 +55,7 @@ export const ruleSummaries = {
   'unknown-intrinsic': 'No compiler knows an intrinsic of this name.',
   'intrinsic-signature': 'An intrinsic is called with the wrong operands or result.',
   'invalid-kernel': 'A kernel cannot be assembled or launched as it is declared.',
+  'consumer-mismatch': 'The chosen libNVVM or LLVM cannot read or compile a construct.',
   'renamed-symbol': 'An exported name is not legal in PTX, and changes.',
   'unsupported-on-target': 'The chosen GPU lacks an operation.',
   'unsupported-construct': 'Warplens cannot translate a construct.',

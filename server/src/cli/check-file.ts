@@ -6,6 +6,7 @@ import { openInput, optionsFor, readIr } from './input';
 export interface CheckJob {
   readonly file: string;
   readonly arch?: string;
+  readonly consumer?: string;
   readonly deep?: boolean;
 }
 
@@ -15,10 +16,14 @@ export type CheckOutcome =
   | { readonly refusal: string }
   | { readonly failure: unknown };
 
-export async function checkFile({ file, arch, deep }: CheckJob): Promise<CheckOutcome> {
+export async function checkFile({ file, arch, consumer, deep }: CheckJob): Promise<CheckOutcome> {
   try {
     const input = await readIr(file);
-    const diagnostics = (await openInput(input)).diagnostics({ ...(await optionsFor(file, arch)), deep });
+    const diagnostics = (await openInput(input)).diagnostics({
+      ...(await optionsFor(file, arch)),
+      ...(consumer && { consumer }),
+      deep,
+    });
     // The text is needed only to quote from.
     return { input: diagnostics.length > 0 ? input : { ...input, text: '' }, diagnostics };
   } catch (error) {

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { UsageError } from '../base/errors';
+import { consumerProblem } from '../verify/consumers/consumer';
 import { checkAll } from './check-pool';
 import { diagnosticToJson } from './diagnostics-json';
 import { diagnosticsToSarif, type CheckedFile } from './diagnostics-sarif';
@@ -11,6 +12,7 @@ import { archOption, formatOption, type Format } from './options';
 
 interface CheckCommandOptions {
   readonly arch?: string;
+  readonly consumer?: string;
   readonly deep?: boolean;
   readonly format: Format | 'sarif';
 }
@@ -25,12 +27,14 @@ function toJson(files: readonly CheckedFile[]): object {
 
 async function check(names: readonly string[], options: CheckCommandOptions): Promise<void> {
   const checked: CheckedFile[] = [];
-  const { arch, deep, format } = options;
+  const { arch, consumer, deep, format } = options;
+  const problem = consumer !== undefined && consumerProblem(consumer);
+  if (problem) throw new UsageError(`--consumer: ${problem}`);
   const files: string[][] = [];
   // One unreadable file does not hide the others.
   for (const name of names) files.push((await expandFolder(name).catch(reportFailure)) ?? []);
   await checkAll(
-    files.flat().map((file) => ({ file, arch, deep })),
+    files.flat().map((file) => ({ file, arch, consumer, deep })),
     (outcome) => {
       if (!('input' in outcome))
         return reportFailure('refusal' in outcome ? new UsageError(outcome.refusal) : outcome.failure);
@@ -51,6 +55,7 @@ export function addCheckCommand(program: Command): void {
     .description('report errors and warnings in LLVM IR or Tile IR')
     .argument('<files...>', '.ll, .llir, .tile or .mlir files, folders of them, or - for standard input')
     .option('--deep', 'also compile, and report what cannot be translated')
+    .option('--consumer <name>', 'also report what libnvvm, or llvm-7 to llvm-22, would refuse')
     .addOption(archOption())
     .addOption(formatOption('sarif'))
     .action(check);

@@ -49,10 +49,19 @@ export const stalenessFor = (file: string): StalenessTest =>
 
 /** The user's pick of a GPU, with the settings of the nearest `warplens.json`. */
 export async function optionsFor(file: string, arch: string | undefined): Promise<CheckOptions> {
-  const { arch: defaultArch, rules } = await projectSettings(
-    file === standardInput ? '.' : path.dirname(file),
-  );
-  return { arch, defaultArch, rules, libdevice: process.env.WARPLENS_LIBDEVICE, isStale: stalenessFor(file) };
+  const {
+    arch: defaultArch,
+    rules,
+    consumer,
+  } = await projectSettings(file === standardInput ? '.' : path.dirname(file));
+  return {
+    arch,
+    defaultArch,
+    rules,
+    consumer,
+    libdevice: process.env.WARPLENS_LIBDEVICE,
+    isStale: stalenessFor(file),
+  };
 }
 
 /** A folder stands for the IR files in it and below it, in order of their names. Hidden folders and links to folders are passed over. */

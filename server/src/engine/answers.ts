@@ -17,6 +17,8 @@ export interface TargetOptions {
 export interface CheckOptions extends TargetOptions {
   /** By rule code. A `; warplens: CODE=LEVEL` comment overrides these for one line. */
   readonly rules?: RuleLevels;
+  /** `libnvvm` or `llvm-N`: adds what that compiler would refuse in LLVM IR. */
+  readonly consumer?: string;
   /** Also optimizes and compiles the module, and adds what only that shows. */
   readonly deep?: boolean;
 }

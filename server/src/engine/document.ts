@@ -41,6 +41,7 @@ export class Document extends SourceDocument {
     const compiled = options.deep ? resourcesOf(this, options) : undefined;
     const findings = snapshot
       .findings(options)
+      .concat(snapshot.mismatches(options))
       .concat(compiled?.diagnostics.length ? refusalsOfBackEnd(snapshot, options) : [])
       .concat(options.deep ? faultsAfterOptimizing(snapshot, options) : []);
     const found = withSources(toDiagnostics(snapshot.ranked(findings, options)), this.sources(options));

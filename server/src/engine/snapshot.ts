@@ -6,6 +6,8 @@ import type { ReadModule } from '../ir/reader/module-reader';
 import { slowAccessesIn } from '../resources/memory/slow-accesses';
 import type { Section } from '../syntax/section';
 import { gpuNamed } from '../target/gpus';
+import { checkConsumer } from '../verify/consumers';
+import { consumerFor } from '../verify/consumers/consumer';
 import type { Target } from '../verify/rule';
 import { verify } from '../verify/verifier';
 import type { CheckOptions, TargetOptions } from './answers';
@@ -37,6 +39,13 @@ export class Snapshot {
       const found = verify(this.program, (fn) => choose([fn]));
       return this.read.findings.concat(found, slowAccessesIn(this.program), this.directives.findings);
     });
+  }
+
+  /** They are kept apart from `findings`, since they do not stand in the way of our own PTX. */
+  mismatches(options: CheckOptions): Finding[] {
+    if (!options.consumer) return [];
+    const { gpu } = this.targetFor(this.program.functions, options);
+    return checkConsumer(this.read, this.sections, this.program, consumerFor(options.consumer, gpu));
   }
 
   /** At the levels that the user set. */

@@ -21,6 +21,7 @@ import {
   rulesProblem,
   type ProjectSettings,
 } from '../toolchain/project-settings';
+import { consumerProblem } from '../verify/consumers/consumer';
 import type { Documents, OpenDocument } from './documents';
 
 const pollMilliseconds = 1000;
@@ -144,8 +145,11 @@ export class Settings extends EventEmitter<{ change: [document: OpenDocument]; e
         ...(await this.fromEditor<RuleLevels>('rules', rulesProblem, document.uri, problems)),
         ...project.rules,
       };
+      const consumer =
+        project.consumer ??
+        (await this.fromEditor<string>('consumer', consumerProblem, document.uri, problems));
       const libdevice = await this.fromEditor<string>('libdevice', libdeviceProblem, undefined, problems);
-      const options = { defaultArch, rules, libdevice, ...tracked.picks };
+      const options = { defaultArch, rules, consumer, libdevice, ...tracked.picks };
       this.warnOfNew(problems);
       tracked.problems = problems;
       if (tracked.known && isDeepStrictEqual(tracked.known, options)) return tracked.known;

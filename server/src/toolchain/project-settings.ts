@@ -4,6 +4,7 @@ import { ruleLevels, type RuleLevels } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
 import { isRuleCode } from '../base/rule-codes';
 import { gpuNamed, gpus } from '../target/gpus';
+import { consumerProblem } from '../verify/consumers/consumer';
 import { readTextFile } from './text-files';
 
 const latestVersion = 1;
@@ -11,6 +12,7 @@ const mostBytes = 2 ** 20;
 
 export interface ProjectSettings {
   readonly arch?: string;
+  readonly consumer?: string;
   readonly rules?: RuleLevels;
 }
 
@@ -46,16 +48,21 @@ function parse(file: string, text: string): ProjectSettings {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
     refuse('expected an object, such as { "version": 1, "arch": "sm_90" }');
   }
-  const { version = latestVersion, arch, rules, ...others } = value as Record<string, unknown>;
+  const { version = latestVersion, arch, consumer, rules, ...others } = value as Record<string, unknown>;
   if (typeof version === 'number' && version > latestVersion) {
     refuse(`version ${version} needs a later Warplens; this one reads version ${latestVersion}`);
   }
   if (version !== latestVersion) refuse(`"version" must be the number ${latestVersion}`);
   const unknown = Object.keys(others).find((key) => key !== '$schema');
   if (unknown !== undefined)
-    refuse(`${JSON.stringify(unknown)} is not a setting; there are "version", "arch" and "rules"`);
-  const problem = (arch !== undefined && archProblem(arch)) || (rules !== undefined && rulesProblem(rules));
-  return problem ? refuse(problem) : ({ arch, rules } as ProjectSettings);
+    refuse(
+      `${JSON.stringify(unknown)} is not a setting; there are "version", "arch", "consumer" and "rules"`,
+    );
+  const problem =
+    (arch !== undefined && archProblem(arch)) ||
+    (consumer !== undefined && consumerProblem(consumer)) ||
+    (rules !== undefined && rulesProblem(rules));
+  return problem ? refuse(problem) : ({ arch, consumer, rules } as ProjectSettings);
 }
 
 /** Where a `warplens.json` for the files of `folder` may be, nearest first. */
