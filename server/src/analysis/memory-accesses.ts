@@ -1,5 +1,7 @@
 import { at } from '../base/collections';
-import { accessedPointer, type Instruction } from '../ir/instructions';
+import { numbersOf } from '../ir/attributes';
+import { accessedPointer, argumentsOf, isCall, type Instruction } from '../ir/instructions';
+import { integerOf } from '../ir/matching';
 import type { Type } from '../ir/types';
 import type { Value } from '../ir/values';
 import { intrinsicCalledBy } from './calls';
@@ -26,4 +28,11 @@ export function accessOf(instruction: Instruction): MemoryAccess | undefined {
   const { opcode, operands, align, atomic } = instruction;
   const { type } = opcode === 'load' ? instruction : at(operands, opcode === 'store' ? 0 : 1);
   return { pointer, type, align, writes: opcode !== 'load', isAtomic: atomic !== undefined };
+}
+
+/** Of the target (1) or the source (2) of a memcpy, memmove or memset. Before LLVM 7 it was an argument. */
+export function rangeAlignment(call: Instruction, operand: number): number {
+  if (!isCall(call)) return 1;
+  const old = argumentsOf(call).length === 5 ? integerOf(call.operands[4]) : undefined;
+  return Math.max(1, numbersOf(at(call.argumentAttributes, operand - 1), 'align')?.[0] ?? Number(old ?? 1));
 }

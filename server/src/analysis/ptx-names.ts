@@ -1,4 +1,4 @@
-import { isKernel, type Global, type Module } from '../ir/module';
+import { isModuleLocal, isKernel, type Global, type Module } from '../ir/module';
 import { isNumbered } from '../ir/names';
 
 const reserved = new Set(['WARP_SZ', 'function_name', 'inlined_at']);
@@ -22,10 +22,6 @@ export function isDefinition(global: Global): boolean {
   if (global.linkage === 'available_externally') return false;
   if (global.kind === 'function') return global.blocks.length > 0;
   return global.kind !== 'variable' || global.initializer !== undefined;
-}
-
-export function isModuleLocal(global: Global): boolean {
-  return global.linkage === 'internal' || global.linkage === 'private';
 }
 
 /** It is of no use under another name: the host launches it, or the linker must find it. */

@@ -87,6 +87,10 @@ export interface Module {
   readonly metadata: (id: string) => Metadata | undefined;
 }
 
+export function isModuleLocal(global: Global): boolean {
+  return global.linkage === 'internal' || global.linkage === 'private';
+}
+
 export function isKernel(fn: IrFunction): boolean {
   return fn.callingConvention === 'ptx_kernel' || fn.callingConvention === 'spir_kernel';
 }

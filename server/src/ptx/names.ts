@@ -1,15 +1,9 @@
-import {
-  firstFreeName,
-  isDefinition,
-  isFoundByName,
-  isModuleLocal,
-  renamedGlobals,
-} from '../analysis/ptx-names';
-import type { Global, Module } from '../ir/module';
+import { firstFreeName, isDefinition, isFoundByName, renamedGlobals } from '../analysis/ptx-names';
+import { isModuleLocal, type Global, type Module } from '../ir/module';
 import { quoteName } from '../ir/names';
 import { refuse } from './refusal';
 
-export { isDefinition, isModuleLocal };
+export { isDefinition };
 
 /** What stands before `.func` or the state space, with its trailing blank. */
 export function linkageDirective(global: Global): string {

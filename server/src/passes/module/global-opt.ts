@@ -5,12 +5,12 @@ import { derivesPointer } from '../../analysis/memory/pointer-uses';
 import { getOrCreate } from '../../base/collections';
 import { eraseAll } from '../../ir/editing';
 import type { Instruction } from '../../ir/instructions';
-import { instructionsOf, type Variable } from '../../ir/module';
+import { isModuleLocal, instructionsOf, type Variable } from '../../ir/module';
 import { globalsIn, type Value } from '../../ir/values';
 import { AddressSpace } from '../../target/address-spaces';
 import type { ModulePass } from '../pass';
 import type { Workspace } from '../workspace';
-import { globalsNamedInText, isModuleLocal, namesUsedBy } from './references';
+import { globalsNamedInText, namesUsedBy } from './references';
 
 interface Uses {
   escapes: boolean;

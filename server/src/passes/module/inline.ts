@@ -2,7 +2,7 @@ import { referencesOf } from '../../analysis/references';
 import { flushesSubnormals } from '../../analysis/subnormals';
 import { at, getOrCreate } from '../../base/collections';
 import { argumentsOf, calleeName, isCall, type Call } from '../../ir/instructions';
-import { instructionsOf, isKernel, type IrFunction } from '../../ir/module';
+import { isModuleLocal, instructionsOf, isKernel, type IrFunction } from '../../ir/module';
 import { isConstant } from '../../ir/values';
 import { constantOffsetOf, isReplaceable } from '../folding/loads';
 import type { FunctionContext, FunctionPass } from '../pass';
@@ -11,7 +11,6 @@ import { mayCopy } from '../rewriting/duplication';
 import { removeUnreachable } from '../rewriting/edges';
 import type { Workspace } from '../workspace';
 import { inlineCall } from './inline-call';
-import { isModuleLocal } from './references';
 
 const name = 'inline';
 /** By level. A call on a GPU passes everything through memory and hides address spaces, so these are high. */

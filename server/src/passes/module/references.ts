@@ -1,6 +1,6 @@
 import { reversePostorder } from '../../analysis/graph';
 import { referencesOf } from '../../analysis/references';
-import { isKernel, type Global, type Module } from '../../ir/module';
+import { isModuleLocal, isKernel, type Global, type Module } from '../../ir/module';
 import { globalsIn } from '../../ir/values';
 import type { Workspace } from '../workspace';
 
@@ -24,10 +24,6 @@ export function namesUsedBy(global: Global, module: Workspace): Set<string> {
   }
   for (const template of templates) for (const name of globalsNamedInText(template, module)) names.add(name);
   return names;
-}
-
-export function isModuleLocal({ linkage }: Global): boolean {
-  return linkage === 'internal' || linkage === 'private';
 }
 
 /** Whether it may go when nothing in the module uses it. */

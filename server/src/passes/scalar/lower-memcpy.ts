@@ -1,3 +1,4 @@
+import { rangeAlignment } from '../../analysis/memory-accesses';
 import { alignmentOfOffset } from '../../analysis/memory/addresses';
 import { isRangeIntrinsic, usesOfPointer } from '../../analysis/memory/pointer-uses';
 import { at } from '../../base/collections';
@@ -10,7 +11,6 @@ import { constantOffsetOf, fixedContentOf } from '../folding/loads';
 import type { FunctionContext, FunctionPass } from '../pass';
 import { Emitter } from '../rewriting/emitter';
 import { filledWith } from './pieces';
-import { rangeAlignment } from './sroa';
 
 const mostAccesses = 16;
 

@@ -1,8 +1,8 @@
+import { rangeAlignment } from '../../analysis/memory-accesses';
 import { at } from '../../base/collections';
-import { numbersOf } from '../../ir/attributes';
 import { erase, eraseAll, replace } from '../../ir/editing';
-import { argumentsOf, isCall, type Instruction } from '../../ir/instructions';
-import { firstOf, integerOf, intrinsicFamilyOf } from '../../ir/matching';
+import { type Instruction } from '../../ir/instructions';
+import { firstOf, intrinsicFamilyOf } from '../../ir/matching';
 import { instructionsOf } from '../../ir/module';
 import type { Value } from '../../ir/values';
 import type { FunctionContext, FunctionPass } from '../pass';
@@ -14,13 +14,6 @@ import { accessesOf, mostPieces, piecesFor, piecesIn, type Piece, type Slice } f
 
 interface Variable extends Piece {
   readonly alloca: Alloca;
-}
-
-/** Before LLVM 7 the alignment was a fourth operand, and not an attribute. */
-export function rangeAlignment(call: Instruction, operand: number): number {
-  if (!isCall(call)) return 1;
-  const old = argumentsOf(call).length === 5 ? integerOf(call.operands[4]) : undefined;
-  return Math.max(1, numbersOf(at(call.argumentAttributes, operand - 1), 'align')?.[0] ?? Number(old ?? 1));
 }
 
 /** Turns a load or store of a struct or array into one for each of its scalars. */

@@ -1,3 +1,4 @@
+import { flushesSubnormals } from '../../analysis/subnormals';
 import { at, getOrCreate } from '../../base/collections';
 import { isTerminator, type Instruction } from '../../ir/instructions';
 import type { Block, Global, IrFunction } from '../../ir/module';
@@ -16,11 +17,6 @@ interface Handover {
   readonly target: MachineBlock;
   readonly phis: readonly Phi[];
   readonly value: Value;
-}
-
-function flushesSubnormals({ attributes }: IrFunction): boolean {
-  const mode = attributes.get('denormal-fp-math-f32') ?? attributes.get('denormal-fp-math');
-  return mode?.value?.startsWith('preserve-sign') ?? attributes.get('nvptx-f32ftz')?.value === 'true';
 }
 
 /** Walks the blocks that can be reached. Each is selected after a predecessor, so after all that dominate it. */

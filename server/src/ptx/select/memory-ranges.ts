@@ -1,5 +1,5 @@
+import { rangeAlignment } from '../../analysis/memory-accesses';
 import { at } from '../../base/collections';
-import { numbersOf } from '../../ir/attributes';
 import { argumentsOf, type Call } from '../../ir/instructions';
 import { AddressSpace } from '../../target/address-spaces';
 import { immediate, type Scalar } from '../machine';
@@ -106,20 +106,13 @@ export function fillRange(code: Selection, to: Access, byte: Scalar, length: Sca
   else forEachUnit(code, length, to.align, step);
 }
 
-/** Before LLVM 7 the alignment was a fourth operand, and not an attribute. */
-export function rangeAlignment(call: Call, operand: number): number {
-  const old = argumentsOf(call).length === 5 ? argumentsOf(call)[3] : undefined;
-  const [stated] = numbersOf(at(call.argumentAttributes, operand), 'align') ?? [];
-  return Math.max(1, stated ?? (old?.kind === 'integer' ? Number(old.value) : 1));
-}
-
 export function selectRangeIntrinsic(code: Selection, call: Call, name: string): void {
   const operands = argumentsOf(call);
   const flag = at(operands, -1);
   const accessAt = (index: number): Access => {
     const location = locationOf(code, at(operands, index), index === 0 ? isWritable : undefined);
     const semantics = volatileIf(flag.kind === 'integer' && flag.value !== 0n, location);
-    return { location, align: rangeAlignment(call, index), semantics };
+    return { location, align: rangeAlignment(call, index + 1), semantics };
   };
   const to = accessAt(0);
   checkWritable(code, to.location);

@@ -1,3 +1,4 @@
+import { rangeAlignment } from '../../analysis/memory-accesses';
 import { at } from '../../base/collections';
 import { argumentsOf, calleeName, isCall, type Instruction } from '../../ir/instructions';
 import { isKernel } from '../../ir/module';
@@ -9,7 +10,7 @@ import { parameterName, resultName, signatureOf, type Slot } from '../signatures
 import { addressValue, convertAddress, newStackSlot, pointerTo } from './addresses';
 import { extend, widthFor } from './bits';
 import { load, store, type Access } from './memory';
-import { isUnrolled, rangeAlignment, readBytes } from './memory-ranges';
+import { isUnrolled, readBytes } from './memory-ranges';
 import type { Selected, Selection } from './selection';
 
 const { Generic, Global, Parameter } = AddressSpace;
@@ -29,7 +30,7 @@ export function prepareSlot(code: Selection, slot: Slot, parts: readonly Scalar[
 function isUnrolledCopyFrom(user: Instruction, pointer: Value): boolean {
   if (!isCall(user) || !calleeName(user)?.startsWith('llvm.memcpy.p')) return false;
   const [to, , length] = argumentsOf(user);
-  const align = Math.min(rangeAlignment(user, 0), rangeAlignment(user, 1));
+  const align = Math.min(rangeAlignment(user, 1), rangeAlignment(user, 2));
   return (
     to !== pointer && length?.kind === 'integer' && length.value >= 0n && isUnrolled(length.value, align)
   );

@@ -1,4 +1,5 @@
-import { isFoundByName, isModuleLocal, mustBeRenamed, renamedGlobals } from '../../analysis/ptx-names';
+import { isFoundByName, mustBeRenamed, renamedGlobals } from '../../analysis/ptx-names';
+import { isModuleLocal } from '../../ir/module';
 import { isNumbered } from '../../ir/names';
 import type { ModuleContext, Rule } from '../rule';
 import { quoteGlobal } from '../wording';
