@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander';
 import { description, version } from '../../../package.json';
 import { UsageError } from '../base/errors';
 import { reasonOf } from '../toolchain/text-files';
+import { addBundleCommand } from './bundle';
 import { addCheckCommand } from './check';
 import { addEmitCommand } from './emit';
 import { serveChecks } from './check-pool';
@@ -15,6 +16,7 @@ import { addOptCommand } from './opt';
 import { addPtxCommand } from './ptx';
 import { addReportCommand } from './report';
 import { addRunCommand } from './run';
+import { addTuneCommand } from './tune';
 
 // A reader that has seen enough, such as `head`, closes the pipe. That is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -29,6 +31,8 @@ addPtxCommand(program);
 addEmitCommand(program);
 addReportCommand(program);
 addRunCommand(program);
+addTuneCommand(program);
+addBundleCommand(program);
 addExplainCommand(program);
 addLspCommand(program);
 

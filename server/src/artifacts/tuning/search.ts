@@ -1,0 +1,122 @@
+// Tries one attribute at a time with the others at their best so far, and goes round again while that gains.
+import { at, getOrCreate } from '../../base/collections';
+import type { Diagnostic } from '../../base/diagnostic';
+import { UsageError } from '../../base/errors';
+import { TileDocument, type SourceDocument } from '../../engine';
+import { reportsOf } from '../../engine/report';
+import { resourcesOf } from '../../engine/resources';
+import { launchTemplate, runKernel } from '../../engine/run';
+import { kernelsToCompile } from '../../engine/tile-compile';
+import type { TileFunction } from '../../tile/model/program';
+import { planKernel } from '../../tile/plan/plan';
+import { targetOf } from '../../tile/targets';
+import { kernelOfLaunch } from '../../toolchain/launch-names';
+import { compareCandidates, costOf, isClearlyBetter } from './cost';
+import { statedSchedule, withSchedule } from './edits';
+import { scheduleText, type Candidate, type StatedSchedule, type Tuning, type TuningOptions, type TuningProgress } from './model';
+import { choicesFor } from './space';
+
+export interface SearchHooks {
+  readonly isCancelled?: () => boolean;
+  readonly onProgress?: (progress: TuningProgress) => void;
+}
+
+export interface Subject {
+  readonly document: TileDocument;
+  readonly fn: TileFunction;
+  readonly arch: string;
+}
+
+/** The kernel as it stands cannot be compiled or run. */
+export class Untunable extends UsageError {}
+
+const rounds = 2;
+
+/** Throws `UsageError` for what has no schedule to tune. */
+export function subjectOf(document: SourceDocument, options: TuningOptions): Subject {
+  if (!(document instanceof TileDocument)) throw new UsageError('only Tile IR has a schedule to tune');
+  const snapshot = document.snapshot();
+  const chip = snapshot.chipFor(kernelsToCompile(snapshot, options.kernel), options);
+  const fn = document.kernelNamed(options.kernel);
+  if (!fn) throw new UsageError(`\`${options.kernel}\` is no whole kernel that Warplens can compile`);
+  if (fn.dialect !== 'tile') throw new UsageError('only the tile.* dialect has schedule attributes, and this kernel is in cuda_tile');
+  if (!chip.gpu) throw new UsageError(`the model knows only NVIDIA's GPUs, and the target is ${chip.name}`);
+  return { document, fn, arch: chip.name };
+}
+
+const reasonIn = ({ range, message }: Diagnostic): string => `line ${range.start.line + 1}: ${message}`;
+
+function stagesOf(document: TileDocument, options: TuningOptions): number {
+  const snapshot = document.snapshot();
+  const pieces = kernelsToCompile(snapshot, options.kernel);
+  const target = targetOf(snapshot.chipFor(pieces, options));
+  return Math.max(1, ...pieces.flatMap((piece) => [...planKernel(piece, target).pipelines.values()].map(({ stages }) => stages)));
+}
+
+/** A string says why the schedule is no good. */
+function measure(
+  document: TileDocument,
+  schedule: StatedSchedule,
+  options: TuningOptions & Pick<SearchHooks, 'isCancelled'>,
+  byCode: Map<string, Candidate | string>,
+): Candidate | string {
+  const answer = resourcesOf(document, options);
+  if (answer.ptx === undefined || answer.diagnostics.length > 0) return reasonIn(at(answer.diagnostics, 0));
+  return getOrCreate(byCode, answer.ptx, () => {
+    const reports = reportsOf(answer);
+    // Of a split kernel, the piece that fills the GPU least.
+    const [report] = reports.toSorted((left, right) => left.occupancy.activeWarps - right.occupancy.activeWarps);
+    if (!report) return 'it launches nothing';
+    const { activeWarps, blockSize, limitedBy } = report.occupancy;
+    if (activeWarps === 0) return `no block fits, for lack of ${limitedBy}`;
+    const run = runKernel(document, options.launchText ?? launchTemplate(document, options.kernel), options);
+    const [misfit] = run.launchDiagnostics;
+    const fault = run.diagnostics.find(({ severity }) => severity === 'error');
+    if (misfit) return `the launch, ${reasonIn(misfit)}`;
+    if (fault || !run.completed) return `its run stops${fault ? ` at ${reasonIn(fault)}` : ''}`;
+    return {
+      schedule,
+      cost: costOf(run.counts, activeWarps, stagesOf(document, options)),
+      threads: blockSize,
+      registers: report.registers,
+      spillBytes: reports.reduce((sum, { spillBytes }) => sum + spillBytes, 0),
+      sharedBytes: report.sharedBytes + (report.dynamicSharedBytes ?? 0),
+      activeWarps,
+      counts: run.counts,
+    };
+  });
+}
+
+/** It compiles and simulates many times, so an editor calls it in a worker. */
+export function search(source: SourceDocument, given: TuningOptions, { isCancelled, onProgress }: SearchHooks = {}): Tuning {
+  const { document, fn, arch } = subjectOf(source, given);
+  const launched = given.launchText === undefined ? undefined : kernelOfLaunch(given.launchText);
+  if ((launched ?? fn.name) !== fn.name) throw new UsageError(`the launch is for ${launched}, not for ${fn.name}`);
+  const options = { ...given, arch, isCancelled };
+  const [byCode, bySchedule] = [new Map<string, Candidate | string>(), new Map<string, Candidate | string>()];
+  const rejected: Tuning['rejected'][number][] = [];
+  const attempt = (schedule: StatedSchedule): Candidate | string =>
+    getOrCreate(bySchedule, scheduleText(schedule), () => {
+      const outcome = measure(withSchedule(document, fn, schedule), schedule, options, byCode);
+      if (typeof outcome === 'string') rejected.push({ schedule, reason: outcome });
+      return outcome;
+    });
+
+  const current = attempt(statedSchedule(fn));
+  if (typeof current === 'string') throw new Untunable(`${fn.name} cannot be tuned as it stands: ${current}`);
+  const choices = choicesFor(fn);
+  const most = rounds * choices.flat().length;
+  let [best, tried] = [current, 0];
+  for (let round = 0; round < rounds; round++) {
+    for (const values of choices) {
+      const { schedule } = best;
+      for (const value of values) {
+        onProgress?.({ tried: tried++, most });
+        const outcome = attempt({ ...schedule, ...value });
+        if (typeof outcome !== 'string' && compareCandidates(outcome, best) < 0) best = outcome;
+      }
+    }
+  }
+  const ranking = [...byCode.values()].filter((outcome) => typeof outcome !== 'string').sort(compareCandidates);
+  return { kernel: fn.name, arch, current, winner: isClearlyBetter(best, current) ? best : current, ranking, rejected };
+}
