@@ -133,8 +133,7 @@ describe('splitting at collectives', () => {
       );
       return execFileSync(path.join(cwd, 'main'), { encoding: 'utf8' }).trim().split('\n');
     }
-    const start =
-      'Context context; const unsigned grid[] = {1, 1, 1}; open(context, "world", "");';
+    const start = 'Context context; const unsigned grid[] = {1, 1, 1}; open(context, "world", "");';
 
     it('follows loops and branches, and waits only for what has run', function () {
       const main = `void showArguments(void** all) { printf(" %d", *(int*)all[3]); }
@@ -184,9 +183,7 @@ describe('splitting at collectives', () => {
         .replace(/done\[\d+\] = \{\}/, 'done[1] = {}')
         .replace(/done\[\d+\](?! =)/g, 'done[0]');
       assert.deepEqual(
-        execute(this, code, main)
-          .slice(1)
-          .map((line) => line.split(' ').at(-1)),
+        execute(this, code, main).map((line) => line.split(' ').at(-1)),
         expected,
       );
     });

@@ -26,24 +26,35 @@ const [endRecord, zip64Locator] = [
   { signature: 0x07064b50, fromEnd: 42 },
 ];
 
-export const sha256 = (content: Uint8Array | string): string => createHash('sha256').update(content).digest('hex');
+export const sha256 = (content: Uint8Array | string): string =>
+  createHash('sha256').update(content).digest('hex');
 export const jsonText = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;
 export const textOf = (bytes: Uint8Array | undefined): string => Buffer.from(bytes ?? []).toString();
 
 /** The bytes depend on the contents alone. */
 export function pack(manifest: Format, contents: Files): Uint8Array {
-  const files = [...new Map([...contents, [manifestName, jsonText(manifest)]])].sort(([left], [right]) => (left < right ? -1 : 1));
+  const files = [...new Map([...contents, [manifestName, jsonText(manifest)]])].sort(([left], [right]) =>
+    left < right ? -1 : 1,
+  );
   const sums = files.map(([name, content]) => `${sha256(content)}  ${name}\n`).join('');
-  const entries = [[sumsName, sums] as const, ...files].map(([name, content]) => [name, Buffer.from(content)]);
+  const entries = [[sumsName, sums] as const, ...files].map(([name, content]) => [
+    name,
+    Buffer.from(content),
+  ]);
   // ZIP stores local time, so a local date gives the same bytes in every zone.
-  return zipSync(Object.fromEntries(entries), { mtime: new Date(1980, 0, 2, 12), os: 3, attrs: 0o100644 * 2 ** 16 });
+  return zipSync(Object.fromEntries(entries), {
+    mtime: new Date(1980, 0, 2, 12),
+    os: 3,
+    attrs: 0o100644 * 2 ** 16,
+  });
 }
 
 function entriesOf(bytes: Uint8Array): Map<string, Uint8Array> {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const has = ({ signature, fromEnd }: typeof endRecord): boolean =>
     bytes.length >= fromEnd && view.getUint32(bytes.length - fromEnd, true) === signature;
-  if (!has(endRecord) || has(zip64Locator)) throw new DamagedArchive('it is cut short, or no ZIP archive of ours');
+  if (!has(endRecord) || has(zip64Locator))
+    throw new DamagedArchive('it is cut short, or no ZIP archive of ours');
   const names = new Set<string>();
   let total = 0;
   try {
@@ -57,7 +68,9 @@ function entriesOf(bytes: Uint8Array): Map<string, Uint8Array> {
     });
     return new Map(Object.entries(entries));
   } catch (error) {
-    throw error instanceof DamagedArchive ? error : new DamagedArchive(`it cannot be unpacked (${(error as Error).message})`);
+    throw error instanceof DamagedArchive
+      ? error
+      : new DamagedArchive(`it cannot be unpacked (${(error as Error).message})`);
   }
 }
 
@@ -84,8 +97,12 @@ export function unpack(bytes: Uint8Array, { format, version }: Format): Archive 
   } catch {
     throw new DamagedArchive(`its ${manifestName} is missing, or is not JSON`);
   }
-  if (manifest?.format !== format || typeof manifest.version !== 'number') throw new DamagedArchive(`its manifest is not that of a ${format}`);
-  if (manifest.version > version) throw new UsageError(`version ${manifest.version} needs a later Warplens; this one reads version ${version}`);
+  if (manifest?.format !== format || typeof manifest.version !== 'number')
+    throw new DamagedArchive(`its manifest is not that of a ${format}`);
+  if (manifest.version > version)
+    throw new UsageError(
+      `version ${manifest.version} needs a later Warplens; this one reads version ${version}`,
+    );
   for (const name of [manifestName, sumsName]) files.delete(name);
   return { manifest, files };
 }

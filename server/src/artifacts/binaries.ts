@@ -60,11 +60,19 @@ export async function versionOf({ tool }: Builder, program: string, signal?: Abo
 }
 
 /** Throws `ToolError`. The tool sees only fixed, relative names, so that no path gets into the binary. */
-export function build(builder: Builder, program: string, code: string | Uint8Array, arch: string, signal?: AbortSignal): Promise<Uint8Array> {
+export function build(
+  builder: Builder,
+  program: string,
+  code: string | Uint8Array,
+  arch: string,
+  signal?: AbortSignal,
+): Promise<Uint8Array> {
   const { tool, input, output } = builder;
   return inScratchFolder(async (cwd) => {
     await writeFile(path.join(cwd, input), code);
     await runTool(program, [...builder.flags(arch), input, '-o', output], { cwd, signal });
-    return readFile(path.join(cwd, output)).catch(() => Promise.reject(new ToolError(`${tool} wrote no output`)));
+    return readFile(path.join(cwd, output)).catch(() =>
+      Promise.reject(new ToolError(`${tool} wrote no output`)),
+    );
   });
 }

@@ -12,7 +12,10 @@ import { build, builders, versionOf } from './binaries';
 
 const bundleFormat = { format: 'warplens-bundle', version: 1 };
 
-const codeNames: Readonly<Partial<Record<EmitTarget, string>>> = { ptx: 'kernels.ptx', 'cuda-tile': 'kernels.mlir' };
+const codeNames: Readonly<Partial<Record<EmitTarget, string>>> = {
+  ptx: 'kernels.ptx',
+  'cuda-tile': 'kernels.mlir',
+};
 
 export interface BundleOptions extends Omit<TargetOptions, 'arch'> {
   /** Each serves the targets that it belongs to. The others get the GPU that `emit` would take. */
@@ -41,7 +44,12 @@ export interface Bundle {
 
 type Contents = Map<string, string | Uint8Array>;
 
-async function addBinary(files: Contents, target: EmitTarget, arch: string, useToolchain: boolean): Promise<Partial<BundledTarget>> {
+async function addBinary(
+  files: Contents,
+  target: EmitTarget,
+  arch: string,
+  useToolchain: boolean,
+): Promise<Partial<BundledTarget>> {
   const builder = builders[target];
   const code = builder && files.get(`${target}/${arch}/${builder.input}`);
   if (!builder || !code) return { whyNoBinary: 'there is nothing that a tool could build' };
@@ -78,7 +86,8 @@ async function addTarget(
     return `${target}/${arch}/${name}`;
   };
   const code = add(codeNames[target] ?? builders[target]?.input ?? 'kernels.txt', output);
-  if (target === 'cuda-tile') add('kernels.tilebc', emit(document, { ...options, target, arch, bytecode: true }).output);
+  if (target === 'cuda-tile')
+    add('kernels.tilebc', emit(document, { ...options, target, arch, bytecode: true }).output);
   if (launches.size > 0) add('launches.json', jsonText(Object.fromEntries(launches)));
   const plans = plansOf(document.snapshot(), undefined, answer);
   if (plans.length > 0) {
@@ -89,7 +98,11 @@ async function addTarget(
 }
 
 /** `name` is the source's, without its folder. */
-export async function makeBundle(document: TileDocument, name: string, options: BundleOptions): Promise<Bundle> {
+export async function makeBundle(
+  document: TileDocument,
+  name: string,
+  options: BundleOptions,
+): Promise<Bundle> {
   const source = `source/${name.replace(/[^\p{L}\p{N}.-]/gu, '_')}`;
   const kernels = document.snapshot().program.functions.filter(({ role }) => role === 'kernel');
   const files: Contents = new Map([
@@ -98,10 +111,20 @@ export async function makeBundle(document: TileDocument, name: string, options: 
   ]);
   const targets: BundledTarget[] = [];
   for (const target of emitTargets) {
-    const archs = chipsOf(target).map((chip) => chip.name).filter((arch) => options.archs.includes(arch));
-    for (const arch of archs.length > 0 ? archs : [undefined]) targets.push(await addTarget(files, document, target, arch, options));
+    const archs = chipsOf(target)
+      .map((chip) => chip.name)
+      .filter((arch) => options.archs.includes(arch));
+    for (const arch of archs.length > 0 ? archs : [undefined])
+      targets.push(await addTarget(files, document, target, arch, options));
   }
-  const manifest = { ...bundleFormat, compiler, source, level: options.level, kernels: kernels.map((fn) => fn.name), targets };
+  const manifest = {
+    ...bundleFormat,
+    compiler,
+    source,
+    level: options.level,
+    kernels: kernels.map((fn) => fn.name),
+    targets,
+  };
   return { bytes: pack(manifest, files), targets };
 }
 

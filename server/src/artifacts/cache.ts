@@ -9,7 +9,10 @@ import { DamagedArchive, pack, readArchive, type Archive, type Files, type Forma
 export function cacheFolder(env: NodeJS.ProcessEnv = process.env): string {
   if (env.WARPLENS_CACHE_DIR) return path.resolve(env.WARPLENS_CACHE_DIR);
   const named = [env.XDG_CACHE_HOME, env.LOCALAPPDATA].find((folder) => folder && path.isAbsolute(folder));
-  return path.join(named ?? path.join(os.homedir(), process.platform === 'darwin' ? 'Library/Caches' : '.cache'), 'warplens');
+  return path.join(
+    named ?? path.join(os.homedir(), process.platform === 'darwin' ? 'Library/Caches' : '.cache'),
+    'warplens',
+  );
 }
 
 /** A cache that fails costs only time, so its troubles go to `warn`. */
@@ -32,7 +35,9 @@ export class CacheEntry {
       return archive;
     } catch (error) {
       if (['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
-      this.warn(`${this.file} is ${error instanceof DamagedArchive ? 'damaged' : 'unreadable'}, and is made anew: ${reasonOf(error)}`);
+      this.warn(
+        `${this.file} is ${error instanceof DamagedArchive ? 'damaged' : 'unreadable'}, and is made anew: ${reasonOf(error)}`,
+      );
       return undefined;
     }
   }

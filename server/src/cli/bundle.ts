@@ -30,7 +30,9 @@ function moreArchs(list: string, earlier: readonly string[] = []): string[] {
   const archs = list.split(',');
   const unknown = archs.find((arch) => !chipNamed(arch));
   if (unknown === undefined) return [...earlier, ...archs];
-  throw new UsageError(`--arch: unknown GPU \`${unknown}\`; use one of ${chips.map(({ name }) => name).join(', ')}`);
+  throw new UsageError(
+    `--arch: unknown GPU \`${unknown}\`; use one of ${chips.map(({ name }) => name).join(', ')}`,
+  );
 }
 
 function lineFor({ target, arch, refusals: [refusal] = [], builtBy, whyNoBinary }: BundledTarget): string {
@@ -46,7 +48,8 @@ async function write(file: string, options: BundleCommandOptions): Promise<void>
   const { arch: archs = [], O: level, toolchain: useToolchain } = options;
   const { dir, name, base } = path.parse(file === '-' ? 'kernels.tile' : file);
   const output = options.output ?? path.join(dir, `${name}.bundle.zip`);
-  if (output === '-' && process.stdout.isTTY) throw new UsageError('a bundle is not text; name a file for it with -o');
+  if (output === '-' && process.stdout.isTTY)
+    throw new UsageError('a bundle is not text; name a file for it with -o');
   await refuseOverwritingInput(file, output);
   const input = await readIr(file);
   const [document, settings] = [await openInput(input), await optionsFor(file, undefined)];
@@ -55,7 +58,8 @@ async function write(file: string, options: BundleCommandOptions): Promise<void>
   if (document.kernels().length === 0) return fail(`${input.name} has no kernel that can be compiled`);
   const { bytes, targets } = await makeBundle(document, base, { ...settings, archs, level, useToolchain });
   process.stderr.write(printable(targets.map(lineFor).join('')));
-  if (targets.every(({ refusals }) => refusals)) return fail('no target takes this file, so no bundle was written');
+  if (targets.every(({ refusals }) => refusals))
+    return fail('no target takes this file, so no bundle was written');
   await writeOutput(bytes, output);
   if (output !== '-') process.stdout.write(`${printable(output)}\n`);
 }
@@ -63,7 +67,9 @@ async function write(file: string, options: BundleCommandOptions): Promise<void>
 async function verify(file: string): Promise<void> {
   try {
     const { files } = await verifyBundle(file);
-    process.stdout.write(printable(`${file} is sound: its manifest and ${files.size} files match their hashes\n`));
+    process.stdout.write(
+      printable(`${file} is sound: its manifest and ${files.size} files match their hashes\n`),
+    );
   } catch (error) {
     if (!(error instanceof DamagedArchive)) throw new UsageError(`cannot read ${file}: ${reasonOf(error)}`);
     fail(`${file} is damaged: ${error.message}`);
@@ -80,5 +86,7 @@ export function addBundleCommand(program: Command): void {
     .option('--no-toolchain', 'build no binaries')
     .addOption(levelOption())
     .option('-o, --output <file>', 'write here, not to NAME.bundle.zip beside the source')
-    .action((file: string, options: BundleCommandOptions) => (options.verify ? verify(file) : write(file, options)));
+    .action((file: string, options: BundleCommandOptions) =>
+      options.verify ? verify(file) : write(file, options),
+    );
 }

@@ -64,9 +64,13 @@ function withProgress<T>(work: (onProgress?: (progress: RunProgress) => void) =>
 
 /** Scripts rely on these fields. Lines count from 1. */
 function answerToJson(answer: RunAnswer, input: Input, launch: Input): string {
+  const ranks = Array.from({ length: answer.rankCount ?? 1 }, (_, rank) => {
+    const own = answer.buffers.filter((buffer) => (buffer.rank ?? 0) === rank);
+    return { buffers: Object.fromEntries(own.map(({ index, values }) => [index, values])) };
+  });
   return JSON.stringify({
     completed: answer.completed,
-    buffers: Object.fromEntries(answer.buffers.map(({ index, values }) => [index, values])),
+    ...(answer.rankCount === undefined ? ranks[0] : { ranks }),
     stdout: answer.stdout,
     diagnostics: [
       ...answer.launchDiagnostics.map((diagnostic) => diagnosticToJson(launch.name, diagnostic)),

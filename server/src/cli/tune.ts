@@ -32,7 +32,8 @@ const tell = (message: string): unknown => process.stderr.write(`warplens: ${pri
 
 function onlyKernel(document: SourceDocument): string {
   const names = document.kernels().map(({ name }) => name);
-  if (names.length > 1) throw new UsageError(`name one of the kernels with --kernel: ${names.slice(0, 20).join(', ')}`);
+  if (names.length > 1)
+    throw new UsageError(`name one of the kernels with --kernel: ${names.slice(0, 20).join(', ')}`);
   if (names[0] === undefined) throw new UsageError('the file has no kernel');
   return names[0];
 }
@@ -54,21 +55,34 @@ function withProgress<T>(work: (onProgress: (progress: TuningProgress) => void) 
 }
 
 async function tuneFile(file: string, flags: TuneCommandOptions): Promise<void> {
-  if (file === '-' && flags.launch === '-') throw new UsageError('the kernel and the launch cannot both be standard input');
+  if (file === '-' && flags.launch === '-')
+    throw new UsageError('the kernel and the launch cannot both be standard input');
   if (flags.output === '-') throw new UsageError('the ranking goes to standard output; name a file with -o');
   for (const other of [file, flags.launch]) if (other) await refuseOverwritingInput(other, flags.output);
   const document = await openInput(await readIr(file));
   const launchText = flags.launch === undefined ? undefined : (await readInput(flags.launch)).text;
   const kernel = flags.kernel ?? kernelOfLaunch(launchText ?? '') ?? onlyKernel(document);
-  const options = { ...(await optionsFor(file, flags.arch)), kernel, launchText, level: flags.O, maxSteps: flags.maxSteps };
+  const options = {
+    ...(await optionsFor(file, flags.arch)),
+    kernel,
+    launchText,
+    level: flags.O,
+    maxSteps: flags.maxSteps,
+  };
   const { tuning, ...cache } = await tune(document, {
     options,
     cacheFolder: flags.cache ? cacheFolder() : undefined,
     ptxas: flags.toolchain ? ptxasBuilder.find() : undefined,
-    search: () => withPtx(document, options, withProgress((onProgress) => search(document, options, { onProgress }))),
+    search: () =>
+      withPtx(
+        document,
+        options,
+        withProgress((onProgress) => search(document, options, { onProgress })),
+      ),
     warn: tell,
   });
-  if (flags.format === 'json') process.stdout.write(`${JSON.stringify({ modelled: true, ...tuning, ...cache })}\n`);
+  if (flags.format === 'json')
+    process.stdout.write(`${JSON.stringify({ modelled: true, ...tuning, ...cache })}\n`);
   else {
     process.stdout.write(tuningToText(tuning));
     const binary = cache.builtBy ? `, with a binary by ${cache.builtBy}` : '';
@@ -86,7 +100,12 @@ export function addTuneCommand(program: Command): void {
     .argument('<file>', 'a .tile or .mlir file, or - for standard input')
     .option('--kernel <name>', 'the kernel, if the file has several')
     .option('--launch <file>', 'simulate this launch, not that of run --template')
-    .option('--max-steps <number>', 'the budget of warp instructions for each run', wholeNumber(1, Number.MAX_SAFE_INTEGER), defaultMaxSteps)
+    .option(
+      '--max-steps <number>',
+      'the budget of warp instructions for each run',
+      wholeNumber(1, Number.MAX_SAFE_INTEGER),
+      defaultMaxSteps,
+    )
     .option('--no-cache', 'neither read nor write the cache')
     .option('--no-toolchain', 'do not have ptxas build the winner')
     .addOption(archOption())

@@ -1,22 +1,27 @@
 import type { PtxModule } from '../assembly/model';
 import { readPtx } from '../assembly/reader';
-import { getOrCreate } from '../base/collections';
+import { at, getOrCreate } from '../base/collections';
 import { errorAt, FindingError, toDiagnostics, type Diagnostic, type Finding } from '../base/diagnostic';
 import type { SourceFinder, SourceLine } from '../base/source-lines';
 import { comparePositions, rangeOf, type Range, type Span } from '../base/span';
 import { addCounts, noCounts, type Counts } from '../simulator/counts';
+import { readObject } from '../simulator/launch/fields';
 import { noSuchKernel } from '../simulator/launch/fit';
-import { spanOfPath } from '../simulator/launch/json';
+import { parseJson, spanOfPath } from '../simulator/launch/json';
 import { LaunchError, type Launch } from '../simulator/launch/launch';
-import { readLaunch } from '../simulator/launch/reader';
+import { launchOfFields, readLaunch } from '../simulator/launch/reader';
 import type { Progress, Schedule } from '../simulator/machine/scheduler';
-import { simulate, type BufferResult, type Outcome } from '../simulator/simulate';
+import { simulate, type BufferResult } from '../simulator/simulate';
+import { splitOf } from '../tile/collectives/split';
 import type { OptimizationLevel, TargetOptions } from './answers';
 import { Document } from './document';
+import { readRankLaunches, type RankLaunch } from './ranks/launch';
+import { simulateRanks, type MeshOutcome } from './ranks/simulate';
 import type { SourceDocument } from './source-document';
 import { sourcesInPtx, withSources } from './sources';
 import { TileDocument } from './tile-document';
 import { completeLaunch } from './tile-launch';
+import { plansOf } from './tile-plans';
 
 export { launchTemplate } from './launch-template';
 export type { BufferResult, Counts, Progress as RunProgress };
@@ -39,6 +44,8 @@ export interface LineCounts extends Counts {
 export interface RunAnswer {
   /** Whether every thread ran to its end. After a fault, the rest shows the state at that moment. */
   readonly completed: boolean;
+  /** How many ranks ran, if the kernel spans them. Each buffer then names its own. */
+  readonly rankCount?: number;
   readonly buffers: readonly BufferResult[];
   readonly stdout: string;
   /** Placed in the user's PTX or IR. */
@@ -71,7 +78,7 @@ function placeFinding({ code, severity, span, message, related = [] }: Finding, 
 }
 
 function answerOf(
-  { completed, buffers, stdout, findings, executed }: Outcome,
+  { completed, buffers, stdout, findings, executed, hostFault }: MeshOutcome,
   place: Placer,
   find: SourceFinder,
 ): RunAnswer {
@@ -101,18 +108,29 @@ function answerOf(
     completed,
     buffers,
     stdout,
-    diagnostics: withSources([...diagnostics.values()], find).sort((left, right) =>
-      comparePositions(left.range.start, right.range.start),
-    ),
+    diagnostics: withSources(
+      [...diagnostics.values(), ...toDiagnostics(hostFault ? [hostFault] : [])],
+      find,
+    ).sort((left, right) => comparePositions(left.range.start, right.range.start)),
     launchDiagnostics: [],
     counts,
     lines: [...lines.values()].sort((left, right) => left.line - right.line),
   };
 }
 
+/** Where the kernel spans ranks, it is the first rank's. */
+type DocumentLaunch = Launch & { readonly ranks?: readonly RankLaunch[] };
+
+type Simulation = (module: PtxModule, schedule: Schedule) => MeshOutcome;
+
+const alone =
+  (launch: Launch): Simulation =>
+  (module, schedule) =>
+    simulate(module, launch, schedule);
+
 function runPtx(
   ptx: string,
-  launch: Launch,
+  simulation: Simulation,
   options: RunOptions,
   place: Placer,
   sourcesIn: (module: PtxModule) => SourceFinder,
@@ -121,7 +139,7 @@ function runPtx(
   try {
     const module = readPtx(ptx);
     return answerOf(
-      simulate(module, launch, { seed, maxSteps, isCancelled, onProgress }),
+      simulation(module, { seed, maxSteps, isCancelled, onProgress }),
       place,
       sourcesIn(module),
     );
@@ -131,7 +149,20 @@ function runPtx(
   }
 }
 
-function runDocument(document: SourceDocument, launch: Launch, options: RunOptions): RunAnswer {
+function simulationOf(
+  document: SourceDocument,
+  launch: DocumentLaunch,
+  ptx: string,
+  options: RunOptions,
+): Simulation {
+  const { kernel, ranks } = launch;
+  if (!ranks || !(document instanceof TileDocument)) return alone(launch);
+  const { gpu, launches } = document.translatable({ ...options, kernel });
+  const plan = at(plansOf(document.snapshot(), kernel, { arch: gpu.name, launches, output: ptx }), 0);
+  return (module, schedule) => simulateRanks(plan, module, ranks, schedule);
+}
+
+function runDocument(document: SourceDocument, launch: DocumentLaunch, options: RunOptions): RunAnswer {
   const kernels = document.kernels();
   const kernel = kernels.find(({ name }) => name === launch.kernel);
   if (!kernel) {
@@ -161,25 +192,35 @@ function runDocument(document: SourceDocument, launch: Launch, options: RunOptio
     };
   };
   const find = document instanceof Document ? document.sources(options) : () => undefined;
-  return runPtx(ptx, launch, options, place, () => find);
+  return runPtx(ptx, simulationOf(document, launch, ptx, options), options, place, () => find);
 }
 
 /** Reads a launch file, and adds what the compiler chooses for a tile kernel. */
-export function launchFor(program: Runnable, launchText: string, options: TargetOptions): Launch {
+export function launchFor(program: Runnable, launchText: string, options: TargetOptions): DocumentLaunch {
   if (!(program instanceof TileDocument)) return readLaunch(launchText);
-  return readLaunch(launchText, (fields) => {
-    const name = String(fields.kernel);
-    return completeLaunch(fields, program.kernelNamed(name), program.launchPlan(name, options));
-  });
+  const fields = readObject(parseJson(launchText), []);
+  const fn = program.kernelNamed(String(fields.kernel));
+  const split = fn && splitOf(fn);
+  if (split) {
+    const ranks = readRankLaunches(split, fields);
+    return { ...at(ranks, 0), ranks };
+  }
+  const plan = fn && program.launchPlan(fn.name, options);
+  // The run will say why there is no plan, which is more to the point than that `ranks` does not fit.
+  const kept = Object.entries(fields).filter(([name]) => plan || name !== 'ranks');
+  return launchOfFields(completeLaunch(Object.fromEntries(kept), fn, plan));
 }
 
 /** Simulates the launch. It blocks until the end, so an editor calls it in a worker. */
 export function runKernel(program: Runnable, launchText: string, options: RunOptions = {}): RunAnswer {
   try {
     const launch = launchFor(program, launchText, options);
-    return typeof program === 'string'
-      ? runPtx(program, launch, options, rangeOf, (module) => sourcesInPtx(module, options.isStale))
-      : runDocument(program, launch, options);
+    if (typeof program === 'string')
+      return runPtx(program, alone(launch), options, rangeOf, (module) =>
+        sourcesInPtx(module, options.isStale),
+      );
+    const answer = runDocument(program, launch, options);
+    return launch.ranks ? { ...answer, rankCount: launch.ranks.length } : answer;
   } catch (error) {
     if (error instanceof FindingError)
       return nothingRan({ launchDiagnostics: toDiagnostics([error.finding]) });

@@ -12,6 +12,8 @@ import { refuseAt } from './program/refusal';
 export interface BufferResult {
   /** The argument's place in the launch's `args`. */
   readonly index: number;
+  /** Whose it is, if the kernel spans ranks. */
+  readonly rank?: number;
   readonly type: ElementType;
   /** As in a launch file: 64-bit integers and non-finite floats are strings. */
   readonly values: readonly (number | string)[];
@@ -20,6 +22,8 @@ export interface BufferResult {
 export interface Outcome {
   readonly completed: boolean;
   readonly buffers: readonly BufferResult[];
+  /** The same buffers as bytes, by argument. */
+  readonly memory: ReadonlyMap<number, Uint8Array>;
   readonly stdout: string;
   readonly findings: readonly Finding[];
   /** The instructions that ran. */
@@ -62,6 +66,7 @@ export function simulate(module: PtxModule, launch: Launch, schedule: Schedule):
       if (!region || !type) return [];
       return { index, type, values: readElements(type, region.bytes.subarray(0, region.size)) };
     }),
+    memory: new Map([...program.buffers].map(([index, { bytes, size }]) => [index, bytes.subarray(0, size)])),
     stdout: machine.stdout,
     findings: withoutConsequences([...machine.findings.values(), ...stoppers]),
     executed: program.operations.filter(({ cost, counts }) => cost > 0 && counts.warpInstructions > 0),

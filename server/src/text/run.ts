@@ -10,12 +10,13 @@ const counted = (count: number, one: string, many = `${one}s`): string =>
 /** `length` is given where `values` holds only the first of them. */
 function bufferToText({
   index,
+  rank,
   type,
   values,
   length = values.length,
 }: BufferResult & { length?: number }): string {
   const rest = values.length > shownValues ? ' … (--format json prints all)' : '';
-  return `args[${index}]: ${length} × ${type}\n  ${values.slice(0, shownValues).join(' ')}${rest}\n`;
+  return `${rank === undefined ? '' : `ranks[${rank}].`}args[${index}]: ${length} × ${type}\n  ${values.slice(0, shownValues).join(' ')}${rest}\n`;
 }
 
 function costsOf({ divergentBranches, globalRequests, globalSectors, bankConflicts }: Counts): string[] {
@@ -42,7 +43,7 @@ export function resultsToText(
   { completed, stdout, buffers, counts, lines }: RunAnswer,
   file: string,
 ): string {
-  if (counts.warpInstructions === 0) return '';
+  if (counts.warpInstructions === 0 && !completed) return '';
   const lineToText = (line: LineCounts): string =>
     `  ${file}:${line.line + 1}${line.source ? ` (${line.source.file}:${line.source.line})` : ''}: ${summaryOf(line)}\n`;
   const parts = [

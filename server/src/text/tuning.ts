@@ -1,4 +1,10 @@
-import { modelledNotice, savingOf, scheduleText, type Candidate, type Tuning } from '../artifacts/tuning/model';
+import {
+  modelledNotice,
+  savingOf,
+  scheduleText,
+  type Candidate,
+  type Tuning,
+} from '../artifacts/tuning/model';
 import { printable } from './terminal';
 
 const shownCandidates = 10;
@@ -13,17 +19,37 @@ export function verdictOf(tuning: Tuning): string {
 
 export function tuningToText(tuning: Tuning): string {
   const { ranking, current, rejected } = tuning;
-  const isCurrent = ({ schedule }: Candidate): boolean => scheduleText(schedule) === scheduleText(current.schedule);
+  const isCurrent = ({ schedule }: Candidate): boolean =>
+    scheduleText(schedule) === scheduleText(current.schedule);
   const rows = ranking
     .filter((candidate, index) => index < shownCandidates || isCurrent(candidate))
     .map((candidate) => {
       const { cost, threads, registers, spillBytes, sharedBytes, activeWarps, counts, schedule } = candidate;
-      const figures = [cost, threads, registers, spillBytes, sharedBytes, activeWarps, counts.warpInstructions];
+      const figures = [
+        cost,
+        threads,
+        registers,
+        spillBytes,
+        sharedBytes,
+        activeWarps,
+        counts.warpInstructions,
+      ];
       return [...figures.map(String), `${scheduleText(schedule)}${isCurrent(candidate) ? ' (now)' : ''}`];
     });
-  const headings = ['cost', 'threads', 'registers', 'spilled', 'shared', 'warps/SM', 'instructions', 'schedule'];
+  const headings = [
+    'cost',
+    'threads',
+    'registers',
+    'spilled',
+    'shared',
+    'warps/SM',
+    'instructions',
+    'schedule',
+  ];
   const table = [headings, ...rows];
-  const widths = headings.slice(0, -1).map((_, column) => Math.max(...table.map((row) => row[column]?.length ?? 0)));
+  const widths = headings
+    .slice(0, -1)
+    .map((_, column) => Math.max(...table.map((row) => row[column]?.length ?? 0)));
   const lines = [
     ...table.map((row) => row.map((cell, column) => cell.padStart(widths[column] ?? 0)).join('  ')),
     '',

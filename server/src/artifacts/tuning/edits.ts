@@ -20,16 +20,22 @@ export const statedSchedule = (fn: TileFunction): StatedSchedule => ({
 function insertion({ nameSpan: { anchor, end }, span }: TileFunction, entries: string): [Span, string] {
   const text = (anchor instanceof Section ? anchor.text : '')
     .slice(end, span.end)
-    .replace(/"[^"\r\n]*"|\/\/[^\r\n]*/g, (skipped) => (skipped.startsWith('"') ? '_' : ' ').repeat(skipped.length));
+    .replace(/"[^"\r\n]*"|\/\/[^\r\n]*/g, (skipped) =>
+      (skipped.startsWith('"') ? '_' : ' ').repeat(skipped.length),
+    );
   let [depth, close] = [0, 0];
   for (const { 0: bracket, index } of text.matchAll(/[()]/g)) {
     close = index + 1;
     if ((depth += bracket === '(' ? 1 : -1) === 0) break;
   }
-  const [passed = '', dictionary] = /^(?:\s*->\s*\(\s*\))?(\s*attributes\s*\{)?/.exec(text.slice(close)) ?? [];
+  const [passed = '', dictionary] =
+    /^(?:\s*->\s*\(\s*\))?(\s*attributes\s*\{)?/.exec(text.slice(close)) ?? [];
   const place = end + close + passed.length;
   const isEmpty = /^\s*\}/.test(text.slice(close + passed.length));
-  return [{ anchor, start: place, end: place }, dictionary ? `${entries}${isEmpty ? '' : ', '}` : ` attributes {${entries}}`];
+  return [
+    { anchor, start: place, end: place },
+    dictionary ? `${entries}${isEmpty ? '' : ', '}` : ` attributes {${entries}}`,
+  ];
 }
 
 /** None if the function states all of it already. The last in the text comes first. */
@@ -42,10 +48,16 @@ export function editsFor(fn: TileFunction, schedule: StatedSchedule): Edit[] {
     else added.push(`${name} = ${valueText(value)}`);
   }
   if (added.length > 0) edits.push(insertion(fn, added.join(', ')));
-  return edits.sort(([left], [right]) => right.start - left.start).map(([span, text]) => ({ range: rangeOf(span), text }));
+  return edits
+    .sort(([left], [right]) => right.start - left.start)
+    .map(([span, text]) => ({ range: rangeOf(span), text }));
 }
 
-export function withSchedule(document: TileDocument, fn: TileFunction, schedule: StatedSchedule): TileDocument {
+export function withSchedule(
+  document: TileDocument,
+  fn: TileFunction,
+  schedule: StatedSchedule,
+): TileDocument {
   const copy = new TileDocument(document.text(), document.language);
   for (const { range, text } of editsFor(fn, schedule)) copy.edit(range, text);
   return copy;

@@ -6,9 +6,15 @@ import { sha256 } from '../archive';
 export function fingerprintOf({ name, attributes, body, surroundings }: TileFunction): string {
   const numbers = new Map<TileValue, number>();
   const numberOf = (value: TileValue): number => getOrCreate(numbers, value, () => numbers.size);
-  const sorted = (entries: Attributes = new Map()): unknown => [...entries].sort(([left], [right]) => (left < right ? -1 : 1));
+  const sorted = (entries: Attributes = new Map()): unknown =>
+    [...entries].sort(([left], [right]) => (left < right ? -1 : 1));
   // Names are part of it, because they reach the PTX.
-  const defined = (value: TileValue): unknown => [numberOf(value), value.name, value.type, sorted(value.attributes)];
+  const defined = (value: TileValue): unknown => [
+    numberOf(value),
+    value.name,
+    value.type,
+    sorted(value.attributes),
+  ];
   const region = ({ parameters, ops }: Region): unknown => [
     parameters.map(defined),
     ops.map((op) => [
@@ -20,5 +26,7 @@ export function fingerprintOf({ name, attributes, body, surroundings }: TileFunc
     ]),
   ];
   const whole = [name, sorted(attributes), surroundings.mesh, region(body)];
-  return sha256(JSON.stringify(whole, (_, value: unknown) => (typeof value === 'bigint' ? `${value}n` : value)));
+  return sha256(
+    JSON.stringify(whole, (_, value: unknown) => (typeof value === 'bigint' ? `${value}n` : value)),
+  );
 }

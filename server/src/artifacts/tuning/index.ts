@@ -43,7 +43,10 @@ export interface TuningResult {
 
 export function withPtx(source: SourceDocument, options: TuningOptions, tuning: Tuning): Found {
   const { document, fn, arch } = subjectOf(source, options);
-  return { tuning, ptx: withSchedule(document, fn, tuning.winner.schedule).ptx({ ...options, arch }).ptx ?? '' };
+  return {
+    tuning,
+    ptx: withSchedule(document, fn, tuning.winner.schedule).ptx({ ...options, arch }).ptx ?? '',
+  };
 }
 
 export function keyOf({ fn, arch }: Subject, { level = defaultLevel, launchText }: TuningOptions): string {
@@ -55,10 +58,17 @@ export async function tune(source: SourceDocument, job: TuningJob): Promise<Tuni
   const subject = subjectOf(source, options);
   const snapshot = subject.document.snapshot();
   // A statement with an error is missing from the fingerprint. The search will say what is wrong.
-  const isSound = obstaclesTo(snapshot, options.kernel, snapshot.chipFor([], { arch: subject.arch })).length === 0;
-  if (cacheFolder === undefined || !isSound) return { tuning: (await job.search()).tuning, isFromCache: false };
+  const isSound =
+    obstaclesTo(snapshot, options.kernel, snapshot.chipFor([], { arch: subject.arch })).length === 0;
+  if (cacheFolder === undefined || !isSound)
+    return { tuning: (await job.search()).tuning, isFromCache: false };
 
-  const entry = new CacheEntry(path.join(cacheFolder, 'tuning', subject.arch), keyOf(subject, options), entryFormat, warn);
+  const entry = new CacheEntry(
+    path.join(cacheFolder, 'tuning', subject.arch),
+    keyOf(subject, options),
+    entryFormat,
+    warn,
+  );
   const kept = await entry.read();
   const files = new Map(kept?.files);
   if (!kept) {
@@ -69,14 +79,18 @@ export async function tune(source: SourceDocument, job: TuningJob): Promise<Tuni
   try {
     const installed = ptxas && (await versionOf(ptxasBuilder, ptxas, signal));
     if (installed && installed !== builtBy) {
-      files.set(ptxasBuilder.output, await build(ptxasBuilder, ptxas, textOf(files.get(ptxasBuilder.input)), subject.arch, signal));
+      files.set(
+        ptxasBuilder.output,
+        await build(ptxasBuilder, ptxas, textOf(files.get(ptxasBuilder.input)), subject.arch, signal),
+      );
       builtBy = installed;
     }
   } catch (error) {
     if (!(error instanceof ToolError)) throw error;
     warn(`no binary was built: ${error.message}`);
   }
-  const isStored = (kept && builtBy === kept.manifest.builtBy) || (await entry.write({ compiler, builtBy }, files));
+  const isStored =
+    (kept && builtBy === kept.manifest.builtBy) || (await entry.write({ compiler, builtBy }, files));
   return {
     tuning: JSON.parse(textOf(files.get(resultName))) as Tuning,
     isFromCache: kept !== undefined,

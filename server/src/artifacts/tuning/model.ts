@@ -48,7 +48,8 @@ export interface TuningProgress {
   readonly most: number;
 }
 
-export const modelledNotice = 'The ranking is modelled, from estimated registers and simulated counts. Nothing was timed on a GPU.';
+export const modelledNotice =
+  'The ranking is modelled, from estimated registers and simulated counts. Nothing was timed on a GPU.';
 
 export const scheduleNames = ['block', 'warp', 'vector', 'stages'] as const;
 
@@ -56,9 +57,12 @@ export const valueText = (value: number | readonly number[]): string =>
   typeof value === 'number' ? String(value) : `[${value.join(', ')}]`;
 
 export function scheduleText(schedule: StatedSchedule): string {
-  const entries = scheduleNames.flatMap((name) => (schedule[name] === undefined ? [] : `${name} = ${valueText(schedule[name])}`));
+  const entries = scheduleNames.flatMap((name) =>
+    schedule[name] === undefined ? [] : `${name} = ${valueText(schedule[name])}`,
+  );
   return `{${entries.join(', ')}}`;
 }
 
 /** In whole percent of the current schedule's cost. */
-export const savingOf = ({ current, winner }: Tuning): number => Math.round(100 * (1 - winner.cost / current.cost));
+export const savingOf = ({ current, winner }: Tuning): number =>
+  Math.round(100 * (1 - winner.cost / current.cost));

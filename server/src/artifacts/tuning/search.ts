@@ -13,7 +13,14 @@ import { targetOf } from '../../tile/targets';
 import { kernelOfLaunch } from '../../toolchain/launch-names';
 import { compareCandidates, costOf, isClearlyBetter } from './cost';
 import { statedSchedule, withSchedule } from './edits';
-import { scheduleText, type Candidate, type StatedSchedule, type Tuning, type TuningOptions, type TuningProgress } from './model';
+import {
+  scheduleText,
+  type Candidate,
+  type StatedSchedule,
+  type Tuning,
+  type TuningOptions,
+  type TuningProgress,
+} from './model';
 import { choicesFor } from './space';
 
 export interface SearchHooks {
@@ -39,7 +46,8 @@ export function subjectOf(document: SourceDocument, options: TuningOptions): Sub
   const chip = snapshot.chipFor(kernelsToCompile(snapshot, options.kernel), options);
   const fn = document.kernelNamed(options.kernel);
   if (!fn) throw new UsageError(`\`${options.kernel}\` is no whole kernel that Warplens can compile`);
-  if (fn.dialect !== 'tile') throw new UsageError('only the tile.* dialect has schedule attributes, and this kernel is in cuda_tile');
+  if (fn.dialect !== 'tile')
+    throw new UsageError('only the tile.* dialect has schedule attributes, and this kernel is in cuda_tile');
   if (!chip.gpu) throw new UsageError(`the model knows only NVIDIA's GPUs, and the target is ${chip.name}`);
   return { document, fn, arch: chip.name };
 }
@@ -50,7 +58,12 @@ function stagesOf(document: TileDocument, options: TuningOptions): number {
   const snapshot = document.snapshot();
   const pieces = kernelsToCompile(snapshot, options.kernel);
   const target = targetOf(snapshot.chipFor(pieces, options));
-  return Math.max(1, ...pieces.flatMap((piece) => [...planKernel(piece, target).pipelines.values()].map(({ stages }) => stages)));
+  return Math.max(
+    1,
+    ...pieces.flatMap((piece) =>
+      [...planKernel(piece, target).pipelines.values()].map(({ stages }) => stages),
+    ),
+  );
 }
 
 /** A string says why the schedule is no good. */
@@ -65,7 +78,9 @@ function measure(
   return getOrCreate(byCode, answer.ptx, () => {
     const reports = reportsOf(answer);
     // Of a split kernel, the piece that fills the GPU least.
-    const [report] = reports.toSorted((left, right) => left.occupancy.activeWarps - right.occupancy.activeWarps);
+    const [report] = reports.toSorted(
+      (left, right) => left.occupancy.activeWarps - right.occupancy.activeWarps,
+    );
     if (!report) return 'it launches nothing';
     const { activeWarps, blockSize, limitedBy } = report.occupancy;
     if (activeWarps === 0) return `no block fits, for lack of ${limitedBy}`;
@@ -88,10 +103,15 @@ function measure(
 }
 
 /** It compiles and simulates many times, so an editor calls it in a worker. */
-export function search(source: SourceDocument, given: TuningOptions, { isCancelled, onProgress }: SearchHooks = {}): Tuning {
+export function search(
+  source: SourceDocument,
+  given: TuningOptions,
+  { isCancelled, onProgress }: SearchHooks = {},
+): Tuning {
   const { document, fn, arch } = subjectOf(source, given);
   const launched = given.launchText === undefined ? undefined : kernelOfLaunch(given.launchText);
-  if ((launched ?? fn.name) !== fn.name) throw new UsageError(`the launch is for ${launched}, not for ${fn.name}`);
+  if ((launched ?? fn.name) !== fn.name)
+    throw new UsageError(`the launch is for ${launched}, not for ${fn.name}`);
   const options = { ...given, arch, isCancelled };
   const [byCode, bySchedule] = [new Map<string, Candidate | string>(), new Map<string, Candidate | string>()];
   const rejected: Tuning['rejected'][number][] = [];
@@ -117,6 +137,15 @@ export function search(source: SourceDocument, given: TuningOptions, { isCancell
       }
     }
   }
-  const ranking = [...byCode.values()].filter((outcome) => typeof outcome !== 'string').sort(compareCandidates);
-  return { kernel: fn.name, arch, current, winner: isClearlyBetter(best, current) ? best : current, ranking, rejected };
+  const ranking = [...byCode.values()]
+    .filter((outcome) => typeof outcome !== 'string')
+    .sort(compareCandidates);
+  return {
+    kernel: fn.name,
+    arch,
+    current,
+    winner: isClearlyBetter(best, current) ? best : current,
+    ranking,
+    rejected,
+  };
 }

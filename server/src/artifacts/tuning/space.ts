@@ -12,8 +12,15 @@ const mostBlocks = 2;
 function accumulatorParts([rows = 1, columns = 1]: readonly number[]): number[][] {
   const { leastRows, leastColumns, mostElements } = warpTile;
   return warpCounts
-    .flatMap((down) => warpCounts.filter((across) => warpCounts.includes(down * across)).map((across) => [rows / down, columns / across]))
-    .filter(([m = 0, n = 0]) => m >= Math.min(rows, leastRows) && n >= Math.min(columns, leastColumns) && m * n <= mostElements);
+    .flatMap((down) =>
+      warpCounts
+        .filter((across) => warpCounts.includes(down * across))
+        .map((across) => [rows / down, columns / across]),
+    )
+    .filter(
+      ([m = 0, n = 0]) =>
+        m >= Math.min(rows, leastRows) && n >= Math.min(columns, leastColumns) && m * n <= mostElements,
+    );
 }
 
 /** Without a multiply only the number of warps matters, so the outer dimensions are cut first. */
@@ -33,10 +40,16 @@ function plainParts(block: readonly number[]): number[][] {
 /** Each list holds the values of one choice, and leaves the other attributes as they are. */
 export function choicesFor(fn: TileFunction): StatedSchedule[][] {
   const ops = opsIn(fn.body);
-  const sums = ops.flatMap((op) => (multiplyOps.has(op.name) && productOf(op)?.sizes) || []).map(({ m, n }) => [m, n]);
-  const tiles = ops.flatMap(({ results }) => results.flatMap(({ type }) => (type.kind === 'tile' && type.shape.length > 0 ? [type.shape] : [])));
+  const sums = ops
+    .flatMap((op) => (multiplyOps.has(op.name) && productOf(op)?.sizes) || [])
+    .map(({ m, n }) => [m, n]);
+  const tiles = ops.flatMap(({ results }) =>
+    results.flatMap(({ type }) => (type.kind === 'tile' && type.shape.length > 0 ? [type.shape] : [])),
+  );
   const shapes = new Map((sums.length > 0 ? sums : tiles).map((shape) => [String(shape), shape]));
-  const blocks = [...shapes.values()].sort((left, right) => countOf(right) - countOf(left)).slice(0, mostBlocks);
+  const blocks = [...shapes.values()]
+    .sort((left, right) => countOf(right) - countOf(left))
+    .slice(0, mostBlocks);
   const partsOf = sums.length > 0 ? accumulatorParts : plainParts;
   const canPipeline = sums.length > 0 && ops.some(({ name }) => name === 'for');
   return [

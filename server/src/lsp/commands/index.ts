@@ -63,11 +63,12 @@ async function execute(
   }
   if (command === Commands.ShowReport) {
     const figures = await services.resources.of(document, kernel);
-    const report = orRefusal(reportsIn(figures, {}, kernel)[0], figures.answer.diagnostics);
+    const reports = reportsIn(figures, {}, kernel);
+    orRefusal(reports[0], figures.answer.diagnostics);
     const source = { name: path.posix.basename(document.uri), text: document.content.text() };
     return files.showText(
       `${kernel}.report.txt`,
-      reportToText(source, await withPortability(services, document, [report], token), null),
+      reportToText(source, await withPortability(services, document, reports, token), null),
     );
   }
   if (command === Commands.ShowNvvmIr) {

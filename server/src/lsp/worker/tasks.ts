@@ -54,9 +54,8 @@ export const performers: Performers = {
 
   run(content, { launchText, ...options }, hooks) {
     const answer = runKernel(runnable(content), launchText, { ...options, ...hooks });
-    const buffers = answer.buffers.map(({ index, type, values }) => ({
-      index,
-      type,
+    const buffers = answer.buffers.map(({ values, ...buffer }) => ({
+      ...buffer,
       length: values.length,
       values: values.slice(0, previewLength),
     }));
