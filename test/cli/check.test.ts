@@ -116,3 +116,14 @@ describe('warplens check', () => {
     for (const args of [['--help'], ['--version'], ['ptx', '--help']]) assert.equal(warplens(args).status, 0);
   });
 });
+
+describe('warplens check on several cores', () => {
+  it('reports every file, in the order of their names', () => {
+    const many = Array.from({ length: 2500 }, (_, index) => `k${index}`);
+    const slow = storingKernels(...many).replace('1234', '%missing');
+    const cwd = folderWith({ 'ir/a.ll': slow, 'ir/b.ll': undefinedValue, 'ir/c.ll': divergent });
+    const { stdout, status } = warplens(['check', 'ir', '--format', 'json'], { cwd });
+    const names = diagnosticsOf(stdout).map(({ file }) => path.basename(file));
+    assert.deepEqual([status, names], [1, ['a.ll', 'b.ll', 'c.ll']]);
+  });
+});

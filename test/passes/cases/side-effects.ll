@@ -78,3 +78,25 @@ end:
 
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.unroll.disable"}
+
+; Its text reads a clock, though nothing marks it as having an effect.
+; 2× %clock
+define ptx_kernel void @two_clocks(ptr %out) {
+  %before = call i32 asm "mov.u32 $0, %clock;", "=r"() memory(none)
+  %after = call i32 asm "mov.u32 $0, %clock;", "=r"() memory(none)
+  %time = sub i32 %after, %before
+  store i32 %time, ptr %out
+  ret void
+}
+
+; A volatile fill may be a signal, so nothing is carried across it.
+; 2× load i32
+define i32 @across_fill(ptr addrspace(3) noalias %shared, ptr noalias %signal) {
+  %before = load i32, ptr addrspace(3) %shared
+  call void @llvm.memset.p0.i64(ptr align 4 %signal, i8 0, i64 4, i1 true)
+  %after = load i32, ptr addrspace(3) %shared
+  %change = sub i32 %after, %before
+  ret i32 %change
+}
+
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
