@@ -54,6 +54,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     );
   };
   register(Commands.ShowPtx, (choice) => ptxViews.show(choice));
+  register(Commands.ShowSass, (choice) => ptxViews.show(choice, true));
   register(Commands.ShowNvvmIr, (choice) => optimizedViews.show(choice, 0));
   register(Commands.InspectTargetIr, (choice) => targetViews.show(choice));
   register(Commands.ShowOptimizedIr, (choice) => optimizedViews.show(choice));

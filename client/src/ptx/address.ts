@@ -11,12 +11,14 @@ export type Variant = Pick<PtxParams, 'arch' | 'level' | 'compiler'>;
 export interface ViewAddress extends Variant {
   readonly source: string;
   readonly kernel?: string;
+  /** It shows the SASS in place of the PTX. */
+  readonly isSass?: boolean;
 }
 
-export function uriOf({ source, kernel, arch, level, compiler }: ViewAddress): Uri {
+export function uriOf({ source, kernel, arch, level, compiler, isSass }: ViewAddress): Uri {
   const title = (kernel ?? fileNameOf(Uri.parse(source))).replace(/[^\w$.-]/g, '_');
-  const query = JSON.stringify({ source, kernel, arch, level, compiler });
-  return Uri.from({ scheme, path: `/${title}.ptx`, query });
+  const query = JSON.stringify({ source, kernel, arch, level, compiler, isSass });
+  return Uri.from({ scheme, path: `/${title}.${isSass ? 'sass.txt' : 'ptx'}`, query });
 }
 
 /** Absent unless it is a view's. */

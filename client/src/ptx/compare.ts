@@ -38,7 +38,10 @@ export async function comparePtx(client: LanguageClient, clicked: unknown): Prom
   const items = [
     ...group(
       'Compilers',
-      compilers.map((compiler) => ({ ...compilerLabels[compiler], variant: { compiler } })),
+      (own.isSass ? [] : compilers).map((compiler) => ({
+        ...compilerLabels[compiler],
+        variant: { compiler },
+      })),
     ),
     ...group(
       'Levels',
@@ -49,7 +52,7 @@ export async function comparePtx(client: LanguageClient, clicked: unknown): Prom
       gpus.flatMap(({ name }) => (name === now.arch ? [] : { label: name, variant: { arch: name } })),
     ),
   ];
-  const placeHolder = `Compare the PTX for ${now.arch} at -O${now.level} with…`;
+  const placeHolder = `Compare the ${own.isSass ? 'SASS' : 'PTX'} for ${now.arch} at -O${now.level} with…`;
   const item = await window.showQuickPick(items, { placeHolder });
   if (!item) return;
   const title = `${own.kernel ?? fileNameOf(source)} ↔ ${item.label}`;

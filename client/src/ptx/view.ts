@@ -1,6 +1,6 @@
 import { CancellationTokenSource, Uri } from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
-import { Requests, type PtxParams, type PtxResult } from '../../../server/src/lsp/protocol';
+import { Requests, type PtxParams, type PtxResult, type SassResult } from '../../../server/src/lsp/protocol';
 import { fileNameOf, findOpenDocument } from '../editors';
 import { messageOf } from '../notifications';
 import type { ViewAddress } from './address';
@@ -17,12 +17,13 @@ function explanation(lines: readonly string[]): Content {
   return { text: comments.join(''), sourceLines: [] };
 }
 
-/** The PTX of one kernel, or the reason why there is none, kept up with its source. */
+/** The PTX or SASS of one kernel, or the reason why there is none, kept up with its source. */
 export class PtxView {
   text = '// Compiling…\n';
   /** Whether the text has lagged behind the source for long enough to say so. */
   lagging = false;
   readonly source: Uri;
+  private readonly product: string;
   private sourceLines: PtxResult['sourceLines'] = [];
   private request: CancellationTokenSource | undefined;
   private debounce: NodeJS.Timeout | undefined;
@@ -34,6 +35,7 @@ export class PtxView {
     private readonly onChange: () => void,
   ) {
     this.source = Uri.parse(address.source);
+    this.product = address.isSass ? 'SASS' : 'PTX';
   }
 
   /** The lines of the text that came from the source's lines `first` to `last`. */
@@ -62,7 +64,7 @@ export class PtxView {
     this.cancel();
     const request = (this.request = new CancellationTokenSource());
     const content = await this.compile(request).catch((error: unknown) =>
-      explanation([`No PTX: ${messageOf(error)}`]),
+      explanation([`No ${this.product}: ${messageOf(error)}`]),
     );
     if (request.token.isCancellationRequested) return;
     clearTimeout(this.dimming);
@@ -85,19 +87,22 @@ export class PtxView {
 
   private async compile({ token }: CancellationTokenSource): Promise<Content> {
     const name = fileNameOf(this.source);
-    if (!findOpenDocument(this.source)) return explanation([`No PTX: ${name} is closed. Open it to go on.`]);
-    const { source, ...choices } = this.address;
+    if (!findOpenDocument(this.source))
+      return explanation([`No ${this.product}: ${name} is closed. Open it to go on.`]);
+    const { source, isSass, ...choices } = this.address;
     const params: PtxParams = { textDocument: { uri: source }, ...choices };
-    const { ptx, arch, sourceLines, diagnostics } = await this.client.sendRequest<PtxResult>(
-      Requests.Ptx,
+    const result = await this.client.sendRequest<PtxResult | SassResult>(
+      isSass ? Requests.Sass : Requests.Ptx,
       params,
       token,
     );
-    if (ptx !== null) return { text: ptx, sourceLines };
+    const { arch, sourceLines, diagnostics } = result;
+    const text = 'sass' in result ? result.sass : result.ptx;
+    if (text !== null) return { text, sourceLines };
     const reasons = diagnostics.map(({ range, message }) => `  line ${range.start.line + 1}: ${message}`);
     const more = reasons.length > mostReasons ? [`  and ${reasons.length - mostReasons} more`] : [];
     return explanation([
-      `No PTX: ${name} cannot be compiled for ${arch}.`,
+      `No ${this.product}: ${name} cannot be compiled for ${arch}.`,
       ...reasons.slice(0, mostReasons),
       ...more,
     ]);

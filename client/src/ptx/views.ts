@@ -45,8 +45,8 @@ export class PtxViews implements TextDocumentContentProvider {
     );
   }
 
-  async show({ source, kernel }: KernelChoice): Promise<void> {
-    const uri = uriOf({ source: source.uri.toString(), kernel });
+  async show({ source, kernel }: KernelChoice, isSass?: true): Promise<void> {
+    const uri = uriOf({ source: source.uri.toString(), kernel, isSass });
     await window.showTextDocument(uri, { viewColumn: columnBeside(source.uri), preserveFocus: true });
   }
 

@@ -5,7 +5,7 @@ import { FindingError, mergeDiagnostics } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
 import type { OptimizationLevel, TargetOptions } from '../engine';
 import { portabilityOf } from '../engine/portability';
-import { measure, reportsOf } from '../engine/report';
+import { hasSpills, measure, measureMachineCode, reportsOf } from '../engine/report';
 import { resourcesOf } from '../engine/resources';
 import { launchFor, type Runnable } from '../engine/run';
 import { withTritonLaunch } from '../engine/triton';
@@ -110,7 +110,10 @@ async function report(file: string, options: ReportOptions): Promise<void> {
   if (answer.diagnostics.length > 0) return raiseExitStatus(ExitStatus.Errors);
 
   const ptxas = options.toolchain ? findTool('ptxas') : undefined;
-  const measured = ptxas ? await measure(ptxas, answer) : undefined;
+  let measured = ptxas ? await measure(ptxas, answer) : undefined;
+  const nvdisasm = findTool('nvdisasm');
+  if (ptxas && nvdisasm && measured && (options.format === 'html' || hasSpills(measured)))
+    measured = await measureMachineCode({ ptxas, nvdisasm }, answer, measured);
   if (measured?.problem) tell(`${measured.problem}; the figures are estimates`);
   const reports = reportsOf(answer, shape, measured).map((one) => ({
     ...one,

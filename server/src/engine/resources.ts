@@ -39,6 +39,8 @@ export interface ResourceAnswer {
   readonly arch: string;
   /** Absent if the code cannot be translated or read. */
   readonly ptx?: string;
+  /** Absent where the document is the PTX. */
+  readonly sourceLines?: PtxAnswer['sourceLines'];
   readonly kernels: readonly KernelFacts[];
   /** Only what stopped the translation. */
   readonly diagnostics: readonly Diagnostic[];
@@ -71,6 +73,7 @@ function placed(
     name,
     range: rangeOf(span),
     diagnostics: withSources(toDiagnostics(rank(findings)), find),
+    noteSeverity: rank([{ code: 'ptxas-note', severity: 'information', span, message: '' }])[0]?.severity,
     spillSite: spill && withSource({ range: rangeOf(spill.span), severity: spill.severity }, find),
   };
 }
@@ -136,10 +139,10 @@ function kernelsIn(
 
 function resourcesOfIr(document: Compilable, options: ResourceOptions): ResourceAnswer {
   const answer = document.ptx(options);
-  const { ptx, arch, diagnostics } = answer;
+  const { ptx, arch, sourceLines, diagnostics } = answer;
   if (ptx === undefined) return { arch, kernels: [], diagnostics };
   try {
-    return { arch, ptx, kernels: kernelsIn(document, { ...answer, ptx }, options), diagnostics };
+    return { arch, ptx, sourceLines, kernels: kernelsIn(document, { ...answer, ptx }, options), diagnostics };
   } catch (error) {
     if (!(error instanceof FindingError)) throw error;
     return { arch, kernels: [], diagnostics: faultInAsm(error, answer) };

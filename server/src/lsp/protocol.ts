@@ -17,6 +17,7 @@ export type { Counts };
 export const Requests = {
   Kernels: 'warplens/kernels',
   Ptx: 'warplens/ptx',
+  Sass: 'warplens/sass',
   Target: 'warplens/target',
   Compilers: 'warplens/compilers',
   ExplainPtx: 'warplens/explainPtx',
@@ -38,6 +39,7 @@ export const Notifications = {
 /** The client's commands that code lenses name. Each takes the document's URI and the kernel's name. */
 export const Commands = {
   ShowPtx: 'warplens.showPtx',
+  ShowSass: 'warplens.showSass',
   ShowNvvmIr: 'warplens.showNvvmIr',
   InspectTargetIr: 'warplens.inspectTargetIr',
   ShowOptimizedIr: 'warplens.showOptimizedIr',
@@ -105,6 +107,14 @@ export interface PtxResult {
   /** For each line of `ptx`, the line of the document that it came from, or null. Both count from 0. */
   readonly sourceLines: readonly (number | null)[];
   readonly diagnostics: readonly Diagnostic[];
+}
+
+/** The document may be PTX. The request fails if ptxas or nvdisasm is missing, or refuses. */
+export type SassParams = Omit<PtxParams, 'compiler'>;
+
+/** `sourceLines` are those of `sass`. */
+export interface SassResult extends Omit<PtxResult, 'ptx'> {
+  readonly sass: string | null;
 }
 
 export interface OptimizeParams {

@@ -61,6 +61,7 @@ async function report(
   const launch = launchOf(params);
   const [kernel, block] = [params.kernel ?? undefined, launch.block];
   const figures = await resources.of(document, kernel);
+  figures.addMachineCode?.();
   const { version, measured } = figures;
   let { answer } = figures;
   if (kernel !== undefined && block && reportsIn(figures, {}, kernel).length > 0)

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { getOrCreate } from '../base/collections';
 import { Cancelled, UsageError } from '../base/errors';
 import { SourceDocument } from '../engine';
-import { measure, type Measurements } from '../engine/report';
+import { hasSpills, measure, measureMachineCode, type Measurements } from '../engine/report';
 import type { ResourceAnswer } from '../engine/resources';
 import { withTritonLaunch } from '../engine/triton';
 import type { Block } from '../resources/model';
@@ -25,6 +25,8 @@ export interface Figures {
   readonly answer: ResourceAnswer;
   /** `running` while ptxas is at work, and absent if it is not used. */
   measured?: Measurements | 'running';
+  /** Has nvdisasm add to the measurements, once there are some. Unasked, it runs only for a kernel that spills. */
+  addMachineCode?: () => void;
 }
 
 /** What has been asked of one version of a document, by kernel. */
@@ -114,8 +116,10 @@ export class Resources extends EventEmitter<{ refresh: [document: OpenDocument] 
     const figures: Figures = { version, answer };
     if (answer.kernels.length === 0) return figures;
     try {
-      const ptxas = await this.findPtxas();
-      if (ptxas) this.startMeasuring(ptxas, document, figures, signal);
+      const ptxas = await this.findTool('ptxas');
+      // A wrong path is told by Show SASS.
+      const nvdisasm = await this.findTool('nvdisasm').catch(() => undefined);
+      if (ptxas) this.startMeasuring({ ptxas, nvdisasm }, document, figures, signal);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       figures.measured = { usages: new Map(), problem: `the setting warplens.tools.ptxas: ${error.message}` };
@@ -123,26 +127,43 @@ export class Resources extends EventEmitter<{ refresh: [document: OpenDocument] 
     return figures;
   }
 
-  private async findPtxas(): Promise<string | undefined> {
+  private async findTool(name: 'ptxas' | 'nvdisasm'): Promise<string | undefined> {
     const { settings } = this.services;
     if ((await settings.ofUser('useToolchain')) === false) return undefined;
-    const named = ((await settings.ofUser('tools')) as { ptxas?: unknown } | null | undefined)?.ptxas;
-    return findTool('ptxas', typeof named === 'string' ? named : undefined);
+    const named = ((await settings.ofUser('tools')) as Record<string, unknown> | null | undefined)?.[name];
+    return findTool(name, typeof named === 'string' ? named : undefined);
   }
 
-  private startMeasuring(ptxas: string, document: OpenDocument, figures: Figures, signal: AbortSignal): void {
+  private startMeasuring(
+    { ptxas, nvdisasm }: { ptxas: string; nvdisasm?: string },
+    document: OpenDocument,
+    figures: Figures,
+    signal: AbortSignal,
+  ): void {
     const { answer } = figures;
     const key = createHash('sha256').update(`${ptxas} ${answer.arch} ${answer.ptx}`).digest('hex');
     figures.measured = this.measurements.get(key) ?? 'running';
-    if (figures.measured !== 'running') return;
     const finish = (measured: Measurements): void => {
       if (signal.aborted) return;
       if (this.measurements.size >= mostMeasurements) this.measurements.clear();
       this.measurements.set(key, (figures.measured = measured));
       this.emit('refresh', document);
     };
-    this.measuring = Promise.all([this.measuring, sleep(ptxasDelayMilliseconds)])
-      .then(() => (signal.aborted ? undefined : measure(ptxas, answer, signal).then(finish)))
-      .catch((error: unknown) => finish({ usages: new Map(), problem: String(error) }));
+    const enqueue = (delay: number, work: () => Promise<void>): void => {
+      this.measuring = Promise.all([this.measuring, sleep(delay)])
+        .then(() => (signal.aborted ? undefined : work()))
+        .catch((error: unknown) => finish({ usages: new Map(), problem: String(error) }));
+    };
+    const disassembleIf = (isWanted: (measured: Measurements) => boolean): void =>
+      enqueue(0, async () => {
+        const { measured } = figures;
+        if (!nvdisasm || typeof measured !== 'object' || measured.machine || measured.problem) return;
+        if (isWanted(measured))
+          finish(await measureMachineCode({ ptxas, nvdisasm }, answer, measured, signal));
+      });
+    if (figures.measured === 'running')
+      enqueue(ptxasDelayMilliseconds, () => measure(ptxas, answer, signal).then(finish));
+    disassembleIf(hasSpills);
+    figures.addMachineCode = () => disassembleIf(() => true);
   }
 }

@@ -33,6 +33,7 @@ import { provideReports } from './report';
 import { provideReportLenses } from './report-lens';
 import { Resources } from './resources';
 import { provideRuns } from './run';
+import { provideSass } from './sass';
 import type { Services } from './services';
 import { Settings } from './settings';
 import { provideSourceDiagnostics } from './source-diagnostics';
@@ -51,6 +52,7 @@ const features = [
   provideCommands,
   provideKernels,
   providePtx,
+  provideSass,
   provideOptimizedIr,
   provideTargetIr,
   provideDeepDiagnostics,

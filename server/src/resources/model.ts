@@ -82,6 +82,8 @@ export interface KernelFacts {
   readonly diagnostics: readonly Diagnostic[];
   /** Where and how gravely a spill would be reported; absent if that rule is off. */
   readonly spillSite?: Pick<Diagnostic, 'range' | 'severity' | 'source'>;
+  /** That of `ptxas-note`; absent if that rule is off. */
+  readonly noteSeverity?: Diagnostic['severity'];
 }
 
 export interface LaunchShape {
@@ -111,6 +113,8 @@ export interface KernelReport extends Omit<KernelFacts, 'estimate'>, Usage {
   /** Null if the kernel has some and no size was given. The occupancy is then an upper bound. */
   readonly dynamicSharedBytes: number | null;
   readonly occupancy: Occupancy;
+  /** The most live registers in the SASS of each line that has some, in order. It needs nvdisasm. */
+  readonly measuredPressure?: readonly { readonly line: number; readonly registers: number }[];
   /** Only a tile kernel has these. */
   readonly portability?: readonly PortabilityRow[];
 }

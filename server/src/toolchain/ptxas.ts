@@ -23,20 +23,26 @@ export function readUsages(log: string): Usages {
   return usages;
 }
 
-/** Assembles a whole program, and gives the log. It throws `ToolError` if ptxas refuses it. */
+export const cubinName = 'kernel.cubin';
+
+/** Leaves the cubin in the folder, and gives the log. It throws `ToolError` if ptxas refuses the program. */
+export async function assembleIn(
+  ptxas: string,
+  ptx: string,
+  flags: readonly string[],
+  options: ToolOptions & { readonly cwd: string },
+): Promise<string> {
+  await writeFile(path.join(options.cwd, 'kernel.ptx'), ptx);
+  const { stdout, stderr } = await runTool(ptxas, ['-v', ...flags, 'kernel.ptx', '-o', cubinName], options);
+  return stdout + stderr;
+}
+
+/** Assembles a whole program, and gives only the log. */
 export function assemble(
   ptxas: string,
   ptx: string,
   arch: string,
   options: ToolOptions = {},
 ): Promise<string> {
-  return inScratchFolder(async (cwd) => {
-    await writeFile(path.join(cwd, 'kernel.ptx'), ptx);
-    const { stdout, stderr } = await runTool(
-      ptxas,
-      ['-v', '-arch', arch, 'kernel.ptx', '-o', 'kernel.cubin'],
-      { ...options, cwd },
-    );
-    return stdout + stderr;
-  });
+  return inScratchFolder((cwd) => assembleIn(ptxas, ptx, ['-arch', arch], { ...options, cwd }));
 }

@@ -14,12 +14,14 @@ import { asResponseError } from '../failures';
 import { performOnLatest } from '../latest';
 import { Commands } from '../protocol';
 import { reportsIn } from '../report';
+import { sassOf } from '../sass';
 import type { Services } from '../services';
 import { runKernelOf } from './run';
 import { ShownFiles } from './shown-files';
 
 const titles: Readonly<Record<string, string>> = {
   [Commands.ShowPtx]: 'Show PTX',
+  [Commands.ShowSass]: 'Show SASS',
   [Commands.Run]: 'Run',
   [Commands.ShowReport]: 'Show registers and occupancy',
   [Commands.ShowNvvmIr]: 'Show NVVM IR',
@@ -30,7 +32,7 @@ const titles: Readonly<Record<string, string>> = {
 
 const tileCommands: readonly string[] = [Commands.ShowNvvmIr, Commands.InspectTargetIr];
 
-function orRefusal<T>(result: T | undefined, [reason]: readonly Diagnostic[]): T {
+function orRefusal<T>(result: T | undefined, [reason]: readonly Pick<Diagnostic, 'range' | 'message'>[]): T {
   if (result !== undefined) return result;
   throw new UsageError(
     reason ? `line ${reason.range.start.line + 1}: ${reason.message}` : 'this cannot be compiled',
@@ -53,6 +55,10 @@ async function execute(
   if (command === Commands.ShowPtx) {
     const { output } = await performOnLatest(services, { document, name: 'ptx', input: { kernel } }, token);
     return files.showText(`${kernel}.ptx`, orRefusal(output.ptx, output.diagnostics));
+  }
+  if (command === Commands.ShowSass) {
+    const { sass, diagnostics } = await sassOf(services, document, { kernel }, token);
+    return files.showText(`${kernel}.sass.txt`, orRefusal(sass ?? undefined, diagnostics));
   }
   if (command === Commands.InspectTargetIr) {
     const { choice, output } = await emitLatest(services, document, { kernel, target }, token);

@@ -38,14 +38,30 @@ function barsOf(points: readonly PressurePoint[], peakLine: number | undefined):
   );
 }
 
-export function pressureChart({ pressure, peak }: KernelReport): Html {
+/** For each bar, the most live registers in the SASS of its lines; absent where they have no SASS. */
+function measuredLevels({ pressure, measuredPressure = [] }: KernelReport): (number | undefined)[] {
+  const size = Math.ceil(pressure.length / mostBars);
+  const byLine = new Map(measuredPressure.map(({ line, registers }) => [line, registers]));
+  const levels: (number | undefined)[] = [];
+  pressure.forEach(({ end }, index) => {
+    const [bar, registers] = [Math.floor(index / size), byLine.get(end.line)];
+    if (registers !== undefined) levels[bar] = Math.max(registers, levels[bar] ?? 0);
+  });
+  return levels;
+}
+
+export function pressureChart(report: KernelReport): Html {
+  const { pressure, peak } = report;
+  const levels = measuredLevels(report);
+  const highest = levels.reduce<number>((high, level = 0) => Math.max(high, level), peak?.registers ?? 0);
   const width = 640;
   const bars = barsOf(pressure, peak?.line);
-  const top = Math.max(4, 4 * Math.ceil((peak?.registers ?? 0) / 4));
+  const top = Math.max(4, 4 * Math.ceil(highest / 4));
   const step = (xOf(1, width) - margin.left) / bars.length;
   const marks = bars.map(({ end: { line }, registers }, index) => {
     const [x, y, isPeak] = [xOf(index / bars.length, width), yOf(registers / top), line === peak?.line];
-    const label = `Line ${line + 1}: ${counted(registers, 'register')}`;
+    const inSass = levels[index] === undefined ? '' : `, ${levels[index]} in the SASS`;
+    const label = `Line ${line + 1}: ${counted(registers, 'register')}${inSass}`;
     return html`<a
       href="#L${line + 1}"
       class="bar ${isPeak ? 'peak' : ''}"
@@ -65,6 +81,9 @@ export function pressureChart({ pressure, peak }: KernelReport): Html {
         height="${rounded(floor - y)}"
     /></a>`;
   });
+  const dashes = levels
+    .map((level = 0, index) => `M${xOf(index / bars.length, width)} ${yOf(level / top)}h${rounded(step)}`)
+    .join('');
   const lineAt = (share: number): Tick => [
     share,
     `line ${(bars[Math.floor(share * (bars.length - 1))]?.end.line ?? 0) + 1}`,
@@ -76,9 +95,12 @@ export function pressureChart({ pressure, peak }: KernelReport): Html {
       role="group"
       aria-label="Live registers by line. The arrow keys move, and Enter goes to the line."
     >
-      ${axes(width, [0, 0.5, 1].map(lineAt), up)}${marks}
+      ${axes(width, [0, 0.5, 1].map(lineAt), up)}${marks}${dashes ? html`<path class="measured" d="${dashes}" />` : ''}
     </svg>
-    <figcaption>Click a bar to go to its line, or use the arrow keys and Enter.</figcaption>
+    <figcaption>
+      ${dashes ? 'Bars are the estimate; dashes are the live registers of the SASS, from nvdisasm. ' : ''}Click
+      a bar to go to its line, or use the arrow keys and Enter.
+    </figcaption>
   </figure>`;
 }
 

@@ -39,6 +39,7 @@ svg { display: block; width: 100%; }
 svg text { fill: var(--quiet); font-size: 11px; }
 .grid { stroke: var(--rule); }
 .curve { fill: none; stroke: var(--vscode-charts-blue, var(--bar)); stroke-width: 2; }
+.measured { fill: none; stroke: currentColor; stroke-width: 2; pointer-events: none; }
 .reach { fill: transparent; }
 .level { fill: var(--vscode-charts-blue, var(--bar)); }
 .peak .level, .here { fill: var(--peak); }

@@ -1,0 +1,31 @@
+import { readSass, type Sass } from '../assembly/sass';
+import { assembleIn, cubinName } from './ptxas';
+import { inScratchFolder, runTool, type ToolOptions } from './tools';
+
+export interface SassTools {
+  readonly ptxas: string;
+  readonly nvdisasm: string;
+}
+
+export interface Disassembly {
+  readonly sass: Sass;
+  /** Of ptxas. */
+  readonly log: string;
+}
+
+/** It throws `ToolError` if either tool fails. */
+export function disassemble(
+  { ptxas, nvdisasm }: SassTools,
+  ptx: string,
+  arch: string,
+  options: ToolOptions = {},
+): Promise<Disassembly> {
+  return inScratchFolder(async (cwd) => {
+    const log = await assembleIn(ptxas, ptx, ['-arch', arch, '-lineinfo'], { ...options, cwd });
+    const list = async (...flags: string[]): Promise<string> =>
+      (await runTool(nvdisasm, ['--print-code', ...flags, cubinName], { ...options, cwd })).stdout;
+    const withLines = await list('--print-line-info-ptx');
+    const withRegisters = await list('--print-life-ranges', '--life-range-mode', 'count');
+    return { sass: readSass(withLines, withRegisters), log };
+  });
+}
