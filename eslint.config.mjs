@@ -22,7 +22,7 @@ const layers = [
   'text',
   'lsp',
   'cli',
-  'library',
+  'api',
 ];
 const mayUseNode = ['toolchain', 'artifacts', 'lsp', 'cli'];
 

@@ -13,12 +13,12 @@ const dist = path.join(root, 'dist');
 const entryPoints = {
   cli: 'server/src/cli/main.ts',
   worker: 'server/src/lsp/worker/main.ts',
-  warplens: 'server/src/library/index.ts',
+  warplens: 'server/src/api/index.ts',
   extension: 'client/src/extension.ts',
 };
 const assets = [
   path.join(root, 'docs/rules.md'),
-  path.join(root, 'server/src/library/warplens.d.ts'),
+  path.join(root, 'server/src/api/warplens.d.ts'),
   path.join(root, 'grammars/llvm/llvm.wasm'),
   path.join(root, 'grammars/tile/tile.wasm'),
   require.resolve('web-tree-sitter/web-tree-sitter.wasm'),

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { check, compile, report, run } from '../../server/src/library';
+import { check, compile, report, run } from '../../server/src/api';
 import { example, lineOf } from './product';
 
 describe('the library', () => {

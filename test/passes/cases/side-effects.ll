@@ -100,3 +100,15 @@ define i32 @across_fill(ptr addrspace(3) noalias %shared, ptr noalias %signal) {
 }
 
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+
+; The call may never return, so the first store cannot wait for the second.
+; 2× store i32
+define void @not_merged(ptr addrspace(1) align 8 %out, i32 %x) {
+  store i32 %x, ptr addrspace(1) %out, align 8
+  call void @may_spin(i32 %x)
+  %next = getelementptr i32, ptr addrspace(1) %out, i64 1
+  store i32 %x, ptr addrspace(1) %next, align 4
+  ret void
+}
+
+declare void @may_spin(i32) memory(none)
