@@ -382,4 +382,11 @@ describe('the extension in VS Code', function () {
     await editor.typeOver('1', '0');
     await editor.waitForMark(editor.source, '.squiggly-error', /reduce/);
   });
+
+  it("shows a tile kernel's IR for another vendor", async () => {
+    await editor.open('sums.tile');
+    await editor.clickLens('Inspect target IR');
+    await editor.choose('LLVM IR for Intel');
+    await editor.beside.getByText('spirv64').first().waitFor();
+  });
 });
