@@ -95,4 +95,20 @@ describe('phi elimination', () => {
     });
     await fc.assert(property, { seed: 1, numRuns: 150 });
   });
+
+  it('keeps the old value of a phi for the exit of its loop', async () => {
+    const text = `define ptx_kernel void @test(ptr %out) {
+      entry:
+        br label %loop
+      loop:
+        %old = phi i32 [ 1, %entry ], [ %new, %loop ]
+        %new = mul i32 %old, 3
+        %more = icmp ult i32 %new, 100
+        br i1 %more, label %loop, label %end
+      end:
+        store i32 %old, ptr %out
+        ret void
+      }`;
+    assert.deepEqual(run(await compile(text), 1, [{ type: 'i32', length: 1 }]), [81]);
+  });
 });
