@@ -14,6 +14,7 @@ import { ReportViews } from './report/views';
 import { Runs } from './run/runs';
 import { registerSourceTools } from './sources/feature';
 import { TargetViews } from './target-views';
+import { tuneKernel } from './tune';
 
 let client: LanguageClient | undefined;
 
@@ -59,6 +60,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
   register(Commands.InspectTargetIr, (choice) => targetViews.show(choice));
   register(Commands.ShowOptimizedIr, (choice) => optimizedViews.show(choice));
   register(Commands.ShowPasses, (choice) => passDiffs.show(choice));
+  register(Commands.Tune, (choice) => tuneKernel(started, choice));
   register(Commands.Run, (choice) => runs.start(choice));
   register(Commands.ShowReport, async (choice) => reports.show(choice));
   context.subscriptions.push(

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import type { CodeLens } from 'vscode-languageserver';
 import { loadEngine, TileDocument } from '../../server/src/engine';
 import { optimizedIr } from '../../server/src/engine/optimization';
 import { runKernel } from '../../server/src/engine/run';
+import { Requests, type ReportResult } from '../../server/src/lsp/protocol';
 import { example, folderWith, lineOf, warplens } from '../cli/product';
+import { withSession } from '../lsp/session';
 import { allFive, looping, onMesh } from './kernels';
 
 const buffer = (data: unknown[], type = 'i32') => ({ type, data });
@@ -198,4 +201,24 @@ describe('a split kernel in the product', () => {
     );
     assert.match(document.hover({ line: lineOf(text, '%next ='), character: 4 })?.markdown ?? '', /Layout/);
   });
+
+  it(
+    'has a report of each piece, and a lens',
+    withSession(async (session) => {
+      session.set('warplens.useToolchain', false);
+      await session.open(text, 'k.tile', 'tile');
+      const { kernels } = await session.request<ReportResult>(Requests.Report, { kernel: 'step' });
+      assert.deepEqual(
+        kernels.map(({ name }) => name),
+        ['step_0', 'step_1', 'step_2'],
+      );
+      const lens = (await session.request<CodeLens[]>('textDocument/codeLens')).find(
+        ({ command }) => !command,
+      );
+      assert.match(
+        (await session.request<CodeLens>('codeLens/resolve', lens)).command?.title ?? '',
+        /^step_\d: .*registers/,
+      );
+    }),
+  );
 });

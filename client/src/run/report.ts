@@ -67,7 +67,7 @@ function fault({ range, code, message, relatedInformation = [] }: Diagnostic, li
   </p>`;
 }
 
-function buffer({ index, type, length, values }: BufferPreview): Html {
+function buffer({ index, rank, type, length, values }: BufferPreview): Html {
   const rows = Array.from({ length: Math.ceil(values.length / valuesPerRow) }, (_, row) => {
     const first = row * valuesPerRow;
     const cells = values.slice(first, first + valuesPerRow).map((value) => html`<td>${value}</td>`);
@@ -78,7 +78,10 @@ function buffer({ index, type, length, values }: BufferPreview): Html {
   });
   const cut = values.length < length ? `, the first ${grouped(values.length)} shown` : '';
   return html`<details open>
-    <summary>Argument ${index}: ${grouped(length)} × ${type}${cut}</summary>
+    <summary>
+      ${rank === undefined ? 'Argument' : `Rank ${rank}, argument`} ${index}: ${grouped(length)} ×
+      ${type}${cut}
+    </summary>
     <div class="values">
       <table>
         ${rows}

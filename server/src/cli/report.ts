@@ -54,7 +54,9 @@ async function launchIn(
 ): Promise<LaunchShape & { readonly kernel: string }> {
   const { text } = await readInput(file);
   try {
-    return launchFor(program, text, target);
+    const launch = launchFor(program, text, target);
+    // Each piece of a split kernel has its own block.
+    return launch.ranks ? { kernel: launch.kernel } : launch;
   } catch (error) {
     if (error instanceof LaunchError || error instanceof FindingError)
       throw new UsageError(`${file}: ${error.message}`);

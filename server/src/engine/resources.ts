@@ -15,6 +15,7 @@ import { Demands } from '../resources/registers/demand';
 import { gpuOf } from '../resources/report';
 import { defaultGpu, gpuNamed, type Gpu } from '../target/gpus';
 import type { CheckOptions, PtxAnswer, PtxOptions } from './answers';
+import { withinModule } from './optimization';
 import type { SourceDocument } from './source-document';
 import { sourcesInPtx, withSource, withSources } from './sources';
 
@@ -117,7 +118,9 @@ function kernelsIn(
 ): KernelFacts[] {
   const { ptx, sourceLines } = answer;
   const program = document.program?.() ?? new Program(document.module(options));
-  const chosen = program.functions.filter((fn) => isKernel(fn) && (options.kernel ?? fn.name) === fn.name);
+  const { kernel: wanted } = withinModule(program.module, options);
+  const partOf = wanted === options.kernel ? {} : { partOf: options.kernel };
+  const chosen = program.functions.filter((fn) => isKernel(fn) && (wanted ?? fn.name) === fn.name);
   if (chosen.length === 0) return [];
   const reached = new Set(chosen.flatMap((fn) => [...program.reachedFrom(fn)]));
   const lines = document.language === 'llvm' ? undefined : document.text().split(/\r\n?|\n/);
@@ -133,6 +136,7 @@ function kernelsIn(
     return {
       ...placed({ ...facts, findings }, fn, rankerFor(document, options), document.sources?.(options)),
       chosenDynamicBytes,
+      ...partOf,
     };
   });
 }

@@ -3,6 +3,7 @@ import { kernelActions } from './commands';
 import { renumberingActions } from './editing/renumbering';
 import { quickFixes } from './quick-fixes';
 import type { Services } from './services';
+import { tuningActions } from './tune';
 
 export function provideCodeActions(services: Services): void {
   services.connection.onCodeAction(({ textDocument: { uri }, range, context }): CodeAction[] => {
@@ -12,6 +13,7 @@ export function provideCodeActions(services: Services): void {
       // Editors ask at every move of the cursor.
       ...(context.diagnostics.length > 0 ? quickFixes(services, document, range) : []),
       ...renumberingActions(services, uri, range),
+      ...tuningActions(document, range),
       ...kernelActions(services, document, range),
     ];
     return actions.filter(({ kind }) => context.only?.some((wanted) => kind?.startsWith(wanted)) ?? true);

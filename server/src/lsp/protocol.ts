@@ -29,6 +29,7 @@ export const Requests = {
   LaunchTemplate: 'warplens/launchTemplate',
   Run: 'warplens/run',
   Report: 'warplens/report',
+  Tune: 'warplens/tune',
 } as const;
 
 export const Notifications = {
@@ -46,6 +47,7 @@ export const Commands = {
   ShowPasses: 'warplens.showPasses',
   Run: 'warplens.run',
   ShowReport: 'warplens.showReport',
+  Tune: 'warplens.tune',
 } as const;
 
 /** The client's commands that no lens names. */
@@ -191,6 +193,8 @@ export interface RunParams extends WorkDoneProgressParams {
 export interface BufferPreview {
   /** The argument's place in the launch's `args`. */
   readonly index: number;
+  /** Whose it is, if the kernel spans ranks. */
+  readonly rank?: number;
   readonly type: BufferResult['type'];
   readonly length: number;
   /** The first values only, if the buffer is long. */
@@ -210,6 +214,21 @@ export interface RunResult {
   readonly counts: Counts;
   /** Each line of the document that ran, counted from 0. */
   readonly lines: readonly (Counts & { readonly line: number })[];
+}
+
+export interface TuneParams {
+  readonly textDocument: TextDocumentIdentifier;
+  readonly kernel: string;
+}
+
+export interface TuneResult {
+  /** The version of the document that `edits` are for. */
+  readonly version: number;
+  readonly verdict: string;
+  /** A table, in plain text. */
+  readonly ranking: string;
+  /** None if the kernel's own schedule wins. */
+  readonly edits: readonly { readonly range: Range; readonly newText: string }[];
 }
 
 export interface ReportParams extends LaunchShape {

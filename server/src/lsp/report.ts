@@ -25,7 +25,7 @@ export function reportsIn(
   launch?: LaunchShape,
   kernel?: string,
 ): KernelReport[] {
-  const kernels = answer.kernels.filter(({ name }) => (kernel ?? name) === name);
+  const kernels = answer.kernels.filter(({ name, partOf }) => (kernel ?? name) === name || partOf === kernel);
   return reportsOf({ ...answer, kernels }, launch, measured === 'running' ? undefined : measured);
 }
 

@@ -127,7 +127,7 @@ export class Resources extends EventEmitter<{ refresh: [document: OpenDocument] 
     return figures;
   }
 
-  private async findTool(name: 'ptxas' | 'nvdisasm'): Promise<string | undefined> {
+  async findTool(name: 'ptxas' | 'nvdisasm'): Promise<string | undefined> {
     const { settings } = this.services;
     if ((await settings.ofUser('useToolchain')) === false) return undefined;
     const named = ((await settings.ofUser('tools')) as Record<string, unknown> | null | undefined)?.[name];

@@ -18,6 +18,7 @@ import {
   type RunResult,
 } from './protocol';
 import type { Services } from './services';
+import type { TaskProgress } from './worker/messages';
 import type { TaskResult } from './worker/thread';
 
 function progressReport({ finishedBlocks, totalBlocks, steps }: RunProgress): WorkDoneProgressReport {
@@ -52,7 +53,9 @@ export async function runLaunch(
     if (workDoneToken !== undefined)
       void connection.sendProgress(WorkDoneProgress.type, workDoneToken, value);
   };
-  const onProgress = (progress: RunProgress): void => tell(progressReport(progress));
+  const onProgress = (progress: TaskProgress): void => {
+    if ('steps' in progress) tell(progressReport(progress));
+  };
 
   const thread = services.newThread();
   tell({ kind: 'begin', title: 'Running', percentage: 0 });

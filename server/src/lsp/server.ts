@@ -37,6 +37,7 @@ import { provideSass } from './sass';
 import type { Services } from './services';
 import { Settings } from './settings';
 import { provideSourceDiagnostics } from './source-diagnostics';
+import { provideTuning } from './tune';
 import { EngineThread } from './worker/thread';
 
 const features = [
@@ -58,6 +59,7 @@ const features = [
   provideDeepDiagnostics,
   provideSourceDiagnostics,
   provideRuns,
+  provideTuning,
   provideReports,
   provideReportLenses,
   provideInlayHints,

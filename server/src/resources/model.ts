@@ -64,6 +64,8 @@ export interface Usage {
 export interface KernelFacts {
   readonly name: string;
   readonly ptxName: string;
+  /** The kernel that was asked for, if collectives split that and this is a piece. */
+  readonly partOf?: string;
   readonly arch: string;
   /** Its name, where it is defined. */
   readonly range: Range;

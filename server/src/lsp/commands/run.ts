@@ -21,6 +21,15 @@ const readIfPresent = (name: string): Promise<Input | undefined> =>
     () => undefined,
   );
 
+/** The kernel's own launch file, or else a `launch.json` beside the source that names the kernel. */
+export async function savedLaunchOf({ uri }: OpenDocument, kernel: string): Promise<Input | undefined> {
+  if (!uri.startsWith('file:')) return undefined;
+  const { dir, name } = path.parse(fileURLToPath(uri));
+  const own = await readIfPresent(path.join(dir, launchFileName(name, kernel)));
+  const plain = await readIfPresent(path.join(dir, 'launch.json'));
+  return own ?? (plain && kernelOfLaunch(plain.text) === kernel ? plain : undefined);
+}
+
 /** Runs the kernel's launch file. Where it has none, this writes one to be filled in, and never over another file. */
 export async function runKernelOf(
   services: Services,
@@ -33,9 +42,7 @@ export async function runKernelOf(
     throw new UsageError('save the file first, so that its launch file has a place');
   const { dir, name, base } = path.parse(fileURLToPath(document.uri));
   const own = path.join(dir, launchFileName(name, kernel));
-  const plain = await readIfPresent(path.join(dir, 'launch.json'));
-  const launch =
-    (await readIfPresent(own)) ?? (plain && kernelOfLaunch(plain.text) === kernel ? plain : undefined);
+  const launch = await savedLaunchOf(document, kernel);
   if (!launch) {
     const { output } = await performOnLatest(
       services,

@@ -1,3 +1,5 @@
+import type { Found } from '../../artifacts/tuning';
+import type { TuningOptions, TuningProgress } from '../../artifacts/tuning/model';
 import type { CheckOptions, Language, PtxAnswer, PtxOptions, TargetOptions } from '../../engine';
 import type { ControlFlowGraph } from '../../engine/control-flow-graph';
 import type { EmitAnswer, EmitOptions } from '../../engine/emit';
@@ -24,6 +26,7 @@ export interface Tasks {
     output: ControlFlowGraph;
   };
   resources: { input: Omit<ResourceOptions, 'isCancelled'>; output: ResourceAnswer };
+  tune: { input: TuningOptions; output: Found };
   launchTemplate: { input: { readonly kernel?: string }; output: string };
   run: {
     input: Omit<RunOptions, 'isCancelled' | 'onProgress'> & { readonly launchText: string };
@@ -32,6 +35,7 @@ export interface Tasks {
 }
 
 export type TaskName = keyof Tasks;
+export type TaskProgress = RunProgress | TuningProgress;
 
 /** Brings the worker's copy of a document up to date. */
 export type Update =
@@ -51,7 +55,7 @@ export interface TaskMessage<Name extends TaskName = TaskName> {
 export type ToWorker = TaskMessage | { readonly kind: 'close'; readonly uri: string };
 
 export type FromWorker =
-  | { readonly kind: 'progress'; readonly progress: RunProgress }
+  | { readonly kind: 'progress'; readonly progress: TaskProgress }
   | { readonly kind: 'done'; readonly output: Tasks[TaskName]['output'] }
   | { readonly kind: 'refused'; readonly message: string }
   | { readonly kind: 'cancelled' };

@@ -1,3 +1,5 @@
+import { withPtx } from '../../artifacts/tuning';
+import { search } from '../../artifacts/tuning/search';
 import { UsageError } from '../../base/errors';
 import { SourceDocument } from '../../engine';
 import { controlFlowGraphOf } from '../../engine/control-flow-graph';
@@ -6,11 +8,14 @@ import { insightsOf } from '../../engine/insights';
 import { optimizedIr } from '../../engine/optimization';
 import { portabilityOf } from '../../engine/portability';
 import { resourcesOf } from '../../engine/resources';
-import { launchTemplate, runKernel, type Runnable, type RunOptions } from '../../engine/run';
+import { launchTemplate, runKernel, type Runnable } from '../../engine/run';
 import type { PtxText } from '../ptx-text';
-import type { TaskName, Tasks } from './messages';
+import type { TaskName, TaskProgress, Tasks } from './messages';
 
-export type Hooks = Required<Pick<RunOptions, 'isCancelled' | 'onProgress'>>;
+export interface Hooks {
+  readonly isCancelled: () => boolean;
+  readonly onProgress: (progress: TaskProgress) => void;
+}
 
 type Performers = {
   [Name in TaskName]: (
@@ -49,6 +54,9 @@ export const performers: Performers = {
 
   resources: (content, options, { isCancelled }) =>
     resourcesOf(runnable(content), { ...options, isCancelled }),
+
+  tune: (content, options, hooks) =>
+    withPtx(asSource(content), options, search(asSource(content), options, hooks)),
 
   launchTemplate: (content, { kernel }) => launchTemplate(runnable(content), kernel),
 

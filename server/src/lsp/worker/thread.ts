@@ -1,10 +1,9 @@
 import { Worker } from 'node:worker_threads';
 import { Cancelled, UsageError } from '../../base/errors';
 import { SourceDocument } from '../../engine';
-import type { RunProgress } from '../../engine/run';
 import type { Change } from '../changes';
 import type { Documents, OpenDocument } from '../documents';
-import type { FromWorker, TaskName, Tasks, ToWorker, Update } from './messages';
+import type { FromWorker, TaskName, TaskProgress, Tasks, ToWorker, Update } from './messages';
 
 /** Past this many, reading the text again is quicker than replaying the edits. */
 const mostUnsentChanges = 500;
@@ -17,7 +16,7 @@ export interface TaskRequest<Name extends TaskName> {
   readonly name: Name;
   readonly input: Tasks[Name]['input'];
   readonly signal: AbortSignal;
-  readonly onProgress?: (progress: RunProgress) => void;
+  readonly onProgress?: (progress: TaskProgress) => void;
 }
 
 export interface TaskResult<Name extends TaskName> {

@@ -1,0 +1,42 @@
+import assert from 'node:assert/strict';
+import { Range, WorkDoneProgress, type CodeAction } from 'vscode-languageserver';
+import { Requests, type TuneResult } from '../../server/src/lsp/protocol';
+import { folderWith } from '../cli/product';
+import { withSession } from '../lsp/session';
+import { slowCopy } from './kernels';
+
+describe('tuning in an editor', () => {
+  before(() => (process.env.WARPLENS_CACHE_DIR = folderWith()));
+  after(() => delete process.env.WARPLENS_CACHE_DIR);
+
+  it(
+    'shows progress, and offers the winner until the kernel changes',
+    withSession(
+      async (session) => {
+        const told: string[] = [];
+        session.connection.onRequest('window/workDoneProgress/create', ({ token }) => {
+          session.connection.onProgress(WorkDoneProgress.type, token, ({ kind }) => told.push(kind));
+          return null;
+        });
+        const fixesAt = (line: number) =>
+          session.request<CodeAction[]>('textDocument/codeAction', {
+            range: Range.create(line, 0, line, 0),
+            context: { diagnostics: [], only: ['quickfix'] },
+          });
+        await session.open(slowCopy, 'k.tile', 'tile');
+        assert.deepEqual(await fixesAt(1), []);
+        const { verdict, edits } = await session.request<TuneResult>(Requests.Tune, { kernel: 'copy' });
+        assert.match(verdict, /^By the model, copy on sm_80 costs \d+% less/);
+        assert.deepEqual([told[0], told.at(-1)], ['begin', 'end']);
+        assert.deepEqual((await fixesAt(1))[0]?.edit?.changes?.[session.uri], edits);
+
+        session.replaceLine(0, '// One more\n// line.');
+        const moved = (await fixesAt(2))[0]?.edit?.changes?.[session.uri] ?? [];
+        assert.equal(moved[0]?.range.start.line, 2);
+        for (const { range, newText } of moved) session.edit(range, newText);
+        assert.deepEqual([await session.codes(), await fixesAt(2)], [[], []]);
+      },
+      { window: { workDoneProgress: true } },
+    ),
+  ).timeout(60_000);
+});
