@@ -4,6 +4,7 @@ import { openDocument } from '../../server/src/engine';
 import { findLibnvvm } from '../../server/src/toolchain/libnvvm';
 import { datedConstructs } from '../../server/src/verify/consumers/releases';
 import { folderWith, warplens } from '../cli/product';
+import { withSession } from '../lsp/session';
 import { needsTool } from '../tools';
 import { moduleUsing } from './constructs';
 import { askLibnvvm, header, isAccepted, version } from './libnvvm';
@@ -120,6 +121,17 @@ describe('consumer-mismatch', () => {
       jobs.map(({ message }) => !message),
     );
   });
+
+  it(
+    "follows the editor's setting",
+    withSession(async (session) => {
+      session.set('warplens.consumer', 'llvm-14');
+      await session.open(opaque);
+      assert.deepEqual(await session.codes(), ['consumer-mismatch']);
+      session.set('warplens.consumer', '');
+      assert.deepEqual((await session.nextDiagnostics()).diagnostics, []);
+    }),
+  );
 
   it('takes the consumer from the flag, then from warplens.json, and never stops `ptx`', () => {
     const cwd = folderWith({ 'a.ll': opaque, 'warplens.json': '{ "consumer": "llvm-14" }' });

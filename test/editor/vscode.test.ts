@@ -101,6 +101,17 @@ describe('the extension in VS Code', function () {
     execFileSync(ptxas, ['-arch=sm_80', 'shown.ptx', '-o', 'shown.cubin'], { cwd });
   });
 
+  it('shows SASS beside the source, linked to its lines', async function () {
+    needsTool(this, 'ptxas');
+    needsTool(this, 'nvdisasm');
+    await editor.open('reverse.ll');
+    await editor.source.locator('.codelens-decoration a').first().waitFor();
+    await editor.command('Warplens: Show SASS for this kernel');
+    await editor.beside.locator('.view-line', { hasText: /EXIT/ }).first().waitFor();
+    await editor.goTo(reverse, 'call void @llvm.nvvm.barrier');
+    await editor.waitForMark(editor.beside, '.cdr[class*=TextEditorDecorationType]', /BAR\.SYNC/);
+  });
+
   it('shows remarks, a late fault, the optimized IR as it is edited, and a pass as a diff', async () => {
     await editor.open('late.ll');
     await editor.waitForMark(editor.source, '.squiggly-error', /wmma/);

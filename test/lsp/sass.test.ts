@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { Range } from 'vscode-languageserver';
 import { Notifications, Requests, type ReportResult, type SassResult } from '../../server/src/lsp/protocol';
 import { readNotes } from '../../server/src/resources/machine-code';
 import { folderWith, storingKernels, warplens } from '../cli/product';
@@ -60,6 +62,12 @@ describe('SASS', () => {
       });
       assert.match(origin(answer, ptx, /STG/), /st\.global/);
       assert.match(origin(answer, ptx, /Performance Loss/), /setmaxnreg/);
+
+      const asked = { textDocument: { uri }, range: Range.create(5, 0, 5, 0), context: { diagnostics: [] } };
+      const [{ command }] = await session.connection.sendRequest('textDocument/codeAction', asked);
+      const told = session.nextMessage();
+      await session.connection.sendRequest('workspace/executeCommand', command);
+      assert.match(readFileSync((await told).replace('Warplens wrote ', ''), 'utf8'), /^fill:[^]*STG/m);
     }),
   );
 

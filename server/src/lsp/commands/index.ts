@@ -94,13 +94,21 @@ async function execute(
   return files.showText(`${kernel}.passes.diff`, output.changes.map(diffOf).join(''));
 }
 
+/** Only on a kernel's first line, since reading all the PTX at each move of the cursor would be slow. */
+function ptxActions(uri: string, lineText: string): CodeAction[] {
+  const kernel = /^[^/]*\.entry\s+([\w$%]+)/.exec(lineText)?.[1];
+  const command = { title: 'Show SASS', command: Commands.ShowSass, arguments: [uri, kernel] };
+  return kernel ? [{ title: command.title, kind: CodeActionKind.Source, command }] : [];
+}
+
 /** Helix shows no lenses, so the kernel at the cursor offers them as actions. */
 export function kernelActions(
   { client }: Services,
   { uri, content }: OpenDocument,
   { start: { line } }: Range,
 ): CodeAction[] {
-  if (client.hasOwnViews || !(content instanceof SourceDocument)) return [];
+  if (client.hasOwnViews) return [];
+  if (!(content instanceof SourceDocument)) return ptxActions(uri, content.line(line));
   const kernel = content.kernels().find(({ range }) => range.start.line <= line && line <= range.end.line);
   const offered = Object.entries(kernel ? titles : {}).filter(
     ([command]) => !tileCommands.includes(command) || content.language !== 'llvm',
