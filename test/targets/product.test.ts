@@ -126,12 +126,7 @@ describe('Inspect target IR', () => {
       });
       const { command } = actions.find(({ title }) => title === 'Inspect target IR: LLVM IR for AMD');
       const [message] = await Promise.all([
-        new Promise((resolve) =>
-          session.connection.onRequest(
-            'window/showMessageRequest',
-            (params) => resolve(params.message) ?? null,
-          ),
-        ),
+        session.nextMessage(),
         session.request('workspace/executeCommand', command),
       ]);
       assert.match(fs.readFileSync(/wrote (.*k\.gfx942\.ll)/.exec(message)[1], 'utf8'), /amdgpu_kernel/);

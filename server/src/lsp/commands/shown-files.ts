@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { MessageType, ShowMessageNotification } from 'vscode-languageserver';
 import writeFileAtomic from 'write-file-atomic';
 import type { Services } from '../services';
 
@@ -21,7 +22,11 @@ export class ShownFiles {
     const { connection, client } = this.services;
     if (client.capabilities.window?.showDocument?.support)
       await connection.window.showDocument({ uri: pathToFileURL(file).href, takeFocus: true });
-    else connection.window.showInformationMessage(`Warplens wrote ${file}`);
+    else
+      await connection.sendNotification(ShowMessageNotification.type, {
+        type: MessageType.Info,
+        message: `Warplens wrote ${file}`,
+      });
   }
 
   private ownFolder(): string {
