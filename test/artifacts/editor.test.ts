@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { Range, WorkDoneProgress, type CodeAction } from 'vscode-languageserver';
-import { Requests, type TuneResult } from '../../server/src/lsp/protocol';
+import { Commands, Requests, type TuneResult } from '../../server/src/lsp/protocol';
 import { folderWith } from '../cli/product';
 import { withSession } from '../lsp/session';
 import { slowCopy } from './kernels';
@@ -37,6 +39,27 @@ describe('tuning in an editor', () => {
         assert.deepEqual([await session.codes(), await fixesAt(2)], [[], []]);
       },
       { window: { workDoneProgress: true } },
+    ),
+  ).timeout(60_000);
+
+  it(
+    'shows the ranking in an editor that has no views of its own',
+    withSession(
+      async (session) => {
+        const shown = new Promise<string>((resolve) =>
+          session.connection.onRequest('window/showDocument', ({ uri }) => {
+            resolve(readFileSync(fileURLToPath(uri), 'utf8'));
+            return { success: true };
+          }),
+        );
+        await session.open(slowCopy, 'k.tile', 'tile');
+        await session.request('workspace/executeCommand', {
+          command: Commands.Tune,
+          arguments: [session.uri, 'copy'],
+        });
+        assert.match(await shown, /The ranking is modelled/);
+      },
+      { window: { showDocument: { support: true } } },
     ),
   ).timeout(60_000);
 });

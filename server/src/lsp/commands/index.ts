@@ -16,6 +16,7 @@ import { Commands } from '../protocol';
 import { reportsIn } from '../report';
 import { sassOf } from '../sass';
 import type { Services } from '../services';
+import { tuneKernel } from '../tune';
 import { runKernelOf } from './run';
 import { ShownFiles } from './shown-files';
 
@@ -52,6 +53,11 @@ async function execute(
   token: CancellationToken,
 ): Promise<void> {
   if (command === Commands.Run) return runKernelOf(services, files, document, kernel, token);
+  if (command === Commands.Tune)
+    return files.showText(
+      `${kernel}.tuning.txt`,
+      (await tuneKernel(services, document, kernel, token)).ranking,
+    );
   if (command === Commands.ShowPtx) {
     const { output } = await performOnLatest(services, { document, name: 'ptx', input: { kernel } }, token);
     return files.showText(`${kernel}.ptx`, orRefusal(output.ptx, output.diagnostics));
