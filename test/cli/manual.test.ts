@@ -41,13 +41,13 @@ describe('the manual', function () {
   for (const { name, text } of pages) {
     const lines = blocksIn(text, 'sh').flatMap((block) => block.split('\n'));
     if (lines.some(isOurs))
-      it(`${name} has commands that succeed`, function () {
+      it(`${name} has commands that work`, function () {
         const cwd = withExamples();
         for (const line of lines) {
           if (line.startsWith('clang '))
             execFileSync(needsTool(this, 'clang-22'), line.split(/ +/).slice(1), { cwd, stdio: 'pipe' });
           const { status = 0, stderr = '' } = isOurs(line) ? execute(line, cwd) : {};
-          assert.equal(status, 0, `${line}\n${stderr}`);
+          assert.equal(status, Number(/# status (\d)/.exec(line)?.[1] ?? 0), `${line}\n${stderr}`);
         }
       });
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import { UsageError } from '../base/errors';
 import type { OptimizationLevel } from '../engine';
 import {
@@ -14,7 +14,7 @@ import { diagnosticToJson } from './diagnostics-json';
 import { diagnosticsToText } from '../text/diagnostics';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { readInput, readIr, openInput, optionsFor, stalenessFor, type Input } from './input';
-import { archOption, formatOption, levelOption, type Format } from './options';
+import { archOption, formatOption, levelOption, wholeNumber, type Format } from './options';
 import { resultsToText } from '../text/run';
 
 interface RunCommandOptions {
@@ -28,13 +28,6 @@ interface RunCommandOptions {
 }
 
 const millisecondsBetweenProgress = 500;
-
-function wholeNumber(least: number, most: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
-  };
-}
 
 /** PTX is known by its extension, or else by the directive that it must start with. */
 async function readProgram(file: string): Promise<[Input, Runnable]> {

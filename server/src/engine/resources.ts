@@ -73,6 +73,10 @@ function placed(
     ...(facts.peak && source && { peak: { ...facts.peak, source } }),
     name,
     range: rangeOf(span),
+    pressure: facts.pressure.map((point) => {
+      const own = find(point.end);
+      return own ? { ...point, source: own } : point;
+    }),
     diagnostics: withSources(toDiagnostics(rank(findings)), find),
     noteSeverity: rank([{ code: 'ptxas-note', severity: 'information', span, message: '' }])[0]?.severity,
     spillSite: spill && withSource({ range: rangeOf(spill.span), severity: spill.severity }, find),

@@ -66,9 +66,10 @@ export function readNotes(log: string, ptx: string): PtxasNote[] {
   });
 }
 
-function rangeOfLine({ pressure }: KernelReport, line: number): Diagnostic['range'] {
+function placeOfLine({ pressure }: KernelReport, line: number): Pick<Diagnostic, 'range' | 'source'> {
   const start = { line, character: 0 };
-  return { start, end: pressure.find(({ end }) => end.line === line)?.end ?? start };
+  const { end = start, source } = pressure.find((point) => point.end.line === line) ?? {};
+  return { range: { start, end }, ...(source && { source }) };
 }
 
 function spillDiagnostics(report: KernelReport, { spills }: MachineFacts, lineOf: LineMap): Diagnostic[] {
@@ -86,7 +87,7 @@ function spillDiagnostics(report: KernelReport, { spills }: MachineFacts, lineOf
     .map(([line, { stores, loads }]) => ({
       code: 'register-spill',
       severity: spillSite.severity,
-      range: rangeOfLine(report, line),
+      ...placeOfLine(report, line),
       message: `the SASS of this line has ${counted(stores, 'spill store')} and ${counted(loads, 'reload')}`,
       related: [],
     }));
@@ -102,8 +103,8 @@ export function withMachineFacts(
   const noted = notes.flatMap(({ message, kernel = ptxName, line: ptxLine }): Diagnostic[] => {
     if (!severity || kernel !== ptxName) return [];
     const line = ptxLine === undefined ? undefined : lineOf(ptxLine);
-    const range = line === undefined ? report.range : rangeOfLine(report, line);
-    return [{ code: 'ptxas-note', severity, range, message: `ptxas: ${message}`, related: [] }];
+    const place = line === undefined ? { range: report.range } : placeOfLine(report, line);
+    return [{ code: 'ptxas-note', severity, ...place, message: `ptxas: ${message}`, related: [] }];
   });
   const spilled = facts ? spillDiagnostics(report, facts, lineOf) : [];
   const diagnostics = mergeDiagnostics([...report.diagnostics, ...noted, ...spilled]);

@@ -11,6 +11,7 @@ export interface PressurePoint {
   /** The end of the line's statement. */
   readonly end: Position;
   readonly registers: number;
+  readonly source?: Source;
 }
 
 export type LiveReason =
