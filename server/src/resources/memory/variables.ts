@@ -36,10 +36,12 @@ const dynamicAlign = 16;
 
 /** Laid out one after another, up to where dynamic shared memory starts. */
 export function bytesOf(variables: readonly PtxVariable[]): number {
-  return variables.toSorted((left, right) => Number(isDynamic(left)) - Number(isDynamic(right))).reduce((end, variable) => {
-    const align = Math.max(isDynamic(variable) ? dynamicAlign : 1, alignOfVariable(variable));
-    return Math.ceil(end / align) * align + sizeOfVariable(variable);
-  }, 0);
+  return variables
+    .toSorted((left, right) => Number(isDynamic(left)) - Number(isDynamic(right)))
+    .reduce((end, variable) => {
+      const align = Math.max(isDynamic(variable) ? dynamicAlign : 1, alignOfVariable(variable));
+      return Math.ceil(end / align) * align + sizeOfVariable(variable);
+    }, 0);
 }
 
 /** All below the highest number count as used, and all of them if a number is computed. */
