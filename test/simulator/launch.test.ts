@@ -119,7 +119,8 @@ describe('launch files', () => {
   it('has a schema with the same fields and types', () => {
     const schema = JSON.parse(readFileSync(path.join(__dirname, '../../schemas/launch.schema.json'), 'utf8'));
     const known = complaintAbout('{ "other": 1 }').match(/(?<=")[\w$]+(?=")/g);
-    assert.deepEqual(Object.keys(schema.properties), known);
+    // The engine takes `ranks` apart before the simulator reads the launch.
+    assert.deepEqual(Object.keys(schema.properties).sort(), [...known, 'ranks'].sort());
     assert.deepEqual(schema.definitions.type.enum, Object.keys(elementSizes));
   });
 });

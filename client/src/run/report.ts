@@ -77,11 +77,10 @@ function buffer({ index, rank, type, length, values }: BufferPreview): Html {
     </tr>`;
   });
   const cut = values.length < length ? `, the first ${grouped(values.length)} shown` : '';
+  const owner = rank === undefined ? 'Argument' : `Rank ${rank}, argument`;
+  const title = `${owner} ${index}: ${grouped(length)} × ${type}${cut}`;
   return html`<details open>
-    <summary>
-      ${rank === undefined ? 'Argument' : `Rank ${rank}, argument`} ${index}: ${grouped(length)} ×
-      ${type}${cut}
-    </summary>
+    <summary>${title}</summary>
     <div class="values">
       <table>
         ${rows}
