@@ -176,24 +176,20 @@ describe('the extension in VS Code', function () {
     await editor.open('reverse.ll');
     await editor.clickLens('Show PTX');
     await editor.beside.locator('.view-line', { hasText: /\.target\ssm_80/ }).waitFor();
-    await editor.statusItem('sm_80').click();
-    await editor.choose('sm_89');
+    await editor.chooseAt('sm_80', 'sm_89');
     await editor.beside.locator('.view-line', { hasText: /\.target\ssm_89/ }).waitFor();
     await editor.statusItem('sm_89').waitFor();
 
-    await editor.statusItem('-O2').click();
-    await editor.choose('-O0');
+    await editor.chooseAt('-O2', '-O0');
     await editor.statusItem('-O0').waitFor();
     const { stdout } = warplens(['ptx', '-', '--kernel', 'reverse', '--arch', 'sm_89', '-O0'], {
       input: reverse,
     });
     await editor.waitForText(editor.beside, stdout);
 
-    await editor.statusItem('sm_89').click();
-    await editor.choose('Automatic');
+    await editor.chooseAt('sm_89', 'Automatic');
     await editor.beside.locator('.view-line', { hasText: /\.target\ssm_80/ }).waitFor();
-    await editor.statusItem('-O0').click();
-    await editor.choose('-O2');
+    await editor.chooseAt('-O0', '-O2');
     await editor.statusItem('-O2').waitFor();
   });
 

@@ -125,11 +125,11 @@ export class Workbench {
   }
 
   /** The quick input closes when anything else takes the focus, as happens while VS Code starts; it is then opened again. */
-  private async pick(key: string, text: string, choice: Locator): Promise<void> {
+  private async pick(opener: string | Locator, text: string, choice: Locator): Promise<void> {
     const timeout = 5000;
     for (const deadline = Date.now() + patienceMilliseconds; ;) {
       try {
-        await this.page.keyboard.press(key);
+        await (typeof opener === 'string' ? this.page.keyboard.press(opener) : opener.click({ timeout }));
         await this.page.locator('.quick-input-box input').fill(text, { timeout });
         return await choice.first().click({ timeout });
       } catch (error) {
@@ -146,6 +146,12 @@ export class Workbench {
       `>${title}`,
       this.page.locator('.quick-input-list .label-name').getByText(title, { exact: true }),
     );
+  }
+
+  /** Picks from the list of an item in the status bar. */
+  async chooseAt(item: string, label: string): Promise<void> {
+    const choice = this.page.locator('.quick-input-list .label-name').getByText(label, { exact: true });
+    await this.pick(this.statusItem(item), label, choice);
   }
 
   /** Picks from a list that is open or about to open. */
