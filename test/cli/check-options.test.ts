@@ -73,12 +73,12 @@ describe('warplens check options', () => {
 
 describe('warplens explain', () => {
   it('prints one rule with both examples', () => {
-    const { stdout } = warplens(['explain', 'invalid-fence']);
+    const { stdout } = warplens(['explain', 'tile-shape']);
     assert.match(
       stdout,
-      /^invalid-fence: A fence [^]*Wrong:\n\n {4}define[^]*"agent"[^]*Right:[^]*"device"\) seq_cst/,
+      /^tile-shape: The shape [^]*Wrong:\n\n {4}func[^]*tensor<48xf32>[^]*Right:[^]*tensor<64xf32>/,
     );
-    assert.doesNotMatch(stdout, /```|invalid-atomic/);
+    assert.doesNotMatch(stdout, /```|numerics-policy/);
   });
 
   it('lists the rules, and suggests one for a misspelling', () => {

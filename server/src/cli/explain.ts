@@ -23,8 +23,8 @@ async function explainRule(code: string): Promise<string> {
   const page = await readFile(path.join(__dirname, 'rules.md'), 'utf8');
   const section = page.split(/^#+ /m).find((text) => text.startsWith(`${code}\n`)) ?? code;
   const plain = section
-    .replace(/^```llvm\n([^]*?)\n```$/gm, (_, example: string) => example.replace(/^/gm, '    '))
-    .replace(/\[([^[\]\n]+)\]\((\w+\.md)\)/g, '$1 (docs/$2)');
+    .replace(/^```\w+\n([^]*?)\n```$/gm, (_, example: string) => example.replace(/^/gm, '    '))
+    .replace(/\[([^[\]\n]+)\]\(([\w-]+\.md)[^)]*\)/g, '$1 (docs/$2)');
   return `${code}: ${ruleSummaries[code]}${plain.slice(code.length).trimEnd()}\n`;
 }
 

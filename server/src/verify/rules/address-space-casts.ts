@@ -1,3 +1,33 @@
+/*
+## Memory
+
+### invalid-addrspacecast
+
+> A pointer is converted between address spaces that do not convert.
+
+`addrspacecast` must change the space, and `bitcast` must not. One side must be generic, except between shared
+and cluster shared memory. A generic pointer of known origin must not be cast to another space and then used,
+unless the function tests it with `isspacep`.
+
+Wrong:
+
+```llvm
+define ptx_kernel void @k(ptr addrspace(1) %p) {
+  %q = addrspacecast ptr addrspace(1) %p to ptr addrspace(3)
+  ret void
+}
+```
+
+Right:
+
+```llvm
+define ptx_kernel void @k(ptr addrspace(1) %p) {
+  %q = addrspacecast ptr addrspace(1) %p to ptr
+  ret void
+}
+```
+*/
+
 import { intrinsicCalledBy, asmCalledBy } from '../../analysis/calls';
 import { accessedPointer, type Instruction } from '../../ir/instructions';
 import { at, reachableFrom } from '../../base/collections';

@@ -1,3 +1,32 @@
+/*
+## Synchronization
+
+### invalid-barrier
+
+> A barrier has a wrong number or count, or was never initialized.
+
+A barrier is numbered 0 to 15. Its thread count is a multiple of 32, no more than the block can have, and for
+an arrival not 0. A run also reports an mbarrier that was never initialized.
+
+Wrong:
+
+```llvm
+define ptx_kernel void @k() {
+  call void @llvm.nvvm.barrier.cta.sync.aligned.count(i32 1, i32 48)
+  ret void
+}
+```
+
+Right:
+
+```llvm
+define ptx_kernel void @k() {
+  call void @llvm.nvvm.barrier.cta.sync.aligned.count(i32 1, i32 64)
+  ret void
+}
+```
+*/
+
 import { barriersIn, type Barrier } from '../../analysis/barriers';
 import { activeThreadsOf } from '../../analysis/threads/active-threads';
 import { valueInThread } from '../../analysis/threads/lanes';

@@ -1,3 +1,32 @@
+/*
+## Synchronization
+
+### divergence-metadata
+
+> The optional `!divergent` marks state something false.
+
+No compiler reads `!divergent` or `!convergent`, and Warplens never asks for them. In a function that uses
+`!divergent`, it warns where the mark is on a uniform value, or missing from a read of `tid` or `laneid`.
+
+Wrong:
+
+```llvm
+define ptx_kernel void @k() {
+  %index = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x(), !divergent !{}
+  ret void
+}
+```
+
+Right:
+
+```llvm
+define ptx_kernel void @k() {
+  %index = call i32 @llvm.nvvm.read.ptx.sreg.tid.x(), !divergent !{}
+  ret void
+}
+```
+*/
+
 import { intrinsicCalledBy } from '../../analysis/calls';
 import { hasWholeControlFlow } from '../../analysis/control-flow';
 import { rootInvocationOf } from '../../analysis/threads/invocation';

@@ -1,19 +1,20 @@
+// `npm run generate` writes this file; see "Changing it" in docs/architecture.md.
 import type { Rule } from '../rule';
-import { addressSpaceCasts, castsOfLlvm } from './address-space-casts';
+import { castsOfLlvm, addressSpaceCasts } from './address-space-casts';
 import { addressSpaceUses } from './address-space-uses';
 import { asmConstraints } from './asm-constraints';
-import { attributes } from './attributes';
 import { barrierOperands } from './barrier-operands';
 import { callSignatures } from './call-signatures';
 import { divergenceMetadata } from './divergence-metadata';
 import { divergentBarrier } from './divergent-barrier';
-import { intrinsicSignatures, nvvmIntrinsicCalls } from './intrinsic-calls';
+import { nvvmIntrinsicCalls, intrinsicSignatures } from './intrinsic-calls';
 import { kernels } from './kernels';
 import { linkage } from './linkage';
 import { memoryLimits } from './memory-limits';
 import { misalignedAccess } from './misaligned-access';
 import { missingConvergent } from './missing-convergent';
-import { atomicsOnNvptx, orderingsOfLlvm } from './orderings';
+import { misusedAttributes } from './misused-attributes';
+import { orderingsOfLlvm, atomicsOnNvptx } from './orderings';
 import { outOfBounds } from './out-of-bounds';
 import { pointerEscape } from './pointer-escape';
 import { renamedSymbol } from './renamed-symbol';
@@ -27,45 +28,36 @@ import { wmmaAlignment } from './wmma-alignment';
 import { wmmaFragments } from './wmma-fragment';
 import { wmmaLeadingDimension } from './wmma-ldm';
 
-/** Where two rules report one code at one place, the earlier is heard. */
+/** Where two rules report one code at one place, the earlier is heard: general rules first, and then by file. */
 export const rules: readonly Rule[] = [
-  // Well-formed IR
-  ssaForm,
-  linkage,
-  attributes,
-  asmConstraints,
   castsOfLlvm,
-  orderingsOfLlvm,
-  intrinsicSignatures,
-
-  // Memory
-  addressSpaceUses,
   addressSpaceCasts,
-  storeToConstant,
-  sharedVariables,
-  pointerEscape,
+  addressSpaceUses,
+  asmConstraints,
+  barrierOperands,
+  callSignatures,
+  divergenceMetadata,
+  divergentBarrier,
+  nvvmIntrinsicCalls,
+  intrinsicSignatures,
+  kernels,
+  linkage,
   memoryLimits,
   misalignedAccess,
-  outOfBounds,
-
-  // Synchronization
-  barrierOperands,
-  divergentBarrier,
-  warpOperations,
   missingConvergent,
-  divergenceMetadata,
+  misusedAttributes,
+  orderingsOfLlvm,
   atomicsOnNvptx,
+  outOfBounds,
+  pointerEscape,
+  renamedSymbol,
   sharedRace,
-
-  // Tensor cores
-  wmmaLeadingDimension,
+  sharedVariables,
+  ssaForm,
+  storeToConstant,
+  targetFeatures,
+  warpOperations,
   wmmaAlignment,
   wmmaFragments,
-
-  // Target
-  callSignatures,
-  nvvmIntrinsicCalls,
-  targetFeatures,
-  kernels,
-  renamedSymbol,
-];
+  wmmaLeadingDimension,
+].sort((left, right) => Number(!left.isGeneral) - Number(!right.isGeneral));

@@ -1,3 +1,57 @@
+/*
+## Target
+
+### unknown-intrinsic
+
+> No compiler knows an intrinsic of this name.
+
+A called `llvm.nvvm.*` name is in neither LLVM nor libNVVM. `opt` and `llc` say nothing, and emit a call that
+ptxas cannot parse.
+
+Wrong:
+
+```llvm
+define ptx_kernel void @k() {
+  %size = call i32 @llvm.nvvm.read.ptx.sreg.blockdim.x()
+  ret void
+}
+```
+
+Right:
+
+```llvm
+define ptx_kernel void @k() {
+  %size = call i32 @llvm.nvvm.read.ptx.sreg.ntid.x()
+  ret void
+}
+```
+
+### intrinsic-signature
+
+> An intrinsic is called with the wrong operands or result.
+
+An intrinsic is called with the wrong number or types of operands, the wrong result, or a variable where it
+needs a constant.
+
+Wrong:
+
+```llvm
+define ptx_kernel void @k() {
+  %tid = call i64 @llvm.nvvm.read.ptx.sreg.tid.x()
+  ret void
+}
+```
+
+Right:
+
+```llvm
+define ptx_kernel void @k() {
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  ret void
+}
+```
+*/
+
 import { intrinsicCalledBy } from '../../analysis/calls';
 import { errorAt, type Finding } from '../../base/diagnostic';
 import { argumentsOf, calleeName, isCall, type Call } from '../../ir/instructions';

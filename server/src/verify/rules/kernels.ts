@@ -1,3 +1,31 @@
+/*
+## Target
+
+### invalid-kernel
+
+> A kernel cannot be assembled or launched as it is declared.
+
+A kernel returns a value, has a name that PTX forbids, has both `reqntid` and `maxntid`, requires more threads
+than a block can have, or takes too many bytes of parameters. Calling a kernel, and a `maxnreg` above 255, are
+warnings.
+
+Wrong:
+
+```llvm
+define ptx_kernel void @my.kernel() {
+  ret void
+}
+```
+
+Right:
+
+```llvm
+define ptx_kernel void @my_kernel() {
+  ret void
+}
+```
+*/
+
 import { errorAt } from '../../base/diagnostic';
 import { numbersOf } from '../../ir/attributes';
 import { calleeName, isCall } from '../../ir/instructions';

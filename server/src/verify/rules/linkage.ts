@@ -1,3 +1,26 @@
+/*
+## Well-formed IR
+
+### invalid-ir
+
+> An attribute, linkage or other construct is used where LLVM forbids it.
+
+An attribute is in the wrong place or on the wrong type, a linkage does not fit its global, or a module flag
+is malformed.
+
+Wrong:
+
+```llvm
+declare internal void @f()
+```
+
+Right:
+
+```llvm
+declare void @f()
+```
+*/
+
 import { errorAt } from '../../base/diagnostic';
 import { isCall } from '../../ir/instructions';
 import type { Global } from '../../ir/module';

@@ -1,3 +1,34 @@
+/*
+## Memory
+
+### shared-memory-limit
+
+> A kernel has more static shared memory than a block can.
+
+A kernel and its callees may declare 48 KiB of shared memory, or on an `a` target all that a block can have.
+More must be dynamic: an external array of length 0, sized at the launch.
+
+Wrong:
+
+```llvm
+@tile = internal addrspace(3) global [65536 x i8] undef
+define ptx_kernel void @k() {
+  store i8 0, ptr addrspace(3) @tile
+  ret void
+}
+```
+
+Right:
+
+```llvm
+@tile = external addrspace(3) global [0 x i8]
+define ptx_kernel void @k() {
+  store i8 0, ptr addrspace(3) @tile
+  ret void
+}
+```
+*/
+
 import { errorAt } from '../../base/diagnostic';
 import { isKernel, type Global, type Module, type Variable } from '../../ir/module';
 import { AddressSpace } from '../../target/address-spaces';

@@ -1,3 +1,58 @@
+/*
+## Synchronization
+
+### invalid-fence
+
+> A fence has an ordering or scope that does not exist.
+
+A fence is at least `acquire` or `release`. Its scope is `"block"`, `"cluster"` (from sm_90), `"device"`, or
+none for the whole system.
+
+Wrong:
+
+```llvm
+define ptx_kernel void @k() {
+  fence syncscope("agent") seq_cst
+  ret void
+}
+```
+
+Right:
+
+```llvm
+define ptx_kernel void @k() {
+  fence syncscope("device") seq_cst
+  ret void
+}
+```
+
+### invalid-atomic
+
+> An atomic operation has a memory, type, ordering or scope that it cannot have.
+
+An atomic is on constant or local memory, is aligned below its size, has an impossible ordering or an unknown
+scope, or needs a later GPU. An `atomicrmw` that can become a compare-and-swap loop is fine; inline asm has no
+such fallback.
+
+Wrong:
+
+```llvm
+define ptx_kernel void @k(ptr %out) {
+  %old = atomicrmw add ptr %out, i64 1 monotonic, align 4
+  ret void
+}
+```
+
+Right:
+
+```llvm
+define ptx_kernel void @k(ptr %out) {
+  %old = atomicrmw add ptr %out, i64 1 monotonic, align 8
+  ret void
+}
+```
+*/
+
 import { accessOf } from '../../analysis/memory-accesses';
 import { errorAt } from '../../base/diagnostic';
 import type { Instruction, Ordering } from '../../ir/instructions';

@@ -1,3 +1,36 @@
+/*
+## Memory
+
+### shared-pointer-escape
+
+> A shared address is kept where it outlives its block.
+
+A shared address means nothing to another block or launch. In an initializer it is an error, and stored to
+global memory a warning. So is the address of an `alloca` that is returned, or stored where other threads can
+read it.
+
+Wrong:
+
+```llvm
+@tile = internal addrspace(3) global i32 undef
+define ptx_kernel void @k(ptr %out) {
+  store ptr addrspace(3) @tile, ptr %out
+  ret void
+}
+```
+
+Right:
+
+```llvm
+@tile = internal addrspace(3) global i32 undef
+define ptx_kernel void @k(ptr %out) {
+  %slot = alloca ptr addrspace(3)
+  store ptr addrspace(3) @tile, ptr %slot
+  ret void
+}
+```
+*/
+
 import { at } from '../../base/collections';
 import { spaceOf } from '../../ir/types';
 import { AddressSpace } from '../../target/address-spaces';

@@ -1,3 +1,26 @@
+/*
+## Target
+
+### renamed-symbol
+
+> An exported name is not legal in PTX, and changes.
+
+An exported function or variable has a name that PTX forbids, so the PTX gives it another. A host program or another
+module that looks for the old name does not find it. This is a warning.
+
+Wrong:
+
+```llvm
+@step.count = addrspace(1) global i32 0
+```
+
+Right:
+
+```llvm
+@step_count = addrspace(1) global i32 0
+```
+*/
+
 import { isFoundByName, mustBeRenamed, renamedGlobals } from '../../analysis/ptx-names';
 import { isModuleLocal } from '../../ir/module';
 import { isNumbered } from '../../ir/names';

@@ -1,3 +1,26 @@
+/*
+## Memory
+
+### shared-initializer
+
+> Shared memory cannot have an initial value.
+
+Shared memory starts with leftovers. Any initial value is an error, except zero, which is a warning: llc
+accepts it, but nothing clears the memory.
+
+Wrong:
+
+```llvm
+@bins = internal addrspace(3) global [8 x i32] zeroinitializer
+```
+
+Right:
+
+```llvm
+@bins = internal addrspace(3) global [8 x i32] undef
+```
+*/
+
 import { errorAt } from '../../base/diagnostic';
 import { globalsIn, type Constant } from '../../ir/values';
 import type { SyntaxNode } from '../../syntax/nodes';

@@ -1,3 +1,78 @@
+/*
+## Well-formed IR
+
+### ssa-dominance
+
+> A value is used on a path that does not define it.
+
+A value is used where some path has not defined it, or something branches to the entry block.
+
+Wrong:
+
+```llvm
+define ptx_kernel void @k(ptr %out, i1 %wanted) {
+entry:
+  br i1 %wanted, label %read, label %join
+read:
+  %v = load i32, ptr %out
+  br label %join
+join:
+  store i32 %v, ptr %out
+  ret void
+}
+```
+
+Right:
+
+```llvm
+define ptx_kernel void @k(ptr %out, i1 %wanted) {
+entry:
+  br i1 %wanted, label %read, label %join
+read:
+  %v = load i32, ptr %out
+  br label %join
+join:
+  %w = phi i32 [ %v, %read ], [ 0, %entry ]
+  store i32 %w, ptr %out
+  ret void
+}
+```
+
+### malformed-phi
+
+> A phi does not match the predecessors of its block.
+
+A phi needs one entry for each edge into its block, and must come before the other instructions there.
+
+Wrong:
+
+```llvm
+define ptx_kernel void @k(i1 %wanted) {
+entry:
+  br i1 %wanted, label %side, label %join
+side:
+  br label %join
+join:
+  %v = phi i32 [ 1, %side ]
+  ret void
+}
+```
+
+Right:
+
+```llvm
+define ptx_kernel void @k(i1 %wanted) {
+entry:
+  br i1 %wanted, label %side, label %join
+side:
+  br label %join
+join:
+  %v = phi i32 [ 1, %side ], [ 0, %entry ]
+  ret void
+}
+```
+*/
+
 import { controlFlowOf, hasWholeControlFlow } from '../../analysis/control-flow';
 import { at } from '../../base/collections';
 import { errorAt } from '../../base/diagnostic';

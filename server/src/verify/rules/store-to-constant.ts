@@ -1,3 +1,34 @@
+/*
+## Memory
+
+### store-to-constant
+
+> Kernels cannot write constant memory.
+
+A store, `memcpy` or `memset` writes space 4. ptxas refuses it, and through a generic pointer libNVVM drops
+it without a word. Generic pointers are followed through casts, addresses, phis, selects, allocas and calls.
+
+Wrong:
+
+```llvm
+@scale = addrspace(4) global i32 0
+define ptx_kernel void @k() {
+  store i32 1, ptr addrspacecast (ptr addrspace(4) @scale to ptr)
+  ret void
+}
+```
+
+Right:
+
+```llvm
+@scale = addrspace(1) global i32 0
+define ptx_kernel void @k() {
+  store i32 1, ptr addrspacecast (ptr addrspace(1) @scale to ptr)
+  ret void
+}
+```
+*/
+
 import { writtenPointers } from '../../analysis/memory-accesses';
 import { errorAt } from '../../base/diagnostic';
 import { spaceOf } from '../../ir/types';

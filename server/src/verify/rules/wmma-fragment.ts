@@ -1,3 +1,37 @@
+/*
+## Tensor cores
+
+### wmma-fragment
+
+> A matrix fragment does not fit the operation that it is given to.
+
+A fragment has the wrong registers, or is used with another role, shape, layout or type than it was made
+with. An accumulator has no layout, and arithmetic on its elements is fine. In inline asm, the shapes, types
+and register counts of `mma`, `wgmma`, `ldmatrix` and `stmatrix` are checked.
+
+Wrong:
+
+```llvm
+define ptx_kernel void @k(ptr %in) {
+  %a = call double @llvm.nvvm.wmma.m8n8k4.load.a.row.f64.p0(ptr %in)
+  %b = call double @llvm.nvvm.wmma.m8n8k4.load.b.row.f64.p0(ptr %in)
+  %d = call { double, double } @llvm.nvvm.wmma.m8n8k4.mma.row.col.f64(double %a, double %b, double 0.0, double 0.0)
+  ret void
+}
+```
+
+Right:
+
+```llvm
+define ptx_kernel void @k(ptr %in) {
+  %a = call double @llvm.nvvm.wmma.m8n8k4.load.a.row.f64.p0(ptr %in)
+  %b = call double @llvm.nvvm.wmma.m8n8k4.load.b.col.f64.p0(ptr %in)
+  %d = call { double, double } @llvm.nvvm.wmma.m8n8k4.mma.row.col.f64(double %a, double %b, double 0.0, double 0.0)
+  ret void
+}
+```
+*/
+
 import { asmCalledBy, instructionsIn } from '../../analysis/calls';
 import { hasWholeControlFlow } from '../../analysis/control-flow';
 import { matrixOperationOf, producersOf, type Fragment } from '../../analysis/fragments';

@@ -65,7 +65,7 @@ function checkHeader(fn: IrFunction, report: ModuleContext['report']): void {
   }
 }
 
-export const attributes: Rule = {
+export const misusedAttributes: Rule = {
   isGeneral: true,
   checkGlobal({ global, report }: GlobalContext): void {
     if (global.kind === 'function') checkHeader(global, report);
