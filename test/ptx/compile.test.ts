@@ -3,7 +3,7 @@ import { toDiagnostics } from '../../server/src/base/diagnostic';
 import { Cancelled } from '../../server/src/base/errors';
 import { openDocument } from '../../server/src/engine';
 import { compileModule } from '../../server/src/ptx/compile';
-import { defaultGpu } from '../../server/src/target/gpus';
+import { gpuNamed } from '../../server/src/target/gpus';
 import { compile } from './harness';
 
 const twoKernels = `@left.table = internal addrspace(1) global i32 1
@@ -56,9 +56,11 @@ describe('compiling a module', () => {
 describe('what cannot be translated', () => {
   const inFunction = (statement: string): string =>
     `define void @f(ptr %p, i32 %n) {\n${statement}\nret void\n}`;
+  const kernelWith = (attributes: string): string =>
+    `\ndefine ptx_kernel void @k() ${attributes} {\nret void\n}`;
   const [construct, target] = ['unsupported-construct', 'unsupported-on-target'];
   // The culprit is always on the second line.
-  const cases: readonly (readonly [ir: string, code: string, message: RegExp])[] = [
+  const cases: readonly (readonly [ir: string, code: string, message: RegExp, arch?: string])[] = [
     [
       inFunction('%r = call { i32, i1 } @llvm.nvvm.elect.sync(i32 -1)'),
       target,
@@ -80,16 +82,22 @@ describe('what cannot be translated', () => {
     [inFunction('call void @k()') + '\ndefine ptx_kernel void @k() {\nret void\n}', construct, /is a kernel/],
     ['\ndefine ptx_kernel void @a.b() {\nret void\n}', construct, /no PTX name/],
     ['\ndefine ptx_kernel i32 @k() {\nret i32 1\n}', construct, /cannot return/],
+    [kernelWith('"nvvm.maxntid"="32,0"'), construct, /size of 0/],
+    [kernelWith('"nvvm.maxntid"="32" "nvvm.reqntid"="32"'), construct, /both reqntid and maxntid/],
+    [kernelWith('"nvvm.cluster_dim"="2"'), target, /needs sm_90/],
+    [kernelWith('"nvvm.cluster_dim"="2" "nvvm.maxclusterrank"="4"'), construct, /both cluster_dim/, 'sm_90'],
     ['\n@v = thread_local global i32 1', construct, /thread_local/],
     ['\n@v = addrspace(3) global i32 1', construct, /initial value/],
     [inFunction('store i32 1, ptr addrspace(4) null'), construct, /constant memory/],
     ['\n@v = global ptr @v', construct, /cycle/],
     [`target datalayout = "e-p:32:32" ${inFunction('%r = ptrtoint ptr %p to i32')}`, construct, /32-bit/],
   ];
-  for (const [ir, code, message] of cases) {
+  for (const [ir, code, message, arch = 'sm_80'] of cases) {
     it(`is refused: ${ir.split('\n')[1]}`, async () => {
+      const gpu = gpuNamed(arch);
+      assert.ok(gpu);
       // Not through the engine, whose verifier would report some of these first.
-      const { ptx, findings } = compileModule((await openDocument(ir)).module(), { gpu: defaultGpu });
+      const { ptx, findings } = compileModule((await openDocument(ir)).module(), { gpu });
       const diagnostics = toDiagnostics(findings);
       assert.equal(ptx, undefined);
       assert.deepEqual(

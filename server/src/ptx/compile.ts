@@ -1,3 +1,4 @@
+import { isDefinition } from '../analysis/ptx-names';
 import { FindingError, type Finding } from '../base/diagnostic';
 import { Cancelled, UsageError } from '../base/errors';
 import type { Span } from '../base/span';
@@ -8,7 +9,7 @@ import { AddressSpace } from '../target/address-spaces';
 import type { Gpu } from '../target/gpus';
 import { translateAlias, translateFunction } from './functions';
 import { printModule } from './module-printer';
-import { isDefinition, Names } from './names';
+import { Names } from './names';
 import { refuse } from './refusal';
 import { defaultScheduling, type SchedulingOptions } from './scheduling/strategies';
 import { SourceLocations } from './source-locations';

@@ -1,9 +1,10 @@
+import { isDefinition } from '../analysis/ptx-names';
 import { isKernel, type Alias, type IrFunction } from '../ir/module';
 import { allocate } from './allocation/allocate';
 import { linkedValueOf } from './constant-addresses';
 import { removeDeadCode } from './dead-code';
 import { shortenJumps } from './jumps';
-import { isDefinition, linkageDirective } from './names';
+import { linkageDirective } from './names';
 import { combine } from './patterns/combine';
 import { eliminatePhis } from './phi-elimination';
 import { predicate } from './predication';

@@ -167,3 +167,24 @@ export function renameOperand(operand: Operand, rename: (register: Register) => 
   const isBased = operand.kind === 'address' && operand.base.kind === 'register';
   return isBased ? { ...operand, base: rename(operand.base) } : operand;
 }
+
+/** How many 32-bit registers hold it. A predicate takes one place in its own file. */
+export function unitsOf({ width }: Register): number {
+  return Math.ceil(width / 32);
+}
+
+export function usesOf(instruction: MachineInstruction): Register[] {
+  const found = new Set<Register>();
+  forEachUse(instruction, (register) => found.add(register));
+  return [...found];
+}
+
+export function resultsOf({ results }: MachineInstruction): Register[] {
+  const found = new Set<Register>();
+  forEachRegister(results, (register) => found.add(register));
+  return [...found];
+}
+
+export function move(to: Register, from: Scalar, origin: Span): MachineInstruction {
+  return { opcode: `mov.${typeOfWidth(to.width)}`, results: [to], operands: [from], effects: 'none', origin };
+}

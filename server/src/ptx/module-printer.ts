@@ -1,5 +1,5 @@
+import { isDefinition } from '../analysis/ptx-names';
 import type { Global } from '../ir/module';
-import { isDefinition } from './names';
 import { refuse } from './refusal';
 import { printHeader } from './signatures';
 import type { Line, Translation, Unit } from './unit';

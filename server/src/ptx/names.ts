@@ -3,8 +3,6 @@ import { isModuleLocal, type Global, type Module } from '../ir/module';
 import { quoteName } from '../ir/names';
 import { refuse } from './refusal';
 
-export { isDefinition };
-
 /** What stands before `.func` or the state space, with its trailing blank. */
 export function linkageDirective(global: Global): string {
   if (!isDefinition(global)) return '.extern ';

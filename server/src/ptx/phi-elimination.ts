@@ -2,10 +2,10 @@ import type { Span } from '../base/span';
 import { coalesce, type Coalescing } from './coalescing';
 import {
   forEachRegister,
+  move,
   renameOperand,
   retarget,
   successorsOf,
-  typeOfWidth,
   type Copy,
   type MachineBlock,
   type MachineFunction,
@@ -23,13 +23,7 @@ interface PlacedCopy extends Copy {
 type Rename = Coalescing['rename'];
 
 function movesFor(fn: MachineFunction, copies: readonly PlacedCopy[]): MachineInstruction[] {
-  return sequentialize(fn, copies).map(({ to, from, origin }) => ({
-    opcode: `mov.${typeOfWidth(to.width)}`,
-    results: [to],
-    operands: [from],
-    effects: 'none',
-    origin,
-  }));
+  return sequentialize(fn, copies).map(({ to, from, origin }) => move(to, from, origin));
 }
 
 function renameCopy(to: Copy['to'], from: Scalar, origin: Span, rename: Rename): PlacedCopy {

@@ -1,10 +1,10 @@
 import type { Span } from '../base/span';
 import { noAttributes, numbersOf, type Attributes } from '../ir/attributes';
-import type { DataLayout } from '../ir/layout';
+import { roundUp, type DataLayout } from '../ir/layout';
 import { isKernel, type IrFunction } from '../ir/module';
 import { pointerType, type FunctionType, type Type } from '../ir/types';
 import { AddressSpace, addressSpaceFacts } from '../target/address-spaces';
-import type { Requirement } from '../target/gpus';
+import { launchBounds } from './launch-bounds';
 import { linkageDirective } from './names';
 import { refuse } from './refusal';
 import type { Line, Unit } from './unit';
@@ -86,33 +86,10 @@ export function resultName({ names }: Unit): string {
   return names.unused('func_retval0');
 }
 
-const launchDirectives: readonly (readonly [attribute: string, directive: string, Requirement])[] = [
-  ['nvvm.reqntid', '.reqntid', {}],
-  ['nvvm.maxntid', '.maxntid', {}],
-  ['nvvm.minctasm', '.minnctapersm', {}],
-  ['nvvm.maxnreg', '.maxnreg', {}],
-  ['nvvm.cluster_dim', '.reqnctapercluster', { sm: 90 }],
-  ['nvvm.maxclusterrank', '.maxclusterrank', { sm: 90 }],
-];
-
-function launchBounds({ target }: Unit, { attributes, span }: IrFunction): string[] {
-  if (attributes.has('nvvm.reqntid') && attributes.has('nvvm.maxntid')) {
-    refuse(span, 'PTX does not allow both reqntid and maxntid on one kernel');
-  }
-  return launchDirectives.flatMap(([attribute, directive, requirement]) => {
-    const numbers = numbersOf(attributes, attribute);
-    // Like llc, this drops a mere limit on clusters where there are none.
-    if (!numbers || (attribute === 'nvvm.maxclusterrank' && target.gpu.sm < 90)) return [];
-    target.require(requirement, `"${attribute}"`, span);
-    const stated = numbers[0] === 0 ? [] : [`${directive} ${numbers.join(', ')}`];
-    return attribute === 'nvvm.cluster_dim' ? ['.explicitcluster', ...stated] : stated;
-  });
-}
-
 function checkKernel({ target }: Unit, fn: IrFunction, { result, parameters }: Signature): void {
   if (result.size > 0) refuse(fn.span, 'a kernel cannot return a value');
   if (fn.type.variadic) refuse(fn.span, 'a kernel cannot be variadic');
-  const bytes = parameters.reduce((end, { size, align }) => Math.ceil(end / align) * align + size, 0);
+  const bytes = parameters.reduce((end, { size, align }) => roundUp(end, align) + size, 0);
   if (bytes > 32764) refuse(fn.span, `the parameters take ${bytes} bytes, and a kernel can have 32764`);
   if (bytes > 4352)
     target.require({ sm: 70, ptx: 81 }, `a kernel with ${bytes} bytes of parameters`, fn.span);
@@ -140,7 +117,7 @@ export function printHeader(unit: Unit, fn: IrFunction, { isPrototype, declaredA
       fn.parameters[index]?.span,
     ),
   );
-  const bounds = isKernel(fn) && !isPrototype ? launchBounds(unit, fn) : [];
+  const bounds = isKernel(fn) && !isPrototype ? launchBounds(unit.target, fn) : [];
   const lines = passed.length > 0 ? [line(start), ...parameters, line(end)] : [line(start + end)];
   return [...lines, ...bounds.map((directive) => line(directive))];
 }

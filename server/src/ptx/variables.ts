@@ -1,3 +1,4 @@
+import { isDefinition } from '../analysis/ptx-names';
 import type { DataLayout } from '../ir/layout';
 import type { Variable } from '../ir/module';
 import type { Type } from '../ir/types';
@@ -5,7 +6,7 @@ import { AddressSpace, addressSpaceFacts, describeSpace } from '../target/addres
 import { homeOf } from './constant-addresses';
 import { imageOf, type Image } from './initializers';
 import { immediate, type Width } from './machine';
-import { isDefinition, linkageDirective } from './names';
+import { linkageDirective } from './names';
 import { printImmediate } from './printer';
 import { refuse } from './refusal';
 import type { Line, Translation, Unit } from './unit';

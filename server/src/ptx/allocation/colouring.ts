@@ -1,7 +1,6 @@
 import { getOrCreate } from '../../base/collections';
-import type { Register } from '../machine';
+import { unitsOf, type Register } from '../machine';
 import type { Interference } from './interference';
-import { unitsOf } from './rewriting';
 import type { Tuple } from './tuples';
 
 /** What is given its place in one piece: a register or a tuple, with all that were coalesced into it. */
@@ -13,7 +12,7 @@ interface Node {
   degree: number;
 }
 
-export interface ColouringProblem {
+interface ColouringProblem {
   readonly interference: Interference;
   readonly tuples: ReadonlyMap<Register, Tuple>;
   readonly budget: number;
@@ -21,7 +20,7 @@ export interface ColouringProblem {
   readonly spillCost: (register: Register) => number;
 }
 
-export type Colouring =
+type Colouring =
   /** The first unit of each register. */
   | { readonly places: ReadonlyMap<Register, number> }
   /** If there is nothing to spill, the budget is too small for some instruction. */

@@ -1,7 +1,7 @@
 import { liveOutOf, loopsOf, type Step } from '../../analysis/numbered-flow';
 import { at, getOrCreate } from '../../base/collections';
-import { successorsOf, type MachineFunction, type Register } from '../machine';
-import { copyIn, resultsOf, usesOf } from './rewriting';
+import { resultsOf, successorsOf, usesOf, type MachineFunction, type Register } from '../machine';
+import { copyIn } from './rewriting';
 
 export interface Interference {
   /** Every register of the file, with those that are live where it is written, and the reverse. */

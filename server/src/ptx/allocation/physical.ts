@@ -2,15 +2,19 @@ import { getOrCreate } from '../../base/collections';
 import type { Span } from '../../base/span';
 import {
   listOf,
+  move,
   newRegister,
+  resultsOf,
   typeOfWidth,
+  unitsOf,
+  usesOf,
   type MachineFunction,
   type MachineInstruction,
   type Register,
   type Width,
 } from '../machine';
 import type { RegisterNames } from '../printer';
-import { copyIn, move, plain, renamed, replaceInstructions, resultsOf, unitsOf, usesOf } from './rewriting';
+import { copyIn, plain, renamed, replaceInstructions } from './rewriting';
 
 /**
  * PTX registers cannot overlap, as a pair overlaps its halves. So values live only in `%R0`, `%R1`… and `%P0`…,
@@ -65,7 +69,7 @@ function declarationsOf(names: ReadonlyMap<Register, string>, counts: PlacesUsed
   ];
 }
 
-export interface PlacesUsed {
+interface PlacesUsed {
   readonly registers: number;
   readonly predicates: number;
 }

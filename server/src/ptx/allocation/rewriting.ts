@@ -1,31 +1,12 @@
 import {
-  forEachRegister,
-  forEachUse,
   renameOperand,
-  typeOfWidth,
+  usesOf,
   type MachineFunction,
   type MachineInstruction,
   type Operand,
   type Register,
 } from '../machine';
 import type { Span } from '../../base/span';
-
-/** How many 32-bit registers hold it. A predicate takes one place in its own file. */
-export function unitsOf({ width }: Register): number {
-  return Math.ceil(width / 32);
-}
-
-export function usesOf(instruction: MachineInstruction): Register[] {
-  const found = new Set<Register>();
-  forEachUse(instruction, (register) => found.add(register));
-  return [...found];
-}
-
-export function resultsOf({ results }: MachineInstruction): Register[] {
-  const found = new Set<Register>();
-  forEachRegister(results, (register) => found.add(register));
-  return [...found];
-}
 
 export function plain(
   opcode: string,
@@ -34,10 +15,6 @@ export function plain(
   origin: Span,
 ): MachineInstruction {
   return { opcode, results, operands, origin, effects: results.length > 0 ? 'none' : 'write' };
-}
-
-export function move(to: Register, from: Register, origin: Span): MachineInstruction {
-  return plain(`mov.${typeOfWidth(to.width)}`, [to], [from], origin);
 }
 
 /** The two registers of a move from one to the other. */

@@ -4,12 +4,14 @@ import {
   immediate,
   named,
   newRegister,
+  resultsOf,
+  usesOf,
   type Address,
   type MachineFunction,
   type MachineInstruction,
   type Register,
 } from '../machine';
-import { plain, renamed, replaceInstructions, resultsOf, usesOf } from './rewriting';
+import { plain, renamed, replaceInstructions } from './rewriting';
 
 /** The registers whose one definition can run again anywhere: constants, addresses of variables and parameters. */
 export function findRecipes(

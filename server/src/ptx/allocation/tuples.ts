@@ -1,13 +1,16 @@
 import { at } from '../../base/collections';
 import {
   listOf,
+  move,
   newRegister,
+  unitsOf,
+  usesOf,
   type MachineFunction,
   type MachineInstruction,
   type Operand,
   type Register,
 } from '../machine';
-import { move, replaceInstructions, unitsOf, usesOf } from './rewriting';
+import { replaceInstructions } from './rewriting';
 
 /** Registers that an instruction addresses as one aligned pair or quad. */
 export interface Tuple {

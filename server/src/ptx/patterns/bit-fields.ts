@@ -1,7 +1,6 @@
-import { immediate, type Immediate } from '../machine';
+import type { Immediate } from '../machine';
+import { word } from '../select/bits';
 import type { Pattern } from './pattern';
-
-const word = (value: bigint): Immediate => immediate(32, value);
 
 /** How many low bits a mask keeps, if it keeps no others. */
 function lengthOfMask(mask: bigint): bigint | undefined {
@@ -28,7 +27,7 @@ function permutation(first: Bytes | undefined, second: Bytes | undefined): false
   if (!first || !second) return false;
   if (places.some((place) => (first[place] === undefined) === (second[place] === undefined))) return false;
   const digits = places.map((place) => first[place] ?? 4 + (second[place] ?? 0));
-  return { selector: immediate(32, parseInt(digits.reverse().join(''), 16)) };
+  return { selector: word(parseInt(digits.reverse().join(''), 16)) };
 }
 
 export const bitFieldPatterns: readonly Pattern[] = [

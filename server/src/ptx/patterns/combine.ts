@@ -3,8 +3,8 @@ import { removeDeadCode } from '../dead-code';
 import { Definitions, pureResultOf, substitute } from '../definitions';
 import {
   immediate,
+  move,
   newRegister,
-  typeOfWidth,
   type MachineBlock,
   type MachineFunction,
   type MachineInstruction,
@@ -97,7 +97,7 @@ class Combiner {
     if (rule.to.kind === 'operation') return build(rule.to, result);
     const same = valueOf(rule.to) as Register;
     this.substitutes.set(result, same);
-    return { ...root, opcode: `mov.${typeOfWidth(result.width)}`, operands: [same] };
+    return move(result, same, root.origin);
   }
 
   private branchOnOpposite(block: MachineBlock): void {

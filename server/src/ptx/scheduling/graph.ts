@@ -1,5 +1,5 @@
 import { getOrCreate } from '../../base/collections';
-import { forEachRegister, forEachUse, type MachineInstruction, type Register } from '../machine';
+import { resultsOf, usesOf, type MachineInstruction, type Register } from '../machine';
 
 /** An instruction in the dependence graph of its region. */
 export interface Node {
@@ -46,14 +46,11 @@ export function dependenceGraph(instructions: readonly MachineInstruction[]): No
   type Place = Register | 'memory';
   const [writers, readers] = [new Map<Place, Node>(), new Map<Place, Node[]>()];
   const nodes = instructions.map((instruction, index) => {
-    const [uses, results] = [new Set<Register>(), new Set<Register>()];
-    forEachUse(instruction, (register) => uses.add(register));
-    forEachRegister(instruction.results, (register) => results.add(register));
     const node: Node = {
       instruction,
       index,
-      uses: [...uses],
-      results: [...results],
+      uses: usesOf(instruction),
+      results: resultsOf(instruction),
       latency: getOrCreate(knownLatencies, instruction.opcode, findLatency),
       predecessors: new Set(),
       successors: new Set(),
@@ -70,8 +67,8 @@ export function dependenceGraph(instructions: readonly MachineInstruction[]): No
       readers.delete(place);
       writers.set(place, node);
     };
-    uses.forEach(read);
-    results.forEach(write);
+    node.uses.forEach(read);
+    node.results.forEach(write);
     if (instruction.effects !== 'none') (instruction.effects === 'read' ? read : write)('memory');
     for (const before of node.predecessors) node.depth = Math.max(node.depth, before.depth + before.latency);
     return node;

@@ -1,6 +1,12 @@
 import { at } from '../../base/collections';
 import { Definitions } from '../definitions';
-import { forEachUse, type MachineFunction, type MachineInstruction, type Register } from '../machine';
+import {
+  forEachUse,
+  unitsOf,
+  type MachineFunction,
+  type MachineInstruction,
+  type Register,
+} from '../machine';
 import { dependenceGraph, isBoundary, type Node } from './graph';
 import type { Strategy } from './strategies';
 
@@ -8,7 +14,7 @@ import type { Strategy } from './strategies';
 const longestRegion = 256;
 
 const sizeOf = (registers: readonly Register[]): number =>
-  registers.reduce((sum, { width }) => sum + (width === 1 ? 0 : Math.ceil(width / 32)), 0);
+  registers.reduce((sum, register) => sum + (register.width === 1 ? 0 : unitsOf(register)), 0);
 
 function isLess(left: readonly number[], right: readonly number[]): boolean {
   const index = left.findIndex((figure, place) => figure !== right[place]);

@@ -1,7 +1,7 @@
 import type { Node } from './graph';
 
 /** What placing a node next would do. */
-export interface Prospect {
+interface Prospect {
   readonly node: Node;
   /** The change in live 32-bit registers, going up. */
   readonly pressure: number;

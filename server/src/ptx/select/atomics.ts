@@ -1,25 +1,27 @@
 import { at } from '../../base/collections';
 import { noFlags } from '../../ir/builder';
-import type { AtomicOperation, Atomicity, InstructionOf } from '../../ir/instructions';
+import type { Atomicity, InstructionOf } from '../../ir/instructions';
 import { integerType, type Type } from '../../ir/types';
 import type { Value } from '../../ir/values';
 import { AddressSpace } from '../../target/address-spaces';
-import { immediate, listOf, type Operand, type Scalar } from '../machine';
+import { immediate, type Scalar } from '../machine';
 import { addressOperand, addressValue, locationOf, spaceModifier } from './addresses';
-import { extend, lowMask, piecesOf, regroup, slice, word } from './bits';
+import { floatUpdates, instructionFor, updatedInteger } from './atomic-operations';
+import { extend, lowMask, piecesOf, regroup, slice, widthFor, word } from './bits';
 import { formatOf } from './float-formats';
 import { applyFloat } from './floats';
-import { extremum, saturating } from './integer-intrinsics';
 import { binary, not, shiftBy } from './integers';
 import { checkWritable, isWritable, load, store } from './memory';
 import { ordered, relaxedSemantics, strongest } from './orderings';
-import { isPacked, type Location, type Selection } from './selection';
+import type { Location, Selection } from './selection';
 import {
   arithmetic,
   chooseLane,
   compareLanes,
   constantLane,
   integerShapes,
+  limbsOf,
+  packLimbs,
   type Lane,
 } from './wide-integers';
 
@@ -66,27 +68,11 @@ function access(
   bits: number,
   operands: readonly Lane[],
 ): Lane {
-  const pack = (lane: Lane): Operand => {
-    if (bits < 128) return at(lane, 0);
-    const whole = code.register(128);
-    code.emit(
-      'mov.b128',
-      [whole],
-      [
-        listOf(
-          '{}',
-          lane.map((limb) => code.inRegister(limb)),
-        ),
-      ],
-      'none',
-    );
-    return whole;
-  };
-  const lane = opcode.startsWith('st') ? [] : integerShapes(bits).map(({ width }) => code.register(width));
-  const results = bits === 128 && lane.length > 0 ? [code.register(128)] : lane;
-  code.emit(opcode, results, [addressOperand(code, location), ...operands.map(pack)]);
-  if (results !== lane) code.emit('mov.b128', [listOf('{}', lane)], results, 'none');
-  return lane;
+  const result = opcode.startsWith('st') ? undefined : code.register(bits === 128 ? 128 : widthFor(bits));
+  const address = addressOperand(code, location);
+  const values = operands.map((lane) => (bits === 128 ? packLimbs(code, lane) : at(lane, 0)));
+  code.emit(opcode, result ? [result] : [], [address, ...values]);
+  return result ? limbsOf(code, result) : [];
 }
 
 function atom(
@@ -147,81 +133,6 @@ function updateWithinWord(
     return [binary(code, 'or', binary(code, 'and', at(whole, 0), others), binary(code, 'shl', field, shift))];
   });
   return fieldOf(old);
-}
-
-// prettier-ignore
-const integerInstructions: Partial<Record<AtomicOperation, string>> = {
-  xchg: 'exch.b', add: 'add.u', sub: 'add.u', and: 'and.b', or: 'or.b', xor: 'xor.b',
-  max: 'max.s', min: 'min.s', umax: 'max.u', umin: 'min.u', uinc_wrap: 'inc.u', udec_wrap: 'dec.u',
-};
-const floatAdditions: Readonly<Record<string, number>> = {
-  f32: 0,
-  f64: 60,
-  f16x2: 60,
-  f16: 70,
-  bf16: 90,
-  bf16x2: 90,
-};
-// prettier-ignore
-const floatUpdates: Partial<Record<AtomicOperation, string>> = {
-  fadd: 'fadd', fsub: 'fsub', fmax: 'maxnum', fmin: 'minnum', fmaximum: 'maximum', fminimum: 'minimum',
-};
-
-function instructionFor(
-  code: Selection,
-  operation: AtomicOperation,
-  type: Type,
-  bits: number,
-): string | undefined {
-  if (operation === 'fadd') {
-    if (type.kind === 'vector' && !(isPacked(type) && bits === 32)) return undefined;
-    const format = formatOf(code, type) + (type.kind === 'vector' ? 'x2' : '');
-    const modifier = format.includes('16') ? '.noftz' : '';
-    return code.sm >= (floatAdditions[format] ?? Infinity) ? `add${modifier}.${format}` : undefined;
-  }
-  const widths = operation === 'xchg' ? [32, 64, 128] : operation.endsWith('wrap') ? [32] : [32, 64];
-  const instruction = integerInstructions[operation];
-  return instruction && widths.includes(bits) ? instruction + bits : undefined;
-}
-
-function updatedInteger(
-  code: Selection,
-  operation: AtomicOperation,
-  old: Lane,
-  value: Lane,
-  bits: number,
-): Lane {
-  const apply = (opcode: 'add' | 'sub' | 'and' | 'or' | 'xor', left: Lane, right: Lane): Lane =>
-    arithmetic(code, opcode, left, right, bits);
-  const [zero, one] = [constantLane(bits, 0), constantLane(bits, 1)];
-  switch (operation) {
-    case 'add':
-    case 'sub':
-    case 'and':
-    case 'or':
-    case 'xor':
-      return apply(operation, old, value);
-    case 'nand':
-      return apply('and', old, value).map((limb) => not(code, limb));
-    case 'min':
-    case 'max':
-      return extremum(code, `s${operation}`, old, value, bits);
-    case 'umin':
-    case 'umax':
-      return extremum(code, operation, old, value, bits);
-    case 'uinc_wrap':
-      return chooseLane(code, compareLanes(code, 'uge', old, value, bits), zero, apply('add', old, one));
-    case 'udec_wrap': {
-      const lowered = apply('sub', old, one);
-      return chooseLane(code, compareLanes(code, 'uge', lowered, value, bits), value, lowered);
-    }
-    case 'usub_cond':
-      return chooseLane(code, compareLanes(code, 'uge', old, value, bits), apply('sub', old, value), old);
-    case 'usub_sat':
-      return saturating(code, 'sub', false, old, value, bits);
-    default:
-      return value;
-  }
 }
 
 export function selectAtomicUpdate(code: Selection, instruction: InstructionOf<'atomicrmw'>): Scalar[] {

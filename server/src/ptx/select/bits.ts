@@ -1,5 +1,5 @@
 import { at } from '../../base/collections';
-import { immediate, listOf, type Register, type Scalar, type Width } from '../machine';
+import { immediate, listOf, type Immediate, type Register, type Scalar, type Width } from '../machine';
 import type { Builder, Piece } from './builder';
 
 /** A value of `bits` bits in a register of `width`. */
@@ -18,7 +18,7 @@ export function lowMask(bits: number): bigint {
   return (1n << BigInt(bits)) - 1n;
 }
 
-export const word = (value: bigint | number): Scalar => immediate(32, value);
+export const word = (value: bigint | number): Immediate => immediate(32, value);
 
 /** Moves a value to a register of another width. New bits are zero. */
 function convert(code: Builder, value: Scalar, width: Width): Scalar {

@@ -4,15 +4,19 @@ import { noFlags } from '../../ir/builder';
 import { immediate, type Scalar } from '../machine';
 import { extend, word } from './bits';
 import type { Builder } from './builder';
-import { convertFloat, floatConstant, inWideFormat, type Format } from './float-formats';
+import {
+  convertFloat,
+  floatConstant,
+  fractionBits,
+  inWideFormat,
+  isWide,
+  type Format,
+  type Wide,
+} from './float-formats';
 import { applyFloat, compareFloats, magnitude } from './floats';
 import { binary, bitAt, choose, compare, shiftBy } from './integers';
 
-type Wide = 'f32' | 'f64';
-
-const layouts = { f32: { fraction: 23, bias: 127 }, f64: { fraction: 52, bias: 1023 } } as const;
-
-const isWide = (format: Format): format is Wide => format === 'f32' || format === 'f64';
+const biases: Readonly<Record<Wide, number>> = { f32: 127, f64: 1023 };
 
 function multiply(code: Builder, format: Wide, left: Scalar, right: Scalar): Scalar {
   return applyFloat(code, 'fmul', [left, right], format, noFlags);
@@ -24,7 +28,7 @@ export function scaleByPowerOfTwo(code: Builder, value: Scalar, exponent: Scalar
     return inWideFormat(code, format, [value], (wide) =>
       scaleByPowerOfTwo(code, at(wide, 0), exponent, 'f32'),
     );
-  const { fraction, bias } = layouts[format];
+  const [fraction, bias] = [fractionBits[format], biases[format]];
   const times = (factor: Scalar, power: Scalar): Scalar => {
     const biased = extend(code, binary(code, 'add', power, word(bias)), 32, false, value.width);
     return multiply(code, format, factor, shiftBy(code, 'shl', biased, fraction));
@@ -45,7 +49,7 @@ export function splitExponent(code: Builder, value: Scalar, format: Format): rea
     const [fraction, exponent] = splitExponent(code, convertFloat(code, value, format, 'f32'), 'f32');
     return [convertFloat(code, fraction, 'f32', format), exponent];
   }
-  const { fraction, bias } = layouts[format];
+  const [fraction, bias] = [fractionBits[format], biases[format]];
   const { width } = value;
   const size = magnitude(code, value, format);
   const test = (predicate: 'olt' | 'ogt', bound: number): Scalar =>

@@ -4,7 +4,11 @@ import { extend, join, slice, word } from './bits';
 import type { Builder } from './builder';
 import { binary, choose, shiftBy } from './integers';
 
-export type Format = 'f16' | 'bf16' | 'f32' | 'f64';
+/** The formats that every GPU computes in. */
+export type Wide = 'f32' | 'f64';
+export type Format = 'f16' | 'bf16' | Wide;
+
+export const isWide = (format: Format): format is Wide => format === 'f32' || format === 'f64';
 
 const formats: Readonly<Record<string, Format>> = {
   half: 'f16',
@@ -13,6 +17,7 @@ const formats: Readonly<Record<string, Format>> = {
   double: 'f64',
 };
 export const formatWidths: Readonly<Record<Format, Width>> = { f16: 16, bf16: 16, f32: 32, f64: 64 };
+export const fractionBits: Readonly<Record<Format, number>> = { f16: 10, bf16: 7, f32: 23, f64: 52 };
 
 /** The format of a float or of a vector's elements. */
 export function formatOf(code: Builder, type: Type): Format {
@@ -20,7 +25,7 @@ export function formatOf(code: Builder, type: Type): Format {
   return formats[scalar.text] ?? code.refuse(`PTX has no arithmetic on ${scalar.text}`);
 }
 
-export function floatConstant(format: 'f32' | 'f64', value: number): Scalar {
+export function floatConstant(format: Wide, value: number): Scalar {
   const view = new DataView(new ArrayBuffer(8));
   if (format === 'f32') view.setFloat32(4, value);
   else view.setFloat64(0, value);
@@ -36,7 +41,7 @@ export function asOperand(code: Builder, value: Scalar, format: Format): Scalar 
   return formatWidths[format] === 16 ? code.inRegister(value) : value;
 }
 
-export function isNan(code: Builder, value: Scalar, format: 'f32' | 'f64'): Scalar {
+export function isNan(code: Builder, value: Scalar, format: Wide): Scalar {
   return code.compute(`setp.nan.${format}`, 1, value, value);
 }
 

@@ -1,4 +1,5 @@
 import { at } from '../../base/collections';
+import { noFlags } from '../../ir/builder';
 import type { FloatPredicate } from '../../ir/instructions';
 import { immediate, type Scalar } from '../machine';
 import type { Builder } from './builder';
@@ -8,11 +9,12 @@ import {
   flushModifier,
   formatWidths,
   inWideFormat,
+  isWide,
   type Format,
+  type Wide,
 } from './float-formats';
 import { binary, choose } from './integers';
 
-type Wide = 'f32' | 'f64';
 type Flags = ReadonlySet<string>;
 
 /** One float operation: an instruction where the GPU has one, and else a longer way in `f32` or `f64`. */
@@ -33,7 +35,7 @@ function nativeOpcode(
   format: Format,
   flags: Flags,
 ): string | undefined {
-  const since = operation.since?.[format] ?? (formatWidths[format] > 16 ? 0 : Infinity);
+  const since = operation.since?.[format] ?? (isWide(format) ? 0 : Infinity);
   const opcode = code.sm >= since ? operation.opcode?.(flags, format) : undefined;
   return opcode && `${opcode.replace('~', flushModifier(code, format))}.${format}`;
 }
@@ -64,7 +66,7 @@ export function applyFloat(
       formatWidths[format],
       ...operands.map((value) => asOperand(code, value, format)),
     );
-  if (format === 'f16' || format === 'bf16') {
+  if (!isWide(format)) {
     return inWideFormat(code, format, operands, (widened) => applyFloat(code, name, widened, 'f32', flags));
   }
   const advice = `call libdevice's __nv_${name}${format === 'f32' ? 'f' : ''} instead`;
@@ -80,17 +82,17 @@ function signBits(value: Scalar, format: Format): bigint {
 }
 
 export function negate(code: Builder, value: Scalar, format: Format): Scalar {
-  if (formatWidths[format] > 16) return code.compute(`neg.${format}`, value.width, value);
+  if (isWide(format)) return code.compute(`neg.${format}`, value.width, value);
   return binary(code, 'xor', value, immediate(value.width, signBits(value, format)));
 }
 
 export function magnitude(code: Builder, value: Scalar, format: Format): Scalar {
-  if (formatWidths[format] > 16) return code.compute(`abs.${format}`, value.width, value);
+  if (isWide(format)) return code.compute(`abs.${format}`, value.width, value);
   return binary(code, 'and', value, immediate(value.width, ~signBits(value, format)));
 }
 
 export function copySign(code: Builder, value: Scalar, sign: Scalar, format: Format): Scalar {
-  if (formatWidths[format] > 16) return code.compute(`copysign.${format}`, value.width, sign, value);
+  if (isWide(format)) return code.compute(`copysign.${format}`, value.width, sign, value);
   const signOnly = binary(code, 'and', sign, immediate(value.width, signBits(value, format)));
   return binary(code, 'or', magnitude(code, value, format), signOnly);
 }
@@ -250,7 +252,7 @@ export const floatOperations: ReadonlyMap<string, FloatOperation> = new Map(
     canonicalize: {
       operandCount: 1,
       expand: (code, operands, format) =>
-        applyFloat(code, 'fmul', [...operands, floatConstant(format, 1)], format, new Set()),
+        applyFloat(code, 'fmul', [...operands, floatConstant(format, 1)], format, noFlags),
     },
     sin: onlyApproximate('sin.approx~'),
     cos: onlyApproximate('cos.approx~'),

@@ -5,19 +5,11 @@ import type { Global, Module } from '../../ir/module';
 import type { Type } from '../../ir/types';
 import type { InlineAsm, Value } from '../../ir/values';
 import { versionOfOpcode } from '../../target/opcode-versions';
-import {
-  immediate,
-  listOf,
-  type Copy,
-  type Operand,
-  type Register,
-  type Scalar,
-  type Width,
-} from '../machine';
+import { immediate, type Copy, type Operand, type Register, type Scalar, type Width } from '../machine';
 import { addressOperand, locationOf } from './addresses';
 import { piecesOf, regroup } from './bits';
 import type { Selection } from './selection';
-import { integerShapes, resize } from './wide-integers';
+import { integerShapes, limbsOf, packLimbs, resize } from './wide-integers';
 
 /** For text that is not understood: a version that has nearly every instruction. */
 export const inlineAsmVersion = { ptx: 88 };
@@ -75,27 +67,12 @@ function toRegisterWidth(code: Selection, value: Value, width: Width): Scalar {
   if (parts.length === 1 && bits === width) return at(parts, 0);
   const whole = regroup(code, piecesOf(parts, shapes), integerShapes(bits));
   const lane = resize(code, whole, bits, width, false);
-  if (width < 128) return at(lane, 0);
-  const packed = code.register(128);
-  code.emit(
-    'mov.b128',
-    [packed],
-    [
-      listOf(
-        '{}',
-        lane.map((limb) => code.inRegister(limb)),
-      ),
-    ],
-    'none',
-  );
-  return packed;
+  return width < 128 ? at(lane, 0) : packLimbs(code, lane);
 }
 
 function fromRegister(code: Selection, register: Register, type: Type): Scalar[] {
   const bits = bitsOf(code, type);
-  const limbs = register.width === 128 ? [code.register(64), code.register(64)] : [register];
-  if (register.width === 128) code.emit('mov.b128', [listOf('{}', limbs)], [register], 'none');
-  const whole = resize(code, limbs, register.width, bits, false);
+  const whole = resize(code, limbsOf(code, register), register.width, bits, false);
   return regroup(code, piecesOf(whole, integerShapes(bits)), code.shapesOf(type));
 }
 

@@ -1,4 +1,5 @@
 import { at } from '../../base/collections';
+import type { IntegerOpcode } from '../../ir/instructions';
 import { immediate, type Scalar } from '../machine';
 import { extend, piecesOf, regroup, word } from './bits';
 import type { Builder } from './builder';
@@ -158,7 +159,7 @@ export function funnelShift(
   if (bits === 1) return isLeft ? high : low;
   if (bits === 32)
     return [code.compute(`shf.${isLeft ? 'l' : 'r'}.wrap.b32`, 32, at(low, 0), at(high, 0), at(amount, 0))];
-  const apply = (opcode: Parameters<typeof arithmetic>[1], left: Lane, right: Lane): Lane =>
+  const apply = (opcode: IntegerOpcode, left: Lane, right: Lane): Lane =>
     arithmetic(code, opcode, left, right, bits);
   const constant = (value: number): Lane => constantLane(bits, value);
   const count =

@@ -1,10 +1,9 @@
+// Arithmetic on integers that fit one register. The bits above `bits` are unknown in operands and results.
 import type { IntegerOpcode, IntegerPredicate } from '../../ir/instructions';
 import { immediate, type Scalar } from '../machine';
 import { extend, lowMask, slice, word } from './bits';
 import type { Builder } from './builder';
 import { divideByConstant, isDivision } from './constant-division';
-
-/** Arithmetic on integers that fit one register. The bits above `bits` are unknown in operands and results. */
 
 type Folder = (left: bigint, right: bigint) => bigint;
 

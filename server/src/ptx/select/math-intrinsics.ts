@@ -4,18 +4,16 @@ import { i1, scalarOf, shapedLike } from '../../ir/types';
 import type { Value } from '../../ir/values';
 import { immediate, type Scalar } from '../machine';
 import { lowMask } from './bits';
-import { formatOf, formatWidths, type Format } from './float-formats';
+import { formatOf, formatWidths, fractionBits, type Format } from './float-formats';
 import { applyFloat, copySign, floatOperations, magnitude } from './floats';
 import { extremum, integerIntrinsics, withOverflow, type Extremum } from './integer-intrinsics';
 import { binary, compare } from './integers';
+import { refuseTypes, type Lowering, type NamedLowering } from './lowering';
 import { floatToInteger, floatToIntegerSaturating } from './number-conversions';
 import { mapParts, selectFloatOperation } from './operations';
-import type { Selected, Selection } from './selection';
+import type { Selection } from './selection';
 import { lanesOfValue } from './vectors';
 import { arithmetic, type Lane } from './wide-integers';
-
-export type Lowering = (code: Selection, call: Call) => Selected;
-export type NamedLowering = readonly [name: string, Lowering];
 
 /** The first operands of a call, which must be numbers of one type. */
 function numbers(
@@ -29,7 +27,7 @@ function numbers(
   const type = values[0]?.type;
   const agree = values.every((value) => value.type === type) && (!givesSame || call.type === type);
   if (values.length < count || !type || scalarOf(type).kind !== kind || !agree) {
-    code.refuse('the types of this call do not fit its intrinsic');
+    refuseTypes(code);
   }
   return values;
 }
@@ -42,19 +40,9 @@ function overflowing(opcode: 'add' | 'sub' | 'mul', signed: boolean): Lowering {
     const lanes = lanesOfValue(code, at(operands, 0)).map((left, index) =>
       withOverflow(code, opcode, signed, [left, at(rights, index)], code.laneBits(type)),
     );
-    const flags = code.fromLanes(
-      shapedLike(type, i1),
-      lanes.map(({ overflows }) => [overflows]),
-    );
-    return {
-      parts: [
-        ...code.fromLanes(
-          type,
-          lanes.map(({ result }) => result),
-        ),
-        ...flags,
-      ],
-    };
+    const results = lanes.map(({ result }) => result);
+    const flags = lanes.map(({ overflows }) => [overflows]);
+    return { parts: [...code.fromLanes(type, results), ...code.fromLanes(shapedLike(type, i1), flags)] };
   };
 }
 
@@ -77,8 +65,6 @@ function roundingToInteger(rounding: string): Lowering {
     ),
   );
 }
-
-const fractionBits: Readonly<Record<Format, number>> = { f16: 10, bf16: 7, f32: 23, f64: 52 };
 
 /** Each class of `llvm.is.fpclass` is a range of encodings: the two kinds of NaN, then -∞ up to +∞. */
 function isInClasses(code: Selection, value: Scalar, format: Format, call: Call): Lane {
@@ -115,7 +101,7 @@ function reduction(combine: (code: Selection, left: Lane, right: Lane, call: Cal
   return (code, call) => {
     const values = argumentsOf(call);
     if (values.length === 0 || values.some((value) => scalarOf(value.type) !== call.type)) {
-      code.refuse('the types of this call do not fit its intrinsic');
+      refuseTypes(code);
     }
     const lanes = values.flatMap((value) => lanesOfValue(code, value));
     return { parts: lanes.reduce((total, lane) => combine(code, total, lane, call)) };
@@ -129,7 +115,6 @@ const floatReductions = {
 };
 const libdeviceOnly = 'tan asin acos atan atan2 sinh cosh exp exp10 log log10 pow sincos modf';
 
-/** By the name after `llvm.`. */
 export const mathLowerings: readonly NamedLowering[] = [
   ...integerIntrinsics.map(([name, count, lower]): NamedLowering => [
     name,

@@ -15,13 +15,13 @@ import {
   planTransfers,
   storeTransfer,
   volatileIf,
+  widestAccess,
   type Access,
 } from './memory';
 import type { Selection } from './selection';
 
 /** A range that needs more accesses than this gets a loop. */
 const mostUnrolled = 16;
-const widestUnit = 16;
 const mostBytesInRegisters = 1 << 16;
 
 /** Moves `size` bytes that lie `distance` past the start of a range. */
@@ -47,11 +47,11 @@ export function readBytes(
 }
 
 export function isUnrolled(size: bigint, align: number): boolean {
-  return size <= mostUnrolled * Math.min(align, widestUnit);
+  return size <= mostUnrolled * Math.min(align, widestAccess);
 }
 
 function forEachUnit(code: Selection, length: Scalar, align: number, step: Step, backwards = false): void {
-  const unit = length.kind === 'immediate' ? Math.min(align, widestUnit) : 1;
+  const unit = length.kind === 'immediate' ? Math.min(align, widestAccess) : 1;
   const [start, stride] = [immediate(length.width, 0), immediate(length.width, unit)];
   const tail = length.kind === 'immediate' ? Number(length.bits % BigInt(unit)) : 0;
   const end = binary(code, 'sub', length, immediate(length.width, tail));

@@ -29,7 +29,7 @@ interface Transfer {
   readonly count: number;
 }
 
-const widestAccess = 16;
+export const widestAccess = 16;
 
 export function alignmentAt(align: number, offset: number): number {
   return offset === 0 ? align : Math.min(align, 2 ** (31 - Math.clz32(offset & -offset)));

@@ -1,18 +1,17 @@
 import { at } from '../../base/collections';
-import { castOpcodes, type CastOpcode, type Instruction } from '../../ir/instructions';
+import { castOpcodes, type CastOpcode, type Instruction, type IntegerOpcode } from '../../ir/instructions';
 import type { Type } from '../../ir/types';
-import type { Constant, ConstantExpression, Value } from '../../ir/values';
-import { linkedValueOf } from '../constant-addresses';
-import { immediate, type Scalar } from '../machine';
-import { addressOfGlobal, castPointer, elementPointer } from './addresses';
+import type { ConstantExpression, Value } from '../../ir/values';
+import type { Scalar } from '../machine';
+import { castPointer, elementPointer } from './addresses';
 import { piecesOf, regroup } from './bits';
 import { convertFloat, formatOf } from './float-formats';
 import { applyFloat, compareFloats, floatOperations, negate, packedOpcode } from './floats';
 import { binary } from './integers';
 import { floatToInteger, integerToFloat } from './number-conversions';
 import { isPacked, type Selected, type Selection } from './selection';
-import { extractElement, insertElement, memberRange, shuffleVector, zeroParts } from './vectors';
-import { arithmetic, chooseLane, compareLanes, constantLane, resize, type Lane } from './wide-integers';
+import { extractElement, insertElement, memberRange, shuffleVector } from './vectors';
+import { arithmetic, chooseLane, compareLanes, resize, type Lane } from './wide-integers';
 
 type Computation = Pick<Instruction, 'type' | 'flags'> & { readonly operands: readonly Value[] };
 
@@ -42,6 +41,16 @@ export function selectFloatOperation(
   return code.mapLanes(type, operands, (lanes) => [applyFloat(code, name, lanes.flat(), format, flags)]);
 }
 
+function selectIntegerOperation(
+  code: Selection,
+  opcode: IntegerOpcode,
+  { type, operands }: Computation,
+): Selected {
+  return code.mapLanes(type, operands, (lanes) =>
+    arithmetic(code, opcode, at(lanes, 0), at(lanes, 1), code.laneBits(type)),
+  );
+}
+
 function selectCast(code: Selection, opcode: CastOpcode, source: Value, type: Type): Selected {
   const [from, to] = [code.laneBits(source.type), code.laneBits(type)];
   const each = (convert: (lane: Lane) => Lane): Selected =>
@@ -68,6 +77,7 @@ function selectCast(code: Selection, opcode: CastOpcode, source: Value, type: Ty
     case 'uitofp':
       return each((lane) => [integerToFloat(code, lane, from, opcode === 'sitofp', formatOf(code, type))]);
     default:
+      // This refuses a type that is too large, before any work on it.
       code.shapesOf(type);
       return each((lane) => resize(code, lane, from, to, opcode === 'sext'));
   }
@@ -84,9 +94,7 @@ export function selectComputation(code: Selection, operation: Instruction | Cons
     case 'or':
     case 'xor':
       if (isPacked(type)) return mapParts(code, operands, (left, right) => binary(code, opcode, left, right));
-      return code.mapLanes(type, operands, (lanes) =>
-        arithmetic(code, opcode, at(lanes, 0), at(lanes, 1), code.laneBits(type)),
-      );
+      return selectIntegerOperation(code, opcode, operation);
     case 'add':
     case 'sub':
     case 'mul':
@@ -97,9 +105,7 @@ export function selectComputation(code: Selection, operation: Instruction | Cons
     case 'shl':
     case 'lshr':
     case 'ashr':
-      return code.mapLanes(type, operands, (lanes) =>
-        arithmetic(code, opcode, at(lanes, 0), at(lanes, 1), code.laneBits(type)),
-      );
+      return selectIntegerOperation(code, opcode, operation);
     case 'fadd':
     case 'fsub':
     case 'fmul':
@@ -153,43 +159,4 @@ export function selectComputation(code: Selection, operation: Instruction | Cons
 
 function isCast(opcode: string): opcode is CastOpcode {
   return (castOpcodes as readonly string[]).includes(opcode);
-}
-
-export function selectConstant(code: Selection, constant: Constant): Selected {
-  const { type } = constant;
-  const shapes = code.shapesOf(type);
-  switch (constant.kind) {
-    case 'integer':
-      return { parts: constantLane(constant.type.bits, constant.value) };
-    case 'float':
-      return {
-        parts: shapes.map(({ width, isFloat }, index) =>
-          immediate(width, constant.bits >> BigInt(64 * index), isFloat),
-        ),
-      };
-    case 'zero':
-    case 'undef':
-    case 'poison':
-      return { parts: zeroParts(code, type) };
-    case 'bytes':
-      return { parts: Array.from(constant.bytes, (byte) => immediate(16, byte)) };
-    case 'aggregate':
-      return {
-        parts: code.fromLanes(
-          type,
-          constant.elements.map((element) => code.partsOf(element)),
-        ),
-      };
-    case 'global': {
-      // This refuses a cycle of aliases, and what has no address.
-      const { global } = linkedValueOf(code.unit, constant, code.origin);
-      const alias = code.unit.module.globals.get(constant.name);
-      if (global && alias?.kind !== 'alias') return addressOfGlobal(code, global, constant.type.space);
-      return code.selected(alias?.kind === 'alias' ? alias.target : { kind: 'zero', type });
-    }
-    case 'expression':
-      return selectComputation(code, constant);
-    case 'foreign':
-      return code.refuse(`PTX has no \`${constant.text}\``);
-  }
 }

@@ -1,21 +1,20 @@
 // Scaling by powers: of two for `ldexp`, `frexp` and fixed-point arithmetic, and of any base for `powi`.
 import { at } from '../../base/collections';
-import { argumentsOf, type Call } from '../../ir/instructions';
+import { argumentsOf, type Call, type IntegerOpcode } from '../../ir/instructions';
 import { scalarOf } from '../../ir/types';
 import type { Value } from '../../ir/values';
 import { integerPower, scaleByPowerOfTwo, splitExponent } from './exponents';
 import { formatOf } from './float-formats';
 import { extremum } from './integer-intrinsics';
 import { binary } from './integers';
-import type { Lowering, NamedLowering } from './math-intrinsics';
+import { refuseTypes, type Lowering, type NamedLowering } from './lowering';
 import type { Selection } from './selection';
 import { lanesOfValue } from './vectors';
 import { arithmetic, compareLanes, constantLane, isNegative, resize, type Lane } from './wide-integers';
 
 function operandsOf(code: Selection, call: Call, ...kinds: readonly string[]): Value[] {
   const values = argumentsOf(call);
-  if (values.map(({ type }) => scalarOf(type).kind).join() !== kinds.join())
-    code.refuse('the types of this call do not fit its intrinsic');
+  if (values.map(({ type }) => scalarOf(type).kind).join() !== kinds.join()) refuseTypes(code);
   return values;
 }
 
@@ -41,22 +40,15 @@ function withExponent(lower: typeof integerPower): Lowering {
 const fractionAndExponent: Lowering = (code, call) => {
   const value = at(operandsOf(code, call, 'float'), 0);
   const exponentType = call.type.kind === 'struct' ? call.type.fields[1] : undefined;
-  if (!exponentType) return code.refuse('the types of this call do not fit its intrinsic');
+  if (!exponentType) return refuseTypes(code);
   const pairs = lanesOfValue(code, value).map((lane) =>
     splitExponent(code, at(lane, 0), formatOf(code, value.type)),
   );
   const exponents = pairs.map(([, exponent]) =>
     resize(code, [exponent], 32, code.laneBits(exponentType), true),
   );
-  return {
-    parts: [
-      ...code.fromLanes(
-        value.type,
-        pairs.map(([fraction]) => [fraction]),
-      ),
-      ...code.fromLanes(exponentType, exponents),
-    ],
-  };
+  const fractions = pairs.map(([fraction]) => [fraction]);
+  return { parts: [...code.fromLanes(value.type, fractions), ...code.fromLanes(exponentType, exponents)] };
 };
 
 /** It is done at twice the width, and rounds down, as llc does. */
@@ -68,7 +60,7 @@ function fixedPoint(signed: boolean, divides: boolean, saturates: boolean): Lowe
       return code.refuse('the scale of a fixed-point operation must be a constant');
     const bits = code.laneBits(call.type);
     const wide = 2 * bits;
-    const apply = (opcode: Parameters<typeof arithmetic>[1], left: Lane, right: Lane): Lane =>
+    const apply = (opcode: IntegerOpcode, left: Lane, right: Lane): Lane =>
       arithmetic(code, opcode, left, right, wide);
     const shift = constantLane(wide, scale.value);
     const quotient = (left: Lane, right: Lane): Lane => {

@@ -1,6 +1,6 @@
+// The extra arguments lie in a buffer on the caller's stack, each aligned as its type. A list points into it.
 import { at } from '../../base/collections';
-import type { Attributes } from '../../ir/attributes';
-import { numbersOf } from '../../ir/attributes';
+import { numbersOf, type Attributes } from '../../ir/attributes';
 import { roundUp } from '../../ir/layout';
 import { pointerType, type Type } from '../../ir/types';
 import type { Value } from '../../ir/values';
@@ -11,8 +11,6 @@ import { binary } from './integers';
 import { load, store, type Access } from './memory';
 import { copyRange } from './memory-ranges';
 import type { Selection } from './selection';
-
-/** The extra arguments lie in a buffer on the caller's stack, each aligned as its type. A list points into it. */
 
 function listAccess(code: Selection, list: Value): Access {
   return { location: locationOf(code, list), align: 8 };

@@ -1,6 +1,6 @@
 import { at } from '../../base/collections';
 import type { IntegerOpcode, IntegerPredicate } from '../../ir/instructions';
-import { immediate, type Scalar } from '../machine';
+import { immediate, listOf, type Register, type Scalar } from '../machine';
 import { extend, slice, widthFor, word, type Shape } from './bits';
 import type { Builder } from './builder';
 import { binary, bitAt, choose, compare, shiftBy } from './integers';
@@ -203,4 +203,19 @@ export function arithmetic(
     default:
       return divide(code, opcode, left, right, bits);
   }
+}
+
+/** Only atomics and inline asm take 128 bits in one register. */
+export function packLimbs(code: Builder, lane: Lane): Register {
+  const whole = code.register(128);
+  const limbs = lane.map((limb) => code.inRegister(limb));
+  code.emit('mov.b128', [whole], [listOf('{}', limbs)], 'none');
+  return whole;
+}
+
+export function limbsOf(code: Builder, whole: Register): Lane {
+  if (whole.width < 128) return [whole];
+  const limbs = [code.register(64), code.register(64)];
+  code.emit('mov.b128', [listOf('{}', limbs)], [whole], 'none');
+  return limbs;
 }
