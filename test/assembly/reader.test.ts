@@ -41,6 +41,11 @@ describe('the PTX reader', () => {
   const module = readPtx(sample);
   const [kernel] = kernelsOf(module);
 
+  it('decodes the escapes in a file name', () => {
+    const { files } = readPtx(String.raw`.file 1 "C:\\123\\caf\303\251.cu"`);
+    assert.equal(files.get(1), String.raw`C:\123\café.cu`);
+  });
+
   it('reads the header, and keeps a definition over its declaration', () => {
     assert.deepEqual(
       [module.version, module.targets, module.addressSize, module.files.get(1)],

@@ -73,6 +73,12 @@ describe('what cannot be translated', () => {
     [inFunction('%r = call i64 @llvm.nvvm.read.ptx.sreg.tid.x()'), construct, /result of type i64/],
     [inFunction('call void @llvm.nvvm.cp.async.wait.group(i32 %n)'), construct, /must be a constant/],
     [inFunction('%r = call float @llvm.sin.f32(float 1.0)'), construct, /__nv_sinf/],
+    [inFunction('%r = call i64 @llvm.nvvm.atomic.inc.gen.i.cta(ptr %p, i64 1)'), construct, /no .* of i64/],
+    [
+      inFunction('%r = call bfloat @llvm.nvvm.atomic.add.gen.f.cta(ptr %p, bfloat 1.0)'),
+      target,
+      /noftz\.bf16 needs sm_90/,
+    ],
     [inFunction('%r = fadd fp128 poison, poison'), construct, /fp128/],
     [inFunction('%r = load atomic i32, ptr %p acquire, align 2'), construct, /aligned to 4/],
     [inFunction('fence syncscope("agent") seq_cst'), construct, /"agent"/],

@@ -61,12 +61,21 @@ function declare(tokens: Tokens, symbols: Symbols, symbol: PtxFunction | PtxVari
   }
 }
 
+/** Compilers write a backslash twice, and each byte of UTF-8 outside ASCII in octal. */
+function unquote(text: string): string {
+  return text.slice(1, -1).replace(/\\\\|(?:\\[0-3][0-7]{2})+/g, (escapes) => {
+    if (escapes === '\\\\') return '\\';
+    const bytes = escapes.split('\\').slice(1);
+    return new TextDecoder().decode(Uint8Array.from(bytes, (digits) => parseInt(digits, 8)));
+  });
+}
+
 function readFile(tokens: Tokens): [number, string] {
   const index = readCount(tokens);
   const parts = [tokens.take('string', 'a file name')];
   if (tokens.is('string')) parts.push(tokens.advance());
   while (tokens.accept(',')) readCount(tokens);
-  return [index, parts.map((part) => part.slice(1, -1).replaceAll('\\\\', '\\')).join('/')];
+  return [index, parts.map(unquote).join('/')];
 }
 
 /** Reads a PTX module. It checks the grammar, not the instructions, and throws `FindingError` at the first fault. */

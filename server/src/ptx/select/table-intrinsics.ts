@@ -4,10 +4,10 @@ import { i32, spaceOf, type Type } from '../../ir/types';
 import { integerConstant, type Value } from '../../ir/values';
 import type { Intrinsic, Signature } from '../../target/intrinsics/intrinsic';
 import { describeRange, isInRange, requirementOfOption } from '../../target/intrinsics/ranges';
+import { barrierCount } from '../../target/limits';
 import { requirementOfOpcode } from '../../target/opcode-requirements';
 import { immediate, listOf, named, type Operand, type Register, type Scalar, type Width } from '../machine';
 import { addressOperand, locationOf, spaceModifier } from './addresses';
-import { formatOf } from './float-formats';
 import { readForm, type FormOperand } from './forms';
 import type { Location, Selection } from './selection';
 
@@ -70,8 +70,8 @@ function checkConstants(code: Selection, intrinsic: Intrinsic, values: readonly 
     const scalar = value && code.scalarOf(value);
     return scalar?.kind === 'immediate' ? scalar.bits : undefined;
   };
-  if ((constantAt(barrier?.idOperand) ?? 0n) > 15n)
-    code.refuse('the number of a barrier must be from 0 to 15');
+  if ((constantAt(barrier?.idOperand) ?? 0n) >= barrierCount)
+    code.refuse(`the number of a barrier must be from 0 to ${barrierCount - 1}`);
   const count = barrier?.counted ? constantAt(1) : undefined;
   if (count !== undefined && (count % 32n !== 0n || (count === 0n && name.includes('arrive')))) {
     code.refuse('the thread count of a barrier must be a positive multiple of 32');
@@ -123,16 +123,25 @@ class Expansion {
   }
 
   private fill(key: string, text: string): string {
-    const { code, call, values, intrinsic } = this;
-    const type = (): Type => (text === 'd' ? call.type : at(values, Number(text)).type);
+    const { code, values, intrinsic } = this;
     if (key === 'space') return spaceModifier(code, this.location(Number(text)).space);
-    if (key === 'bits') return String(code.layout.bitsOf(type()));
-    if (key === 'float') return formatOf(code, type());
+    if (key === 'bits') return String(code.layout.bitsOf(at(values, Number(text)).type));
+    if (key === 'type') return this.chooseByType(text);
     const flag = code.scalarOf(at(values, Number(key)));
     const subject = `operand ${Number(key) + 1} of ${intrinsic.name}`;
     if (flag.kind !== 'immediate') return code.refuse(`${subject} must be a constant`);
     const choice = text.split('/')[Number(flag.bits)] ?? '!';
     return choice === '!' ? code.refuse(`${subject} cannot be ${flag.bits}`) : choice;
+  }
+
+  private chooseByType(text: string): string {
+    const [operand, choices = ''] = text.split(':');
+    const { type } = operand === 'd' ? this.call : at(this.values, Number(operand));
+    const choice = choices.split('/').find((one) => one.startsWith(`${type.text}=`));
+    return (
+      choice?.slice(type.text.length + 1) ??
+      this.code.refuse(`PTX has no ${this.intrinsic.name} of ${type.text}`)
+    );
   }
 
   /** A form can name the true space of a generic pointer only where it has `<space:…>`. */

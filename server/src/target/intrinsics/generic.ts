@@ -84,8 +84,8 @@ export const genericIntrinsics: readonly Group[] = [
     rows: [
       ['{fptosi,fptoui}.sat*', 'float -> int'],
       ['{l,ll}{rint,round}*', 'float -> int^0'],
-      ['convert.to.fp16*', 'float -> i16', 'cvt.rn.f16.<float:0>'],
-      ['convert.from.fp16*', 'i16 -> float', 'cvt.<float:d>.f16'],
+      ['convert.to.fp16*', 'float -> i16', 'cvt.rn.f16.<type:0:float=f32/double=f64>'],
+      ['convert.from.fp16*', 'i16 -> float', 'cvt.<type:d:float=f32/double=f64>.f16'],
     ],
   },
   {

@@ -16,7 +16,7 @@ import { tensorMemoryIntrinsics } from './tensor-memory';
 import { tensorMemoryMultiplies } from './tensor-memory-multiplies';
 import { wmmaIntrinsics } from './wmma';
 
-/** A family is expanded when a name that it claims is first looked up. */
+/** A family is expanded when a name that it claims is first looked up, or one that is not where it was claimed. */
 interface Family {
   readonly prefix: string;
   readonly claims: RegExp;
@@ -26,7 +26,7 @@ interface Family {
 
 const nvvm = (claims: RegExp, groups: Family['groups']): Family => ({ prefix: 'llvm.nvvm.', claims, groups });
 
-/** The first family that claims a name, without its prefix, has it or nobody does. */
+/** The first family that claims a name, without its prefix, is asked first. A claim only saves time. */
 const families: readonly Family[] = [
   nvvm(/^read\./, () => specialRegisters),
   nvvm(/^[whib]mma\./, wmmaIntrinsics),
@@ -57,16 +57,22 @@ function entriesOf(family: Family): ReadonlyMap<string, Intrinsic> {
 
 const typeSuffix = /^\.([pvaif]\d|bf16|nxv|sl?_|ppcf128)/;
 
-function find(calledName: string): Intrinsic | undefined {
-  const family = families.find(
-    ({ prefix, claims }) => calledName.startsWith(prefix) && claims.test(calledName.slice(prefix.length)),
-  );
-  if (!family) return undefined;
+function findIn(family: Family, calledName: string): Intrinsic | undefined {
   const entries = entriesOf(family);
   for (let end = calledName.length; end > 0; end = calledName.lastIndexOf('.', end - 1)) {
     const entry = entries.get(calledName.slice(0, end));
     if (entry && end === calledName.length) return entry;
     if (entry?.overloaded && typeSuffix.test(calledName.slice(end))) return entry;
+  }
+  return undefined;
+}
+
+function find(calledName: string): Intrinsic | undefined {
+  const candidates = families.filter(({ prefix }) => calledName.startsWith(prefix));
+  const claimants = candidates.filter(({ prefix, claims }) => claims.test(calledName.slice(prefix.length)));
+  for (const family of [...claimants.slice(0, 1), ...candidates]) {
+    const intrinsic = findIn(family, calledName);
+    if (intrinsic) return intrinsic;
   }
   return undefined;
 }

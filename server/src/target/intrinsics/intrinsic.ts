@@ -65,7 +65,8 @@ export interface Intrinsic {
    * - `$2` is operand 2, and `$2..5` the operands 2 to 5.
    * - `$d` is the whole result, and `$d1` its member 1.
    * - `$p`, `$b`, `$h`, `$r`, `$w` and `$q` are temporaries of 1, 8, 16, 32, 64 and 128 bits; `$r2` is another.
-   * - `<space:0>` is the state space of pointer 0 with its dot; `<bits:0>` and `<float:0>` describe its type.
+   * - `<space:0>` is the state space of pointer 0 with its dot, and `<bits:0>` is its width.
+   * - `<type:1:i32=a/i64=b>` is `a` or `b` by the type of operand 1, or with `d` of the result. Other types are refused.
    * - `<3:a/b>` is `a` if the constant operand 3 is 0, and `b` if it is 1. `!` is no choice.
    */
   readonly ptx?: string;

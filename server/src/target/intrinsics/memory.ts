@@ -25,19 +25,24 @@ export const memoryIntrinsics: readonly Group[] = [
     summary: 'Updates memory atomically for the block or the system, and gives the old value.',
     rows: [
       [
-        `atomic.{add=add.u,inc=inc.u,dec=dec.u,min=min.s,max=max.s,and=and.b,or=or.b,xor=xor.b,exch=exch.b}.gen.i.${scope}*`,
+        `atomic.{add=add.u,min=min.s,max=max.s,and=and.b,or=or.b,xor=xor.b,exch=exch.b}.gen.i.${scope}*`,
         'p0|p1|p3|p7 int -> =1',
-        'atom.@2<space:0>.@1<bits:1> $d, [$0], $1',
+        'atom.@2<space:0>.@1<type:1:i32=32/i64=64> $d, [$0], $1',
+      ],
+      [
+        `atomic.{inc,dec}.gen.i.${scope}*`,
+        'p0|p1|p3|p7 int -> =1',
+        'atom.@2<space:0>.@1.<type:1:i32=u32> $d, [$0], $1',
       ],
       [
         `atomic.add.gen.f.${scope}*`,
         'p0|p1|p3|p7 float -> =1',
-        'atom.@1<space:0>.add.<float:1> $d, [$0], $1',
+        'atom.@1<space:0>.add.<type:1:half=noftz.f16/bfloat=noftz.bf16/float=f32/double=f64> $d, [$0], $1',
       ],
       [
         `atomic.cas.gen.i.${scope}*`,
         'p0|p1|p3|p7 int =1 -> =1',
-        'atom.@1<space:0>.cas.b<bits:1> $d, [$0], $1, $2',
+        'atom.@1<space:0>.cas.<type:1:i16=b16/i32=b32/i64=b64> $d, [$0], $1, $2',
       ],
     ],
   },
