@@ -4,7 +4,8 @@ import path from 'node:path';
 import { loadEngine, TileDocument } from '../../server/src/engine';
 import { emit } from '../../server/src/engine/emit';
 import { emitTargets, type EmitTarget } from '../../server/src/engine/emit-targets';
-import { hostText, plansOf } from '../../server/src/engine/tile-plans';
+import { portabilityOf } from '../../server/src/engine/portability';
+import { hostOnlyNotice, hostText, plansOf } from '../../server/src/engine/tile-plans';
 import { hostOperations } from '../../server/src/tile/collectives/arithmetic';
 import { HostRun } from '../../server/src/tile/collectives/interpreter';
 import { example, folderWith, lineOf } from '../cli/product';
@@ -51,6 +52,23 @@ describe('splitting at collectives', () => {
       steps.map((step) => [step.kernel, step.arguments]),
       [['k', ['%A', '%rank_tp']]],
     );
+  });
+
+  it('lists what each piece becomes on every target', () => {
+    const body = `%r = tile.rank {mesh_axis = "dp"}\n%t = tile.load %A[%r] : tensor<4xf32>\ntile.store %A[%c0], %t`;
+    for (const [kernel, text] of [
+      ['k', body],
+      ['k_0', `${reduce}\n${body}`],
+    ]) {
+      const document = new TileDocument(onMesh({ dp: 2 }, '%A: memref<8xf32>', text));
+      const rows = portabilityOf(document, { kernel, arch: 'sm_80' });
+      assert.deepEqual(new Set(rows?.map(({ refusal }) => refusal)), new Set([null]));
+    }
+  });
+
+  it('says why collectives alone leave nothing to report', () => {
+    const document = new TileDocument(onMesh({ dp: 2 }, '%A: memref<8xf32>', reduce));
+    assert.match(hostOnlyNotice(document.snapshot()) ?? '', /^@k .* launches no kernel/);
   });
 
   it('moves a type that the libraries lack as bytes', () => {

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { loadEngine, TileDocument } from '../../server/src/engine';
 import { printModule } from '../../server/src/ir/printer/module';
-import { randomKernel } from './generators';
+import { gemm, randomKernel } from './generators';
 import { assembles, compareWithReference } from './harness';
 import { needsTool } from '../tools';
 
@@ -37,6 +37,15 @@ describe('tile kernels', () => {
       });
       assembles(ptxas, document.ptx({ arch, level: 0 }));
     }
+  });
+
+  it('may have the name that the shared memory of another would get', () => {
+    const { text } = gemm({ input: 'f16', tile: [16, 16, 16] });
+    const name = /@(\w+)\(/.exec(text)[1];
+    const { ptx } = new TileDocument(`${text}\n${text.replace(`@${name}(`, `@${name}_shared(`)}`).ptx({
+      level: 0,
+    });
+    assert.deepEqual(ptx.match(/(?<=^\.shared .*b8 )\w+/gm), [`${name}_shared_`, `${name}_shared_shared`]);
   });
 
   it('made at random give what the reference gives', () => {

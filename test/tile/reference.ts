@@ -56,6 +56,10 @@ const combiners = {
   sum: 'addf', add: 'addi', addf: 'addf', max: 'maxf', min: 'minf', and: 'andi', or: 'ori', xor: 'xori',
 };
 
+/** Of truth values, the greatest is true if any is. */
+const combinerOf = (word, element) =>
+  scalarRules[combiners[(element === 'i1' && { max: 'or', min: 'and' }[word]) || word]];
+
 function elementResult(op, given, from, to) {
   const attribute = (name) => op.attributes.get(name);
   const isUnsigned = (attribute('signedness') === 'unsigned' && isInteger(from)) || op.name === 'mulhii';
@@ -181,7 +185,7 @@ class Block {
             op.regions[0],
             next.flatMap((value, index) => [[value], [sums[index]]]),
           ).values.flat()
-        : [rounded(scalarRules[combiners[op.attributes.get('op')]](sums[0], next[0]), element)];
+        : [rounded(combinerOf(op.attributes.get('op'), element)(sums[0], next[0]), element)];
     const prefixes = [];
     const step = countOf(shape.slice(axis + 1)) * (op.attributes.get('reverse') ? -1 : 1);
     const order = tabulate(shape, (coordinates, index) => [coordinates[axis], index]);

@@ -3,11 +3,12 @@ import path from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import { FindingError, mergeDiagnostics } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
-import type { OptimizationLevel, TargetOptions } from '../engine';
+import { TileDocument, type OptimizationLevel, type TargetOptions } from '../engine';
 import { portabilityOf } from '../engine/portability';
 import { hasSpills, measure, measureMachineCode, reportsOf } from '../engine/report';
 import { resourcesOf } from '../engine/resources';
 import { launchFor, type Runnable } from '../engine/run';
+import { hostOnlyNotice } from '../engine/tile-plans';
 import { withTritonLaunch } from '../engine/triton';
 import type { Block, KernelReport, LaunchShape } from '../resources/model';
 import { standalonePage } from '../resources/page/page';
@@ -122,7 +123,13 @@ async function report(file: string, options: ReportOptions): Promise<void> {
     portability: document && portabilityOf(document, { kernel: one.name, arch: one.arch }),
   }));
   const breaches = reports.flatMap((one) => breachesOf(one, options, baseline));
-  await writeOutput(render(input, answer.arch, reports, options.format), options.output);
+  const notice =
+    reports.length === 0 && document instanceof TileDocument && hostOnlyNotice(document.snapshot());
+  const text =
+    notice && options.format === 'text'
+      ? `${printable(notice)}\n`
+      : render(input, answer.arch, reports, options.format);
+  await writeOutput(text, options.output);
   breaches.forEach(tell);
   if (breaches.length > 0) raiseExitStatus(ExitStatus.Errors);
 }

@@ -10,7 +10,7 @@ import type { Chip } from '../tile/targets/chips';
 import type { PtxOptions } from './answers';
 import { chipsOf, chipToEmitFor, emitTargets, type EmitTarget } from './emit-targets';
 import type { SourceDocument } from './source-document';
-import { guarded, lowerFor, obstaclesTo } from './tile-compile';
+import { guarded, kernelsToCompile, lowerFor, obstaclesTo } from './tile-compile';
 import { TileDocument } from './tile-document';
 import type { TileSnapshot } from './tile-snapshot';
 
@@ -50,11 +50,12 @@ function throughCudaTile(snapshot: TileSnapshot, fn: TileFunction, chip: Chip): 
   return { findings, multiplies };
 }
 
-/** `arch` is the report's own GPU, which gets a row too. Undefined for LLVM IR. */
+/** `kernel` is a piece, where collectives split a function. `arch` is the report's own GPU, which gets a row too. Undefined for LLVM IR. */
 export function portabilityOf(document: SourceDocument, options: Options): PortabilityRow[] | undefined {
-  const fn = document instanceof TileDocument && document.kernelNamed(options.kernel);
-  if (!fn) return undefined;
+  if (!(document instanceof TileDocument)) return undefined;
   const snapshot = document.snapshot();
+  const fn = kernelsToCompile(snapshot, undefined).find(({ name }) => name === options.kernel);
+  if (!fn) return undefined;
   const shown = (target: EmitTarget): Chip[] =>
     target === 'cuda-tile'
       ? [chipToEmitFor(target, snapshot, [fn], { defaultArch: options.arch })]

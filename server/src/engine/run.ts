@@ -149,16 +149,11 @@ function runPtx(
   }
 }
 
-function simulationOf(
-  document: SourceDocument,
-  launch: DocumentLaunch,
-  ptx: string,
-  options: RunOptions,
-): Simulation {
+function simulationOf(document: SourceDocument, launch: DocumentLaunch, options: RunOptions): Simulation {
   const { kernel, ranks } = launch;
   if (!ranks || !(document instanceof TileDocument)) return alone(launch);
   const { gpu, launches } = document.translatable({ ...options, kernel });
-  const plan = at(plansOf(document.snapshot(), kernel, { arch: gpu.name, launches, output: ptx }), 0);
+  const plan = at(plansOf(document.snapshot(), kernel, { arch: gpu.name, launches }), 0);
   return (module, schedule) => simulateRanks(plan, module, ranks, schedule);
 }
 
@@ -192,7 +187,7 @@ function runDocument(document: SourceDocument, launch: DocumentLaunch, options: 
     };
   };
   const find = document instanceof Document ? document.sources(options) : () => undefined;
-  return runPtx(ptx, simulationOf(document, launch, ptx, options), options, place, () => find);
+  return runPtx(ptx, simulationOf(document, launch, options), options, place, () => find);
 }
 
 /** Reads a launch file, and adds what the compiler chooses for a tile kernel. */

@@ -38,12 +38,18 @@ export function guarded<T>(span: Span, work: () => T): T | Finding {
   }
 }
 
-function lowerOnce(fn: TileFunction, target: Target): LoweredKernel | Finding {
-  return getOrCreate(
-    getOrCreate(lowered, fn, () => new Map<Target, LoweredKernel | Finding>()),
-    target,
-    () => guarded(fn.nameSpan, () => lowerKernel(fn, target)),
-  );
+/** What is kept depends on the function alone, so it cannot serve where a variable would get another kernel's name. */
+function lowerAmong(
+  kernelNames: ReadonlySet<string>,
+  fn: TileFunction,
+  target: Target,
+): LoweredKernel | Finding {
+  const byTarget = getOrCreate(lowered, fn, () => new Map<Target, LoweredKernel | Finding>());
+  const alone = getOrCreate(byTarget, target, () => guarded(fn.nameSpan, () => lowerKernel(fn, target)));
+  const isClashing =
+    'globals' in alone &&
+    alone.globals.some(({ kind, name }) => kind === 'variable' && kernelNames.has(name));
+  return isClashing ? guarded(fn.nameSpan, () => lowerKernel(fn, target, kernelNames)) : alone;
 }
 
 /** Why a function cannot be lowered, by what is wrong in its text. */
@@ -124,9 +130,10 @@ export function lowerFor(
   const kernels = kernelsToCompile(snapshot, options.kernel);
   const obstacles = obstaclesTo(snapshot, options.kernel, target.chip);
   if (obstacles.length > 0) return refuse(obstacles);
+  const names = new Set(kernels.map(({ name }) => name));
   const outcomes = kernels.map((fn) => {
     if (options.isCancelled?.()) throw new Cancelled();
-    return lowerOnce(fn, target);
+    return lowerAmong(names, fn, target);
   });
   const done = outcomes.filter((outcome) => 'launch' in outcome);
   if (done.length < outcomes.length) return refuse(outcomes.filter((outcome) => 'code' in outcome));
@@ -157,10 +164,9 @@ function onDemand(gpu: LoweredFile['gpu'], lower: () => Omit<LoweredFile, 'gpu'>
 /** For NVIDIA's GPUs. */
 export function lowerFile(snapshot: TileSnapshot, options: PtxOptions): LoweredFile {
   const chip = snapshot.chipFor(kernelsToCompile(snapshot, options.kernel), options);
-  const target = chip.gpu && targetOf(chip);
-  if (chip.gpu && target) return onDemand(chip.gpu, () => lowerFor(snapshot, options, target));
+  if (chip.gpu) return onDemand(chip.gpu, () => lowerFor(snapshot, options, targetOf(chip)));
   const span = functionsToCompile(snapshot, options.kernel)[0]?.nameSpan ?? snapshot.top;
-  const message = `PTX is for NVIDIA's GPUs, and the target is ${chip.name}`;
+  const message = `PTX is for NVIDIA's GPUs, and the target is ${chip.name}; name one such as sm_90a here, or use \`warplens emit\` for ${chip.name}`;
   return { gpu: defaultGpu, ...refuse([errorAt(span, 'backend-gap', message)]) };
 }
 

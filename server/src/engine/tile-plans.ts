@@ -11,29 +11,23 @@ import type { TileSnapshot } from './tile-snapshot';
 export interface Lowered {
   readonly arch: string;
   readonly launches: ReadonlyMap<string, LaunchPlan>;
-  /** The target's code, if it is text. */
-  readonly output?: string | Uint8Array;
-}
-
-/** PTX spells a name otherwise where it cannot be an identifier there, but keeps the kernels in order. */
-function symbolsOf({ output, launches }: Lowered): Map<string, string | undefined> {
-  const entries = typeof output === 'string' ? [...output.matchAll(/^(?:\.\w+ )*\.entry ([\w$%]+)/gm)] : [];
-  return new Map([...launches.keys()].map((name, index) => [name, entries[index]?.[1]]));
 }
 
 export function plansOf({ program }: TileSnapshot, kernel: string | undefined, lowered: Lowered): MeshPlan[] {
   const chip = chipNamed(lowered.arch);
   return program.functions.flatMap((fn) => {
     const split = (kernel ?? fn.name) === fn.name && splitOf(fn);
-    if (!split || !chip) return [];
-    const symbols = symbolsOf(lowered);
-    return {
-      ...split,
-      chip,
-      launches: lowered.launches,
-      symbolOf: (piece: string) => symbols.get(piece) ?? piece,
-    };
+    return split && chip ? { ...split, chip, launches: lowered.launches } : [];
   });
+}
+
+/** Why a file whose kernels all leave their work to the host has nothing to report. */
+export function hostOnlyNotice({ program }: TileSnapshot): string | undefined {
+  const idle = program.functions.find((fn) => splitOf(fn)?.pieces.length === 0);
+  return (
+    idle &&
+    `@${idle.name} writes no memory outside its collectives, so it launches no kernel; \`warplens emit --target ptx --plan\` shows the host's calls`
+  );
 }
 
 /** The lines that follow a target's code. `marker` starts a comment there. */

@@ -170,7 +170,7 @@ class MeshRun {
     const { dynamicSharedBytes, threads } = chosen;
     const outcome = simulate(
       this.module,
-      { ...launch, kernel: this.plan.symbolOf(piece.name), block: [threads, 1, 1], dynamicSharedBytes, args },
+      { ...launch, kernel: piece.name, block: [threads, 1, 1], dynamicSharedBytes, args },
       {
         ...schedule,
         maxSteps: schedule.maxSteps - stepsBefore,

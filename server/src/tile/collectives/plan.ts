@@ -17,8 +17,6 @@ export interface MeshPlan extends Split {
   readonly chip: Chip;
   /** By piece. CUDA Tile IR has none. */
   readonly launches: ReadonlyMap<string, LaunchPlan>;
-  /** A piece's name in the target's binary. */
-  symbolOf(piece: string): string;
 }
 
 const planVersion = 1;

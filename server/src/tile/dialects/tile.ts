@@ -64,3 +64,35 @@ export const tileOps: ReadonlyMap<string, OpDefinition> = new Map([
     names.split(' ').map((name): [string, OpDefinition] => [name, define(name, format)]),
   ),
 ]);
+
+// prettier-ignore
+const keyRows: readonly (readonly [names: string, keys: readonly string[]])[] = [
+  ['func.func', ['block', 'warp', 'stages', 'vector']],
+  ['tile.load', ['pad', 'vector']],
+  ['tile.store', ['vector']],
+  ['tile.atomic', ['op', 'vector']],
+  ['tile.cp_async', ['stage', 'vector', 'family']],
+  ['tile.wait_async', ['stage']],
+  ['tile.mma', ['family']],
+  ['tile.iota', ['axis']],
+  ['tile.reduce tile.scan', ['op', 'axis']],
+  ['tile.rank tile.all_gather tile.all_to_all', ['mesh_axis']],
+  ['tile.all_reduce tile.reduce_scatter', ['mesh_axis', 'reduction']],
+  ['tile.collective_broadcast', ['mesh_axis', 'root']],
+  ['tile.alloc_shared tile.barrier tile.cast tile.broadcast tile.reshape tile.transpose', []],
+];
+
+/** What each op's dictionary may hold, by its written name. */
+export const dictionaryKeys: ReadonlyMap<string, readonly string[]> = new Map(
+  keyRows.flatMap(([names, keys]) => names.split(' ').map((name) => [name, keys])),
+);
+
+/** Other compilers' hints on the layout of a shared buffer, which this one chooses by itself. */
+export const keysWithNoEffect: readonly string[] = ['swizzle', 'bank_pad'];
+
+/** What Triton, NumPy and older MLIR call some ops, without a prefix. */
+// prettier-ignore
+export const otherNames: ReadonlyMap<string, string> = new Map(Object.entries({
+  dot: 'tile.mma', matmul: 'tile.mma', program_id: 'tile.block_id', num_programs: 'tile.grid_dim', arange: 'tile.iota',
+  splat: 'tile.broadcast', trans: 'tile.transpose', where: 'arith.select', maxf: 'arith.maximumf', minf: 'arith.minimumf',
+}));

@@ -6,6 +6,7 @@ import { arrayType, functionType, i8, voidType } from '../../ir/types';
 import { AddressSpace } from '../../target/address-spaces';
 import { emptyFunction } from '../emit/emitter';
 import type { TileFunction } from '../model/program';
+import { countOf } from '../model/types';
 import { planKernel } from '../plan/plan';
 import type { Target } from '../targets/target';
 import { controlLowerings, lowerRegion } from './control';
@@ -49,11 +50,12 @@ const lowerings: Lowerings = {
 /** More would spill so much that no such kernel is meant. */
 const mostElementsInThread = 4096;
 
-function arenaOf({ fn, sharedBytes, sharedAlign }: Kernel, isDynamic: boolean): Variable {
+function arenaOf(kernel: Kernel, isDynamic: boolean): Variable {
+  const { fn, sharedBytes, sharedAlign } = kernel;
   const valueType = arrayType(isDynamic ? 0 : sharedBytes, i8);
   return {
     kind: 'variable',
-    name: `${fn.name}_shared`,
+    name: kernel.variableName('shared'),
     linkage: isDynamic ? 'external' : 'internal',
     qualifiers: [],
     space: AddressSpace.Shared,
@@ -70,21 +72,23 @@ function arenaOf({ fn, sharedBytes, sharedAlign }: Kernel, isDynamic: boolean): 
 function refuseHugeTiles(kernel: Kernel): void {
   const { e, plan } = kernel;
   for (const { results, span } of plan.ops) {
-    const count = Math.max(
-      0,
-      ...results.map(({ type }) =>
-        type.kind === 'tile' ? type.shape.reduce((all, size) => all * size, 1) : 0,
-      ),
-    );
+    const count = Math.max(0, ...results.map(({ type }) => (type.kind === 'tile' ? countOf(type.shape) : 0)));
     if (count <= mostElementsInThread * plan.threads) continue;
     const message = `each of ${plan.threads} threads would hold ${count / plan.threads} elements of this tile, and the most is ${mostElementsInThread}`;
     e.withSpan(span, () => kernel.refuse(message, 'input-limit'));
   }
 }
 
-/** The kernel must have no errors on the target's chip. It throws a `FindingError` at what it cannot lower. */
-export function lowerKernel(fn: TileFunction, target: Target): LoweredKernel {
-  const kernel = new Kernel(fn, planKernel(fn, target), target, lowerings);
+/**
+ * The kernel must have no errors on the target's chip. It throws a `FindingError` at what it cannot lower.
+ * The variables that it makes avoid `takenNames`.
+ */
+export function lowerKernel(
+  fn: TileFunction,
+  target: Target,
+  takenNames: ReadonlySet<string> = new Set(),
+): LoweredKernel {
+  const kernel = new Kernel(fn, planKernel(fn, target), target, lowerings, takenNames);
   const { e, plan, parameters } = kernel;
   refuseHugeTiles(kernel);
   declareParameters(kernel);

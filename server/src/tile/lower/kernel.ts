@@ -61,13 +61,21 @@ export class Kernel {
     readonly plan: Plan,
     readonly target: Target,
     private readonly lowerings: Lowerings,
+    private readonly takenNames: ReadonlySet<string>,
   ) {
     this.e = new (target.emitter ?? Emitter)(fn.nameSpan);
     this.thread = this.e.know(target.threadId(this.e), { min: 0, max: plan.threads - 1 });
-    this.arena = this.e.know(this.e.address(`${fn.name}_shared`, AddressSpace.Shared), { zeros: 4 });
+    this.arena = this.e.know(this.e.address(this.variableName('shared'), AddressSpace.Shared), { zeros: 4 });
     // The memory of an `alloca` is the block's, so a pointer may then lead into either space.
     const hasAlloca = plan.ops.some(({ name }) => name === 'alloca');
     this.pointerType = pointerType(hasAlloca ? AddressSpace.Generic : AddressSpace.Global);
+  }
+
+  /** The name of a variable that the lowering makes, which no other kernel or global has. */
+  variableName(suffix: string): string {
+    let name = `${this.fn.name}_${suffix}`;
+    while (this.takenNames.has(name) || this.fn.surroundings.globals.has(name)) name += '_';
+    return name;
   }
 
   refuse(message: string, code: RuleCode = 'backend-gap'): never {

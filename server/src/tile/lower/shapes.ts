@@ -66,7 +66,7 @@ function constant(kernel: Kernel, op: Op, type: TileType): Tile {
       indicesOf(layout).map(() => e.fromBits(at(bits, 0), scalar)),
     );
   const run = { type: scalar, bits: Math.max(8, bitsOfType(scalar)), length: 1 };
-  const table = defineTable(kernel, `${kernel.fn.name}_constant_${kernel.plan.ops.indexOf(op)}`, {
+  const table = defineTable(kernel, kernel.variableName(`constant_${kernel.plan.ops.indexOf(op)}`), {
     bits,
     width: run.bits,
     align: 8,

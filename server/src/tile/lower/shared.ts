@@ -1,5 +1,6 @@
 // Reads and writes of tiles in shared memory.
 import { at } from '../../base/collections';
+import { roundUp } from '../../ir/layout';
 import type { Type } from '../../ir/types';
 import type { Value } from '../../ir/values';
 import { decodeRun, encodeRun, loadWords, storeWords, type Address } from '../emit/words';
@@ -17,8 +18,9 @@ export interface SharedTile extends Arrangement {
   readonly extent: Extent;
 }
 
-export function allocateTile(kernel: Kernel, arrangement: Arrangement, copies = 1): SharedTile {
-  const bytes = copies * arrangement.bytes;
+export function allocateTile(kernel: Kernel, arrangement: Arrangement): SharedTile {
+  // Half a byte is stored by changing the word around it.
+  const bytes = arrangement.bits < 8 ? roundUp(arrangement.bytes, 4) : arrangement.bytes;
   const offset = kernel.allocate(bytes, arrangement.align);
   return { ...arrangement, offset, extent: { memory: 'shared', from: offset, to: offset + bytes } };
 }

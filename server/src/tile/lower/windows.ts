@@ -64,10 +64,8 @@ export function allowsRuns(
 ): Value {
   if (axis === undefined || length === 1) return e.truth(true);
   const [start, size] = [at(origin, axis), at(tensor.sizes, axis)];
-  const isStrideToo = tensor.strides.includes(size);
-  const offsets = [start, ...tensor.strides.filter((_, dimension) => dimension !== axis)].map((value) =>
-    e.and(e.resize(value, i32), length - 1),
-  );
+  const otherStrides = tensor.strides.filter((_, dimension) => dimension !== axis);
+  const offsets = [start, ...otherStrides].map((value) => e.and(e.resize(value, i32), length - 1));
   const address = e.and(
     e.resize(toInteger(e, tensor.base), i32),
     (length * storedBitsOf(tensor.element)) / 8 - 1,
@@ -77,7 +75,8 @@ export function allowsRuns(
     offsets.reduce((all, each) => e.or(all, each), address),
     0,
   );
-  if (isStrideToo) return isAligned;
+  // A size that is also a stride has just been tested.
+  if (otherStrides.includes(size)) return isAligned;
   const endsWell = e.or(
     e.compare('eq', e.and(size, length - 1), 0),
     e.compare('sle', e.add(start, at(shape, axis)), size),

@@ -3,6 +3,7 @@
 import { at } from '../../base/collections';
 import type { Finding } from '../../base/diagnostic';
 import type { Span } from '../../base/span';
+import { isInteger } from './elements';
 import type { Dialect, TileType, Type } from './types';
 
 /** Constants are lists of the elements' bits. */
@@ -92,6 +93,9 @@ export const optionalOperand = (op: Op, role: string): TileValue | undefined => 
 export const operand = (op: Op, role: string): TileValue => at(operandsOf(op, role), 0);
 export const allOperands = (op: Op): TileValue[] => [...op.operands.values()].flat();
 export const resultOf = (op: Op): TileValue => at(op.results, 0);
+
+export const isIntegerScalar = ({ type }: TileValue): boolean =>
+  type.kind === 'tile' && type.shape.length === 0 && isInteger(type.element);
 
 /** For code that runs on checked functions only. */
 export function tileTypeOf({ type, name }: TileValue): TileType {

@@ -1,10 +1,12 @@
+import type { Finding } from '../../base/diagnostic';
 import type { Span } from '../../base/span';
 import type { Token } from '../../syntax/tile-statements';
 import { attributeForms } from '../dialects/format';
+import { dictionaryKeys, keysWithNoEffect } from '../dialects/tile';
 import { bitsOf, isFloat, literalBits, type Element } from '../model/elements';
 import type { Attribute } from '../model/program';
 import { countOf, sameSizes, shapeText, type TileType } from '../model/types';
-import { fail, quoted, unquoted, type Cursor } from './cursor';
+import { fail, quoted, suggestion, unquoted, type Cursor } from './cursor';
 
 /** A number, word or string, or nested lists of them. */
 export type Literal = Token | readonly Literal[];
@@ -86,10 +88,14 @@ export class AttributeSet {
   readonly places = new Map<string, Span>();
   /** For the values that can be encoded only once their type is known. */
   readonly literals = new Map<string, Literal>();
+  /** As its dictionaries write them. */
+  readonly keys: Token[] = [];
 
   readDictionary(cursor: Cursor): void {
     cursor.list('{', '}', () => {
-      const name = unquoted(cursor.take(cursor.seesKind('string') ? 'string' : 'word', 'an attribute').text);
+      const key = cursor.take(cursor.seesKind('string') ? 'string' : 'word', 'an attribute');
+      const name = unquoted(key.text);
+      this.keys.push(key);
       if (!cursor.accept('=')) return void this.values.set(name, true);
       const first = cursor.peek();
       const literal = readValue(cursor);
@@ -108,4 +114,19 @@ export class AttributeSet {
   leaves(name: string): Token[] {
     return leavesOf(this.literals.get(name) ?? []);
   }
+}
+
+/** MLIR lets anyone add attributes, but one without a dialect's prefix was likely meant for us. */
+export function unknownKeys(written: string, { keys }: AttributeSet): Finding[] {
+  const known = dictionaryKeys.get(written);
+  if (!known) return [];
+  return keys
+    .filter(({ text }) => !text.includes('.') && ![...known, ...keysWithNoEffect].includes(unquoted(text)))
+    .map((key) => ({
+      code: 'backend-gap',
+      severity: 'hint',
+      span: key,
+      message: `${quoted(key.text)} is ignored; ${written} takes ${known.map(quoted).join(', ') || 'no attribute'}`,
+      fix: suggestion(key, known).fix,
+    }));
 }

@@ -6,10 +6,11 @@ import { allOperands, type Op, type Region, type Surroundings, type TileValue } 
 import { unknownType, type Dialect, type Type } from '../model/types';
 import { checkOp } from '../typing';
 import { checkEnd, checkTerminator, type Enclosure } from '../typing/control';
+import { unknownKeys } from './attributes';
 import { complete } from './completion';
-import { Cursor, fail, quoted, suggestion, type Aliases } from './cursor';
+import { Cursor, didYouMean, fail, quoted, suggestion, type Aliases } from './cursor';
 import { Draft, type Parameter } from './draft';
-import { definitionOf, opNames, refuseForeign } from './foreign';
+import { definitionOf, namesakeOf, opNames, refuseForeign } from './foreign';
 import { readCustomForm, readGenericForm } from './forms';
 import { Names } from './names';
 import { readParameter } from './special-forms';
@@ -44,7 +45,8 @@ export function unknownOp({ op, head }: TileStatement, dialect: Dialect): Findin
   const end =
     head.start + head.text.indexOf(op, head.text.startsWith('%') ? head.text.indexOf('=') : 0) + op.length;
   const token = { ...head, text, start: end - text.length, end };
-  const { advice, fix } = suggestion(token, opNames(dialect));
+  const namesake = dialect === 'tile' && namesakeOf(text);
+  const { advice, fix } = namesake ? didYouMean(token, namesake) : suggestion(token, opNames(dialect));
   return { ...errorAt(token, 'syntax', `${quoted(op)} is not an op${advice}`), fix };
 }
 
@@ -89,7 +91,7 @@ export class BodyReader {
         const op = this.readStatement(statement);
         if (op) ops.push(op);
       }
-      if (this.isWhole) this.attempt(() => checkEnd(ops.at(-1), enclosure));
+      if (this.isWhole) this.attempt(() => checkEnd(ops.at(-1), enclosure, this.dialect));
       this.enclosures.pop();
       return { parameters, ops };
     });
@@ -126,6 +128,7 @@ export class BodyReader {
     const op = draft && this.build(draft, statement);
     const isSound = op !== undefined && this.attempt(() => this.check(op));
     if (!op) this.readBroken(statement);
+    if (draft && isSound) this.findings.push(...unknownKeys(draft.written, draft.attributes));
     let index = 0;
     for (const { name, count } of resultNames(statement))
       this.names.define(name.text, name, isSound ? op.results.slice(index, (index += count)) : undefined);

@@ -10,6 +10,8 @@ export class Foreign extends Error {
   constructor(
     readonly span: Span,
     readonly what: string,
+    /** The end of the message. */
+    readonly advice = '',
   ) {
     super(what);
   }
@@ -26,10 +28,20 @@ export const replacement = (span: Span, text: string): Fix => ({
   edits: [{ span, text }],
 });
 
-/** The end of a message about a misspelled name, and its fix. */
-export function suggestion(token: Token, candidates: Iterable<string>): { advice: string; fix?: Fix } {
+/** The end of a message about a wrong name, and its fix. */
+interface Suggestion {
+  readonly advice: string;
+  readonly fix?: Fix;
+}
+
+export const didYouMean = (span: Span, meant: string): Suggestion => ({
+  advice: `; did you mean \`${meant}\`?`,
+  fix: replacement(span, meant),
+});
+
+export function suggestion(token: Token, candidates: Iterable<string>): Suggestion {
   const meant = closestTo(token.text, candidates, token.text.length > 4 ? 2 : 1);
-  return meant ? { advice: `; did you mean \`${meant}\`?`, fix: replacement(token, meant) } : { advice: '' };
+  return meant ? didYouMean(token, meant) : { advice: '' };
 }
 
 /** The text of a string, or the name of a symbol. */

@@ -4,7 +4,7 @@ import type { OpDefinition } from '../dialects/format';
 import type { TileValue } from '../model/program';
 import { fits, typeText, type Dialect, type Type } from '../model/types';
 import { AttributeSet } from './attributes';
-import { fail, replacement, type Cursor } from './cursor';
+import { fail, quoted, replacement, type Cursor } from './cursor';
 import { readType } from './types';
 
 export interface Parameter {
@@ -36,6 +36,11 @@ export class Draft {
   }
 
   readValue(): TileValue {
+    const next = this.cursor.peek();
+    if (next?.kind === 'number') {
+      const maker = this.dialect === 'tile' ? 'arith.constant' : 'constant';
+      fail(next, 'syntax', `an operand is a \`%value\`; give ${quoted(next.text)} a name with \`${maker}\``);
+    }
     return this.resolve(this.cursor.take('value', 'a `%value`'));
   }
 

@@ -1,7 +1,7 @@
 import type { TileStatement } from '../../syntax/tile-statements';
 import { cudaTileOps } from '../dialects/cuda-tile';
 import type { OpDefinition } from '../dialects/format';
-import { tileOps } from '../dialects/tile';
+import { otherNames, tileOps } from '../dialects/tile';
 import type { Dialect } from '../model/types';
 import { Foreign, quoted, suggestion, unquoted } from './cursor';
 import { withoutPrefix } from './types';
@@ -13,6 +13,12 @@ export function definitionOf(written: string, dialect: Dialect): OpDefinition | 
 export const opNames = (dialect: Dialect): Iterable<string> =>
   (dialect === 'tile' ? tileOps : cudaTileOps).keys();
 
+/** The op of `tile.*` that has this name under another prefix, or in another language. */
+export function namesakeOf(written: string): string | undefined {
+  const name = written.replace(/^\w+\./, '');
+  return otherNames.get(name) ?? [...tileOps.keys()].find((each) => each.endsWith(`.${name}`));
+}
+
 /** Whether an op that the dialect lacks is a mistake, and not someone else's op. */
 export function isMisspelled({ op, head }: TileStatement, dialect: Dialect, isMlir: boolean): boolean {
   if (isMlir || op.startsWith('"') || definitionOf(op, dialect)) return false;
@@ -22,11 +28,13 @@ export function isMisspelled({ op, head }: TileStatement, dialect: Dialect, isMl
 }
 
 /** Tessera has ops of the same names, with other operands. */
-function isOtherSpelling({ op, tokens, problem }: TileStatement): boolean {
+function isOtherSpelling({ op, tokens, problem }: TileStatement, isMlir: boolean): boolean {
   if (!op.startsWith('tile.') || problem) return false;
   const after = tokens.slice(tokens.findIndex(({ text }) => text === op) + 1);
   if (after.some(({ text }, index) => text === ':' && after[index + 1]?.text === '(')) return true;
-  if (op === 'tile.store') return after.length > 1 && after[1]?.text !== '[';
+  // `tile.store %t, %B[%i]` has only its operands swapped.
+  const isSwapped = !isMlir && after[3]?.text === '[';
+  if (op === 'tile.store') return after.length > 1 && after[1]?.text !== '[' && !isSwapped;
   return op === 'tile.wait_async' && after[0]?.kind === 'value';
 }
 
@@ -35,9 +43,12 @@ export function refuseForeign(statement: TileStatement, dialect: Dialect, isMlir
   const { op, head, tokens } = statement;
   if (head.text.startsWith('^') && dialect === 'tile') throw new Foreign(head, 'a block with a label');
   if (op === '' || isMisspelled(statement, dialect, isMlir)) return;
-  if (!definitionOf(op, dialect))
-    throw new Foreign(head, `${op.startsWith('"') ? 'the generic op' : 'the op'} ${quoted(unquoted(op))}`);
-  if (isOtherSpelling(statement)) throw new Foreign(head, `this spelling of ${quoted(op)}`);
+  if (!definitionOf(op, dialect)) {
+    const what = `${op.startsWith('"') ? 'the generic op' : 'the op'} ${quoted(unquoted(op))}`;
+    const meant = dialect === 'tile' && /^(arith|math)\./.test(op) && namesakeOf(op);
+    throw new Foreign(head, what, meant ? `; did you mean ${quoted(meant)}?` : '');
+  }
+  if (isOtherSpelling(statement, isMlir)) throw new Foreign(head, `this spelling of ${quoted(op)}`);
   const type = tokens.find(({ kind, text }) => kind === 'type_name' && text.includes('.'));
   if (type && dialect === 'tile') throw new Foreign(type, `the type ${quoted(type.text)}`);
 }

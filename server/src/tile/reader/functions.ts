@@ -4,7 +4,7 @@ import type { Span } from '../../base/span';
 import type { TileStatement } from '../../syntax/tile-statements';
 import type { TileFunction, TileValue } from '../model/program';
 import type { Dialect, Type } from '../model/types';
-import { AttributeSet } from './attributes';
+import { AttributeSet, unknownKeys } from './attributes';
 import { BodyReader, parameterValue, unknownOp, type ReadingContext } from './body';
 import { Cursor, Foreign, unquoted } from './cursor';
 import { isMisspelled } from './foreign';
@@ -47,6 +47,7 @@ function readHeader(
     if (cursor.accept('attributes')) attributes.readDictionary(cursor);
     else for (let count = 0; count < 3; count++) cursor.skip();
   }
+  if (cursor.sees('{')) cursor.expected('`attributes`');
   cursor.take('region', '`{`');
   if (cursor.sees('{')) attributes.readDictionary(cursor);
   cursor.finish();
@@ -77,11 +78,11 @@ function misspellings(statements: readonly TileStatement[], dialect: Dialect, is
 /** Text of neither dialect gets one hint, and is not looked at again. */
 export function foreignCode(
   statement: TileStatement,
-  { span, what }: Foreign,
+  { span, what, advice }: Foreign,
   context: ReadingContext,
   inner: readonly TileStatement[] = [],
 ): TileFunction {
-  const message = `Warplens does not know ${what}, so it neither checks nor compiles the code around it`;
+  const message = `Warplens does not know ${what}, so it neither checks nor compiles the code around it${advice}`;
   const hint: Finding = { code: 'backend-gap', severity: 'hint', span, message };
   return {
     ...identify(statement),
@@ -115,6 +116,7 @@ function read(statement: TileStatement, context: ReadingContext): TileFunction {
     results,
   });
   const { findings, names, isWhole } = reader;
+  if (dialect === 'tile') findings.push(...unknownKeys('func.func', attributes));
   // Elsewhere in MLIR, a tensor may have any shape.
   const oddShape = context.isMlir && dialect === 'tile' && findings.find(({ code }) => code === 'tile-shape');
   if (oddShape && !hasTileOp(statement)) throw new Foreign(oddShape.span, 'tensors that are no tiles');

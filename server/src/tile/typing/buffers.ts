@@ -1,8 +1,9 @@
 // The memory ops and collectives of `tile.*`.
 import { at } from '../../base/collections';
 import { closestTo } from '../../base/suggestions';
-import { isInteger } from '../model/elements';
+
 import {
+  isIntegerScalar,
   numberAttribute,
   operand,
   operandsOf,
@@ -25,17 +26,17 @@ export function sizeParameters(
 function sizedBuffer(check: Check, role: string): BufferType {
   const [buffer, type] = [operand(check.op, role), check.typeOf(role, 'buffer')];
   const given = sizeParameters(buffer, check.context.parameters);
-  type.shape
+  const unsized = type.shape
     .filter((size) => size === undefined)
-    .forEach((_, index) => {
-      const size = given[index]?.type;
-      const isGiven = size?.kind === 'tile' && size.shape.length === 0 && isInteger(size.element);
-      check.shape(
-        isGiven,
-        `${buffer.name} has a \`?\` whose size no integer parameter gives; name one in \`{tile.dims = ["n"]}\``,
-      );
-    });
-  return type;
+    .findIndex((_, index) => !given[index] || !isIntegerScalar(given[index]));
+  if (unsized < 0) return type;
+  const name = textsAttribute(buffer, 'tile.dims')?.[unsized];
+  return check.fail(
+    'tile-shape',
+    name === undefined
+      ? `${buffer.name} has a \`?\` whose size no integer parameter gives; name one in \`{tile.dims = ["n"]}\``
+      : `the \`tile.dims\` of ${buffer.name} names "${name}", which is no integer parameter`,
+  );
 }
 
 function checkIndices(check: Check, role: string, rank: number): BufferType {
@@ -94,6 +95,8 @@ function checkCollective(check: Check): void {
   const ranks = groupSize(check);
   if (op.name.includes('reduce')) check.word('reduction', ['sum', 'prod', 'max', 'min']);
   const root = numberAttribute(op, 'root') ?? 0;
+  if (op.attributes.has('root') && !Number.isInteger(op.attributes.get('root')))
+    check.fail('syntax', '`root` is a whole number');
   check.shape(root >= 0 && root < (ranks ?? Infinity), `a group of ${ranks} ranks has no root ${root}`);
   const buffers = [...op.operands.keys()].map((role) => sizedBuffer(check, role));
   check.type(
@@ -159,7 +162,8 @@ export const bufferChecks: Checks = {
   'tile.wait_async': checkStage,
   'tile.block_id': (check) => check.gives(tileType([], 'index')),
   'tile.grid_dim': (check) => check.gives(tileType([], 'index')),
-  'tile.mesh': (check) => check.fail('syntax', 'a mesh is declared outside every function'),
+  'tile.mesh': (check) =>
+    check.fail('syntax', 'a mesh is declared outside every function; move it above this one'),
   'tile.rank'(check) {
     groupSize(check);
     check.integerScalars([at(check.op.results, 0)]);

@@ -2,8 +2,9 @@ import { at } from '../../base/collections';
 import { errorAt, FindingError } from '../../base/diagnostic';
 import type { RuleCode } from '../../base/rule-codes';
 import type { Span } from '../../base/span';
+import { bitsOf } from '../model/elements';
 import { terminatorOps } from '../model/operations';
-import { bitsAttribute, operand, operandsOf, type Op, type TileValue } from '../model/program';
+import { bitsAttribute, hasFlag, operand, operandsOf, type Op, type TileValue } from '../model/program';
 import { fits, tileType, typeText, type Dialect, type Type } from '../model/types';
 import type { Check, Checks } from './check';
 
@@ -65,14 +66,17 @@ export function checkTerminator(op: Op, enclosures: readonly Enclosure[], dialec
 }
 
 /** A terminator may be left out only if it has no operands. */
-export function checkEnd(last: Op | undefined, enclosure: Enclosure): void {
+export function checkEnd(last: Op | undefined, enclosure: Enclosure, dialect: Dialect): void {
+  const { name, span } = enclosure;
   const count = handedOn(enclosure).length;
-  if (count > 0 && !(last && terminatorOps.has(last.name)))
-    refuse(
-      enclosure.span,
-      'type-mismatch',
-      `the body of this must end by handing on ${count} value${count > 1 ? 's' : ''}`,
-    );
+  if (count === 0 || (last && terminatorOps.has(last.name))) return;
+  const usual = Object.keys(leaves).find((terminator) => leaves[terminator]?.includes(name));
+  const written = dialect === 'tile' && name !== 'function' ? 'scf.yield' : usual;
+  refuse(
+    span,
+    'type-mismatch',
+    `this body must end with \`${written}\` and ${count} value${count > 1 ? 's' : ''}`,
+  );
 }
 
 function checkCarried(check: Check, regions: number): void {
@@ -101,8 +105,14 @@ export const controlChecks: Checks = {
     checkCarried(check, 1);
     check.integerScalars(['lowerBound', 'upperBound', 'step'].map((role) => operand(check.op, role)));
     const step = operand(check.op, 'step').definition;
-    if (step?.name === 'constant' && bitsAttribute(step, 'value')?.[0] === 0n)
-      check.fail('invalid-ir', 'the step of a loop cannot be 0');
+    const bits = step?.name === 'constant' ? bitsAttribute(step, 'value')?.[0] : undefined;
+    if (bits === 0n) check.fail('invalid-ir', 'the step of a loop cannot be 0');
+    if (
+      bits &&
+      !hasFlag(check.op, 'unsignedCmp') &&
+      BigInt.asIntN(bitsOf(check.tile('step').element), bits) < 0n
+    )
+      check.fail('invalid-ir', 'the step of a loop must be positive; count up, and subtract the counter');
   },
   loop: (check) => checkCarried(check, 1),
   if(check) {

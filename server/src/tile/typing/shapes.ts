@@ -103,7 +103,7 @@ export const shapeChecks: Checks = {
     const stretches = from.every((size, index) => size === 1 || size === to[index + extra]);
     check.shape(
       stretches,
-      `${text(from)} cannot be broadcast to ${text(to)}: only a dimension of size 1 can stretch`,
+      `${text(from)} cannot be broadcast to ${text(to)}: ${extra > 0 ? 'it stands for the last dimensions; reshape it to put a 1 where it should stretch' : 'only a dimension of size 1 can stretch'}`,
     );
   },
   permute(check) {

@@ -122,7 +122,7 @@ function openLines(plan: MeshPlan): string[] {
     const [kernel, bytes] = [`context.kernels[${index}]`, plan.launches.get(name)?.dynamicSharedBytes];
     const optIn = `cuFuncSetAttribute(${kernel}, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, ${bytes})`;
     return [
-      tried(`${call}ModuleGetFunction(&${kernel}, module, ${stringLiteral(plan.symbolOf(name))})`),
+      tried(`${call}ModuleGetFunction(&${kernel}, module, ${stringLiteral(name)})`),
       ...(bytes && call === 'cu' ? [tried(optIn)] : []),
     ];
   });

@@ -50,15 +50,18 @@ const compareFloats: Translator = (t, op) => {
   return [predicate === 'ord' ? both : b.binary('xori', both, 1)];
 };
 
-/** `word` is the `op` of a reduction or an atomic. */
+/** `word` is the `op` of a reduction or an atomic. Integers are signed, but an `i1` is 0 or 1. */
 export function combined(b: Builder, word: string, left: TileValue, right: TileValue): TileValue {
-  const name = (word === 'sum' ? 'add' : word) + (isInteger(elementOf(left)) ? 'i' : 'f');
-  return b.binary(name, left, right, name === 'maxi' || name === 'mini' ? signed : {});
+  const element = elementOf(left);
+  const name = (word === 'sum' ? 'add' : word) + (isInteger(element) ? 'i' : 'f');
+  const signedness = element === 'i1' ? unsigned : signed;
+  return b.binary(name, left, right, name === 'maxi' || name === 'mini' ? signedness : {});
 }
 
 function identityOf(word: string, element: Element): bigint {
   // `max` and `min` skip a NaN, which makes it their identity.
   if (!isInteger(element)) return floatBits(word === 'sum' ? 0 : NaN, element);
+  if (element === 'i1') return BigInt(word === 'min' || word === 'and');
   const sign = 1n << BigInt(bitsOf(element) - 1);
   return { max: sign, min: sign - 1n, and: 2n * sign - 1n }[word] ?? 0n;
 }

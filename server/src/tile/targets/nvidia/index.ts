@@ -62,9 +62,9 @@ const printBuffer = ({ e }: Kernel): Value =>
   );
 
 function print(kernel: Kernel, format: string, values: readonly Value[]): void {
-  const { e, fn } = kernel;
+  const { e } = kernel;
   const bits = [...new TextEncoder().encode(format), 0].map(BigInt);
-  const text = defineTable(kernel, `${fn.name}_format_${e.globals.size}`, {
+  const text = defineTable(kernel, kernel.variableName(`format_${e.globals.size}`), {
     bits,
     width: 8,
     align: 1,
