@@ -1,3 +1,4 @@
+import { elementSizes } from '../../server/src/simulator/launch/elements';
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
@@ -5,7 +6,6 @@ import fc from 'fast-check';
 import { UsageError } from '../../server/src/base/errors';
 import { openDocument } from '../../server/src/engine';
 import { launchTemplate, runKernel } from '../../server/src/engine/run';
-import { elementSizes } from '../../server/src/simulator/launch/launch';
 import { kernelWith, output } from './harness';
 
 const ptx = `.version 8.0

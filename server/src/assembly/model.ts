@@ -26,7 +26,7 @@ export interface FloatOperand {
   readonly bits: bigint;
 }
 
-export interface AddressOperand {
+interface AddressOperand {
   readonly kind: 'address';
   /** Absent in an absolute address. */
   readonly base: string | undefined;
@@ -36,7 +36,7 @@ export interface AddressOperand {
 }
 
 /** `{a, b}` is a vector, `(a, b)` a call's list, and `a|b` a pair of results. */
-export interface GroupOperand {
+interface GroupOperand {
   readonly kind: 'vector' | 'list' | 'pair';
   readonly elements: readonly Operand[];
 }
@@ -142,5 +142,24 @@ export function kernelsOf(module: PtxModule): PtxFunction[] {
   return [...module.symbols.values()].filter(
     (symbol): symbol is PtxFunction =>
       symbol.kind === 'function' && symbol.isKernel && symbol.body !== undefined,
+  );
+}
+
+/** The statements of these functions, with their scopes opened. */
+export function statementsOf(functions: readonly PtxFunction[]): Exclude<PtxStatement, { kind: 'scope' }>[] {
+  const open = (statement: PtxStatement): ReturnType<typeof statementsOf> =>
+    statement.kind === 'scope' ? statement.statements.flatMap(open) : [statement];
+  return functions.flatMap(({ body }) => (body ? open(body) : []));
+}
+
+/** What an operand names itself, or in its brackets. */
+export function nameIn(operand: Operand | undefined): string | undefined {
+  if (operand?.kind === 'address') return operand.base;
+  return operand?.kind === 'name' ? operand.name : undefined;
+}
+
+export function hasDynamicShared(module: PtxModule): boolean {
+  return [...module.symbols.values()].some(
+    (symbol) => symbol.kind === 'variable' && symbol.space === 'shared' && symbol.linkage === 'extern',
   );
 }

@@ -4,7 +4,7 @@ import type { Span, SpanAnchor } from '../base/span';
 import { textAnchor } from '../base/text-anchor';
 
 /** A directive starts with a dot: `.reg`, `.f32`, `.shared::cta`, the `.x` of `%tid.x`. */
-export type TokenKind = 'name' | 'directive' | 'number' | 'string' | 'punctuation' | 'end';
+type TokenKind = 'name' | 'directive' | 'number' | 'string' | 'punctuation' | 'end';
 
 const blank = /\s+|\/\/[^\r\n]*|#(?:line)? *\d[^\r\n]*/y;
 const patterns: readonly (readonly [TokenKind, RegExp])[] = [

@@ -8,8 +8,8 @@ import type { DataLayout } from '../ir/layout';
 import { definedFunctions, isKernel, launchBound, type Module } from '../ir/module';
 import { memberType, type Type } from '../ir/types';
 import type { Argument, Local } from '../ir/values';
+import type { ElementType } from '../simulator/launch/elements';
 import { noSuchKernel } from '../simulator/launch/fit';
-import type { ElementType } from '../simulator/launch/launch';
 import {
   signatureOfPtx,
   writeTemplate,

@@ -1,5 +1,5 @@
 // From a place in IR or PTX to the line of the source that it was made from.
-import type { PtxModule } from '../assembly/model';
+import { statementsOf, type PtxModule } from '../assembly/model';
 import { getOrCreate } from '../base/collections';
 import type { Diagnostic } from '../base/diagnostic';
 import { sourceOfFrames, type Source, type SourceFinder, type StalenessTest } from '../base/source-lines';
@@ -8,7 +8,6 @@ import type { Instruction } from '../ir/instructions';
 import { attached, nodeOf, type Metadata } from '../ir/metadata';
 import { instructionsOf, type IrFunction, type Module, type Variable } from '../ir/module';
 import { fieldOf, sourceLocationsOf } from '../ir/source-locations';
-import { statementsOf } from '../resources/memory/variables';
 import type { Section } from '../syntax/section';
 
 const describedGlobals = new WeakMap<Module, Map<SpanAnchor, IrFunction | Variable>>();

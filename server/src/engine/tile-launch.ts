@@ -1,5 +1,6 @@
 // A tile kernel's launch names no block and no tensor map: the compiler chose them.
-import { LaunchError, type ElementType } from '../simulator/launch/launch';
+import type { ElementType } from '../simulator/launch/elements';
+import { LaunchError } from '../simulator/launch/launch';
 import type { Fields } from '../simulator/launch/fields';
 import type { KernelSignature, ParameterShape } from '../simulator/launch/template';
 import type { LaunchPlan } from '../tile/lower';

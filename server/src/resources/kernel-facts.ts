@@ -1,9 +1,9 @@
-import type { PtxFunction, PtxInstruction, PtxModule } from '../assembly/model';
+import { statementsOf, type PtxFunction, type PtxInstruction, type PtxModule } from '../assembly/model';
 import { sizeOfVariable } from '../assembly/types';
 import type { Finding } from '../base/diagnostic';
 import type { Span } from '../base/span';
 import type { Gpu } from '../target/gpus';
-import { barriersUsedBy, bytesOf, isDynamic, statementsOf, variablesUsedBy } from './memory/variables';
+import { barriersUsedBy, bytesOf, isDynamic, variablesUsedBy } from './memory/variables';
 import type { KernelFacts, MemoryVariable } from './model';
 import type { Origins } from './origins';
 import type { Demands } from './registers/demand';

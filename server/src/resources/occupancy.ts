@@ -1,3 +1,4 @@
+import { roundUp } from '../ir/layout';
 import type { Gpu } from '../target/gpus';
 import { mostRegisters } from '../target/limits';
 import { mostThreads, registersPerSm, registerUnit, residencyOf, warpSize } from '../target/residency';
@@ -15,7 +16,7 @@ const limiters = ['warps', 'blocks', 'registers', 'shared', 'barriers'] as const
 export type Limiter = (typeof limiters)[number];
 
 /** The least saving that lets another block in. A resource that need not shrink is 0. */
-export interface NextStep {
+interface NextStep {
   readonly fewerRegisters: number;
   readonly fewerSharedBytes: number;
   readonly moreWarps: number;
@@ -30,8 +31,6 @@ export interface Occupancy {
   readonly limitedBy: Limiter;
   readonly nextStep: NextStep | null;
 }
-
-const roundUp = (value: number, unit: number): number => Math.ceil(value / unit) * unit;
 
 function blocksByRegisters(gpu: Gpu, warps: number, registers: number): number {
   const { partitions, registersPerBlock } = residencyOf(gpu);

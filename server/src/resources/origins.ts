@@ -24,7 +24,7 @@ export interface Origins {
   of(statement: PtxInstruction | PtxVariable): Origin | undefined;
 }
 
-export const lineOf = ({ anchor, start }: Span): number => anchor.positionAt(start).line;
+const lineOf = ({ anchor, start }: Span): number => anchor.positionAt(start).line;
 
 export const ownOrigins: Origins = { isPtx: true, of: ({ span }) => ({ span, line: lineOf(span) }) };
 

@@ -6,7 +6,7 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-export function sized(bytes: number): string {
+function sized(bytes: number): string {
   return bytes < 1024 ? counted(bytes, 'byte') : `${Number((bytes / 1024).toFixed(1))} KiB`;
 }
 

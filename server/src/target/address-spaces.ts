@@ -9,7 +9,7 @@ export const AddressSpace = {
   Parameter: 101,
 } as const;
 
-export interface AddressSpaceFacts {
+interface AddressSpaceFacts {
   /** Reads well before the word "memory". */
   readonly name: string;
   /** The state space in PTX, without its dot. */

@@ -40,7 +40,7 @@ const families: readonly Family[] = [
 ];
 
 /** How many registers each operand holds, in PTX's order; or why there is no such instruction. */
-export type MatrixOperands =
+type MatrixOperands =
   | {
       readonly registers: readonly {
         readonly role: string;
@@ -57,9 +57,29 @@ const isShape = (part: string): boolean => /^m\d+n\d+k\d+$/.test(part);
 const layoutsIn = (parts: readonly string[]): string =>
   parts.filter((part) => part === 'row' || part === 'col').join();
 
+const sizesOf = (shape: string): number[] => shape.match(/\d+/g)?.map(Number) ?? [];
+
+/** `depth` is the K that the type of A needs, or 0 if `wgmma` lacks that type. */
+function warpgroupOperands(shape: string, a: string, d: string, depth: number): MatrixOperands {
+  if (depth === 0) return { problem: `\`wgmma\` cannot multiply \`${a}\`` };
+  const [m = 0, n = 0, k = 0] = sizesOf(shape);
+  const step = d === 's32' && n > 32 ? 16 : 8;
+  if (m !== 64 || k !== depth || n < 8 || n > 256 || n % step !== 0) {
+    return {
+      problem: `for \`${a}\` the shape is m64nNk${depth}, with N a multiple of ${step} up to 256, not ${shape}`,
+    };
+  }
+  return {
+    registers: [
+      { role: 'D', count: registersFor(m * n, d, 128), operand: 0 },
+      { role: 'A', count: 4, operand: 1 },
+    ],
+  };
+}
+
 function multiplyOperands(parts: readonly string[]): MatrixOperands | undefined {
   const shape = parts.find(isShape);
-  const [m = 0, n = 0, k = 0] = shape?.match(/\d+/g)?.map(Number) ?? [];
+  const [m = 0, n = 0, k = 0] = sizesOf(shape ?? '');
   const [d = '', a = '', b = '', c = d] = parts.filter((part) => part in elementBits);
   const kind = parts.find((part) => part.startsWith('kind::'))?.slice('kind::'.length);
   const family = families.find((one) => one.inputs.test(a) && (kind ? one.kind?.test(kind) : !one.kind));
@@ -70,22 +90,7 @@ function multiplyOperands(parts: readonly string[]): MatrixOperands | undefined 
   }
   const sparsity = parts.some((part) => /^sp(::|$)/.test(part)) ? 2 : 1;
 
-  if (parts[0] === 'wgmma') {
-    if (!family.groupDepth) return { problem: `\`wgmma\` cannot multiply \`${a}\`` };
-    const step = d === 's32' && n > 32 ? 16 : 8;
-    const depth = family.groupDepth * sparsity;
-    if (m !== 64 || k !== depth || n < 8 || n > 256 || n % step !== 0) {
-      return {
-        problem: `for \`${a}\` the shape is m64nNk${depth}, with N a multiple of ${step} up to 256, not ${shape}`,
-      };
-    }
-    return {
-      registers: [
-        { role: 'D', count: registersFor(m * n, d, 128), operand: 0 },
-        { role: 'A', count: 4, operand: 1 },
-      ],
-    };
-  }
+  if (parts[0] === 'wgmma') return warpgroupOperands(shape, a, d, (family.groupDepth ?? 0) * sparsity);
 
   const density = sparsity === 1 ? 'dense' : 'sparse';
   const shapes = family[density];

@@ -9,7 +9,7 @@ export const registerUnit = 256;
 export const predicateRegisters = 7;
 
 /** What one SM can hold at a time. */
-export interface Residency {
+interface Residency {
   readonly warps: number;
   readonly blocks: number;
   readonly registersPerBlock: number;

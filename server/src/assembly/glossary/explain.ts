@@ -6,7 +6,7 @@ import { instructionNotes } from './instructions';
 import { noteOfModifier } from './modifiers';
 import { wordNotes } from './words';
 
-export interface Explanation {
+interface Explanation {
   readonly start: number;
   readonly end: number;
   readonly markdown: string;

@@ -6,7 +6,7 @@ import {
   readElements,
   writeFloatElement,
   writeIntegerElement,
-} from '../../simulator/launch/launch';
+} from '../../simulator/launch/elements';
 import type { CallStep, Reduction, WireType } from '../../tile/collectives/steps';
 
 const spelledFloats: Readonly<Record<string, number>> = { nan: NaN, inf: Infinity, '-inf': -Infinity };

@@ -1,14 +1,8 @@
 // The launch file of a kernel that spans ranks: `ranks` holds each one's `args`, or one `args` serves all.
 import { at } from '../../base/collections';
+import { elementSizes, isFloatElement } from '../../simulator/launch/elements';
 import { allowOnly, readArray, readObject, refuse, type Fields } from '../../simulator/launch/fields';
-import {
-  elementSizes,
-  isFloatElement,
-  LaunchError,
-  launchLimits,
-  type Launch,
-  type ValuesArgument,
-} from '../../simulator/launch/launch';
+import { LaunchError, launchLimits, type Launch, type ValuesArgument } from '../../simulator/launch/launch';
 import { launchOfFields } from '../../simulator/launch/reader';
 import type { Split } from '../../tile/collectives/steps';
 import { countOf } from '../../tile/model/types';

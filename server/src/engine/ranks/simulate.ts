@@ -4,14 +4,9 @@ import { at, getOrCreate } from '../../base/collections';
 import { errorAt, FindingError, type Finding } from '../../base/diagnostic';
 import { Cancelled } from '../../base/errors';
 import { addCounts, type Counts } from '../../simulator/counts';
+import { elementSizes, readElements } from '../../simulator/launch/elements';
 import type { Fields } from '../../simulator/launch/fields';
-import {
-  elementSizes,
-  readElements,
-  volumeOf,
-  type LaunchArgument,
-  type ValuesArgument,
-} from '../../simulator/launch/launch';
+import { volumeOf, type LaunchArgument, type ValuesArgument } from '../../simulator/launch/launch';
 import { readTensorMap } from '../../simulator/launch/tensor-map';
 import type { Schedule } from '../../simulator/machine/scheduler';
 import { simulate, type Outcome } from '../../simulator/simulate';

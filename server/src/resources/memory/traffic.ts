@@ -1,6 +1,7 @@
 // What one warp's access costs. An address is a lane's distance from a start that may be unknown.
 
 export const sectorBytes = 32;
+export const widestAccess = 16;
 const banks = 32;
 const bankBytes = 4;
 export const bankRowBytes = banks * bankBytes;

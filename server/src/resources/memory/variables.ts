@@ -1,13 +1,14 @@
-import type { PtxFunction, PtxInstruction, PtxModule, PtxStatement, PtxVariable } from '../../assembly/model';
+import {
+  nameIn,
+  statementsOf,
+  type PtxFunction,
+  type PtxInstruction,
+  type PtxModule,
+  type PtxVariable,
+} from '../../assembly/model';
 import { alignOfVariable, sizeOfVariable } from '../../assembly/types';
+import { roundUp } from '../../ir/layout';
 import { barrierCount } from '../../target/limits';
-
-/** The statements of these functions, with their scopes opened. */
-export function statementsOf(functions: readonly PtxFunction[]): Exclude<PtxStatement, { kind: 'scope' }>[] {
-  const open = (statement: PtxStatement): ReturnType<typeof statementsOf> =>
-    statement.kind === 'scope' ? statement.statements.flatMap(open) : [statement];
-  return functions.flatMap(({ body }) => (body ? open(body) : []));
-}
 
 export function isDynamic(variable: PtxVariable): boolean {
   return variable.space === 'shared' && variable.linkage === 'extern' && sizeOfVariable(variable) === 0;
@@ -21,8 +22,7 @@ export function variablesUsedBy(functions: readonly PtxFunction[], module: PtxMo
     for (const statement of statementsOf([fn])) {
       if (statement.kind === 'variable') own.set(statement.name, statement);
       for (const operand of statement.kind === 'instruction' ? statement.operands : []) {
-        const name =
-          operand.kind === 'name' ? operand.name : operand.kind === 'address' ? operand.base : undefined;
+        const name = nameIn(operand);
         const symbol = name === undefined ? undefined : (own.get(name) ?? module.symbols.get(name));
         if (symbol?.kind === 'variable' && (symbol.space === 'shared' || symbol.space === 'local'))
           used.add(symbol);
@@ -40,7 +40,7 @@ export function bytesOf(variables: readonly PtxVariable[]): number {
     .toSorted((left, right) => Number(isDynamic(left)) - Number(isDynamic(right)))
     .reduce((end, variable) => {
       const align = Math.max(isDynamic(variable) ? dynamicAlign : 1, alignOfVariable(variable));
-      return Math.ceil(end / align) * align + sizeOfVariable(variable);
+      return roundUp(end, align) + sizeOfVariable(variable);
     }, 0);
 }
 

@@ -17,7 +17,7 @@ import { at } from '../../base/collections';
 import { isCall, type Instruction } from '../../ir/instructions';
 import type { Block } from '../../ir/module';
 import type { Value } from '../../ir/values';
-import type { WarpAddresses } from './traffic';
+import { widestAccess, type WarpAddresses } from './traffic';
 
 export interface WarpAccess {
   readonly instruction: Instruction;
@@ -28,7 +28,6 @@ export interface WarpAccess {
   readonly threads: ActiveThreads;
 }
 
-const widestAccess = 16;
 const deepestCondition = 6;
 
 /** Whether threads may be taken to pass it side by side, as they do a bounds test and not a test for equality. */

@@ -1,5 +1,12 @@
 import type { NumberedBlock, Step } from '../../analysis/numbered-flow';
-import type { Operand, PtxFunction, PtxInstruction, PtxScope, PtxVariable } from '../../assembly/model';
+import {
+  nameIn,
+  type Operand,
+  type PtxFunction,
+  type PtxInstruction,
+  type PtxScope,
+  type PtxVariable,
+} from '../../assembly/model';
 import { elementBytes } from '../../assembly/types';
 import { at, getOrCreate } from '../../base/collections';
 
@@ -79,8 +86,7 @@ class CodeReader {
   }
 
   private collect(operand: Operand, scope: Scope, into: number[]): void {
-    const name =
-      operand.kind === 'name' ? operand.name : operand.kind === 'address' ? operand.base : undefined;
+    const name = nameIn(operand);
     const variable = name === undefined ? undefined : this.variableNamed(name, scope);
     if (variable !== undefined && !into.includes(variable)) into.push(variable);
     const inner =

@@ -37,7 +37,7 @@ export function effectOf(instruction: PtxInstruction): Effect {
 }
 
 /** These divisions and roots have no instruction, and call a subroutine. */
-export type Expansion = 'integer' | 'float' | 'double';
+type Expansion = 'integer' | 'float' | 'double';
 
 export function expansionOf({ opcode, modifiers, operands }: PtxInstruction): Expansion | undefined {
   if (!/^(div|rem|sqrt|rcp|rsqrt)$/.test(opcode)) return undefined;

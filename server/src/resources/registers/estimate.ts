@@ -43,7 +43,7 @@ function stepAbove(gpu: Gpu, registers: number, { threads, sharedBytes }: Limits
   return Infinity;
 }
 
-export interface Estimate {
+interface Estimate {
   readonly registers: number;
   /** Of the values that do not fit in the budget. */
   readonly spillBytes: number;

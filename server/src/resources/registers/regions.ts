@@ -12,13 +12,14 @@ export interface Region {
 
 /** It bounds the cost of scheduling. */
 const longestRegion = 2000;
+const longestLookBack = 100;
 
 const isJump = ({ instruction }: Operation): boolean => instruction.opcode === 'bra';
 const isCall = ({ instruction }: Operation): boolean =>
   instruction.opcode === 'call' || expansionOf(instruction) !== undefined;
 
-/** Joins blocks that follow each other, and short arms, which ptxas predicates. */
-function joinBlocks(blocks: CodeBlock[]): void {
+/** Sends edges past blocks that only jump, and empties what is then unreachable. */
+function skipJumps(blocks: readonly CodeBlock[]): void {
   const beyond = (index: number): number => {
     const { steps, successors } = at(blocks, index);
     return successors.length === 1 && steps.every(isJump) ? at(successors, 0) : index;
@@ -27,16 +28,45 @@ function joinBlocks(blocks: CodeBlock[]): void {
   const reached = reachableFrom([0], (index) => at(blocks, index).successors);
   for (const [index, block] of blocks.entries())
     if (!reached.has(index)) [block.steps, block.successors] = [[], []];
+}
+
+function absorb(block: CodeBlock, other: CodeBlock): void {
+  const last = block.steps.at(-1);
+  if (last && isJump(last)) block.steps.pop();
+  for (const operation of other.steps) block.steps.push(operation);
+  block.successors = other.successors;
+  block.staysRolled ||= other.staysRolled;
+  [other.steps, other.successors] = [[], []];
+}
+
+function countWrites(blocks: readonly CodeBlock[]): Map<number, number> {
+  const counts = new Map<number, number>();
+  for (const { steps } of blocks)
+    for (const { defines } of steps)
+      for (const result of defines) counts.set(result, (counts.get(result) ?? 0) + 1);
+  return counts;
+}
+
+/** Under a guard, a step also reads what the block before it wrote to the same variable. */
+function predicated(
+  steps: readonly Operation[],
+  before: CodeBlock,
+  writeCounts: ReadonlyMap<number, number>,
+): Operation[] {
+  const isKept = (result: number): boolean =>
+    (writeCounts.get(result) ?? 0) > 1 &&
+    before.steps.slice(-longestLookBack).some(({ defines }) => defines.includes(result));
+  return steps.map((step) => {
+    const kept = step.defines.filter(isKept);
+    return kept.length > 0 ? { ...step, isCopy: false, uses: [...new Set([...step.uses, ...kept])] } : step;
+  });
+}
+
+/** Joins blocks that follow each other, and short arms, which ptxas predicates. */
+function joinBlocks(blocks: CodeBlock[]): void {
+  skipJumps(blocks);
+  const writeCounts = countWrites(blocks);
   const entries = predecessorsOf(blocks).map(({ length }) => length);
-  const absorb = (block: CodeBlock, index: number): void => {
-    const other = at(blocks, index);
-    const last = block.steps.at(-1);
-    if (last && isJump(last)) block.steps.pop();
-    for (const operation of other.steps) block.steps.push(operation);
-    block.successors = other.successors;
-    block.staysRolled ||= other.staysRolled;
-    [other.steps, other.successors] = [[], []];
-  };
   const joinOf = (index: number): number | undefined => {
     const { steps, successors } = at(blocks, index);
     const isShort = steps.length <= habits.longestArm && !steps.some(isCall);
@@ -47,7 +77,7 @@ function joinBlocks(blocks: CodeBlock[]): void {
     if (first === undefined || third !== undefined || block.successors.includes(index)) return false;
     if (block.successors.some((next) => at(blocks, next).steps.length > longestRegion)) return false;
     if (second === undefined) {
-      if (entries[first] === 1) absorb(block, first);
+      if (entries[first] === 1) absorb(block, at(blocks, first));
       return entries[first] === 1;
     }
     const [left, right] = [joinOf(first), joinOf(second)];
@@ -55,25 +85,12 @@ function joinBlocks(blocks: CodeBlock[]): void {
     if (join === undefined) return false;
     for (const arm of [first, second]) {
       if (arm === join) continue;
-      at(blocks, arm).steps = predicated(at(blocks, arm).steps, block);
-      absorb(block, arm);
+      at(blocks, arm).steps = predicated(at(blocks, arm).steps, block, writeCounts);
+      absorb(block, at(blocks, arm));
     }
     entries[join] = at(entries, join) - 1;
     return true;
   };
-  const written = new Map<number, number>();
-  for (const { steps } of blocks)
-    for (const { defines } of steps)
-      for (const result of defines) written.set(result, (written.get(result) ?? 0) + 1);
-  const predicated = (steps: Operation[], before: CodeBlock): Operation[] =>
-    steps.map((step) => {
-      const kept = step.defines.filter(
-        (result) =>
-          (written.get(result) ?? 0) > 1 &&
-          before.steps.slice(-100).some(({ defines }) => defines.includes(result)),
-      );
-      return kept.length > 0 ? { ...step, isCopy: false, uses: [...new Set([...step.uses, ...kept])] } : step;
-    });
   for (let index = blocks.length - 1; index >= 0; index--) {
     const block = at(blocks, index);
     while (block.steps.length < longestRegion && joinOnce(block, index));

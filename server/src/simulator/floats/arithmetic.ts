@@ -1,4 +1,4 @@
-import type { Rounding } from '../../base/number-formats';
+import { isNegative, powerOfTwo, type Rounding } from '../../base/number-formats';
 import { exactOf, exactProduct, exactSum, roundExact, stickyQuotient, stickyRoot } from './exact';
 
 export interface Arithmetic {
@@ -52,7 +52,7 @@ function narrowArithmetic(rounding: Rounding): Arithmetic {
   };
 }
 
-const isOrdinary = (value: number): boolean => value !== 0 && Number.isFinite(value);
+export const isOrdinary = (value: number): boolean => value !== 0 && Number.isFinite(value);
 
 function exactMultiplyAdd(a: number, b: number, c: number, rounding: Rounding): number {
   if (!isOrdinary(a) || !isOrdinary(b)) return zeroSum(a * b, c, rounding);
@@ -109,4 +109,13 @@ export function minimumNumber(a: number, b: number): number {
 
 export function maximumNumber(a: number, b: number): number {
   return a !== a ? b : b !== b ? a : Math.max(a, b);
+}
+
+/** `div.approx` multiplies by a reciprocal, which is flushed to zero for the largest divisors. */
+export function approximateQuotient(a: number, b: number): number {
+  return Math.abs(b) > powerOfTwo(126) ? a * (0 / b) : a / b;
+}
+
+export function copySign(magnitude: number, sign: number): number {
+  return (isNegative(sign) ? -1 : 1) * Math.abs(magnitude);
 }

@@ -34,7 +34,7 @@ const singleBits = new Int32Array(single.buffer);
 const tf32Shift = 13;
 const leastNormalDouble = powerOfTwo(-1022);
 
-export function flush(value: number, leastNormal: number): number {
+function flush(value: number, leastNormal: number): number {
   return Math.abs(value) < leastNormal ? value * 0 : value;
 }
 
@@ -84,7 +84,7 @@ export function elementEncoder({ format }: PtxType, finishing: Finishing): (valu
   };
 }
 
-export type FloatReader = (registers: Registers, slot: Slot, lane: number, part: number) => number;
+type FloatReader = (registers: Registers, slot: Slot, lane: number, part: number) => number;
 
 /** Reads a float, or one `part` of a packed pair. */
 export function floatReader(type: PtxType, flushes = false): FloatReader {
@@ -97,7 +97,7 @@ export function floatReader(type: PtxType, flushes = false): FloatReader {
   return (registers, slot, lane, part) => flush(decode(registers.int(slot, lane) >> (part * bits)), least);
 }
 
-export type FloatWriter = (registers: Registers, slot: Slot, lane: number, low: number, high: number) => void;
+type FloatWriter = (registers: Registers, slot: Slot, lane: number, low: number, high: number) => void;
 
 /** Rounds and writes a float. `high` is the upper value of a packed pair. */
 export function floatWriter(type: PtxType, finishing: Finishing): FloatWriter {

@@ -2,7 +2,7 @@
 import { isNegative, overflowStaysFinite, powerOfTwo, type Rounding } from '../../base/number-formats';
 
 /** `significand` × 2^`exponent`. */
-export interface Exact {
+interface Exact {
   readonly significand: bigint;
   readonly exponent: number;
 }

@@ -9,10 +9,9 @@ import { checkRead } from '../races/detector';
 import { viewOfLanes } from '../races/ordering';
 import { bulkCopy } from './bulk-copy';
 import { eachLane } from './lanewise';
-import { cacheHints } from './load-store';
-import { barrierOperand, barrierSpace } from './memory-barrier';
-import { spaceNames } from './move';
+import { barrierOperand } from './memory-barrier';
 import { tensorCopy } from './tensor-copy';
+import { sharedOrGeneric, cacheHints, spaceNames } from './vocabulary';
 
 /** Reads `length` bytes at a lane's located address into `data`, and leaves the rest zero. */
 function readSource({ warp }: Frame, lane: number, data: Uint8Array, length: number): void {
@@ -82,7 +81,7 @@ function arriveWhenCopied(decoder: Decoder): Execute {
   const addsArrival = !decoder.has('noinc');
   decoder.type('b64');
   decoder.expectOperands(1);
-  const locate = barrierOperand(decoder, 0, barrierSpace(decoder));
+  const locate = barrierOperand(decoder, 0, sharedOrGeneric(decoder));
   return eachLane((frame, lane) => {
     const { warp } = frame;
     const { barrier } = locate(frame, lane);

@@ -13,18 +13,10 @@ import type { Execute } from '../program/routine';
 import type { Clock } from '../races/clock';
 import { checkRead, checkWrite } from '../races/detector';
 import { acquire, publish, viewOfLanes } from '../races/ordering';
-import { halfTypes } from './float';
-import { bitTypes, eachLaneInTurn, readLong, type InstructionTable } from './lanewise';
-import {
-  bytesInPiece,
-  cacheHints,
-  loadPiece,
-  noteStores,
-  piecesOf,
-  scopeNames,
-  storePiece,
-} from './load-store';
-import { spaceNames } from './move';
+import { eachLaneInTurn, readLong, type InstructionTable } from './lanewise';
+import { noteStores } from './load-store';
+import { bytesInPiece, loadPiece, piecesOf, storePiece } from './pieces';
+import { bitTypes, cacheHints, halfTypes, scopeNames, spaceNames } from './vocabulary';
 
 /** Puts in `result` what the memory that holds `old` should become. */
 type Update = (frame: Frame, lane: number, result: Slot, old: Slot, operand: Slot, region: Region) => void;

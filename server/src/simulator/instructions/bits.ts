@@ -3,16 +3,15 @@ import { countBits, hasLane } from '../machine/lanes';
 import { b32, type Decoder } from '../program/decoder';
 import type { Execute } from '../program/routine';
 import {
-  bitTypes,
   eachLane,
   extend,
-  integerTypes,
   narrowOperation,
   slotsOf,
   wideOperation,
   type Decode,
   type InstructionTable,
 } from './lanewise';
+import { bitTypes, integerTypes } from './vocabulary';
 
 const s32 = typeNamed('s32');
 

@@ -10,7 +10,7 @@ import { checkRead } from '../races/detector';
 import { viewOfLanes } from '../races/ordering';
 import { eachLane } from './lanewise';
 import { barrierOperand } from './memory-barrier';
-import { spaceNames } from './move';
+import { spaceNames } from './vocabulary';
 
 /** Bytes that follow each other in a region. */
 export interface Run {

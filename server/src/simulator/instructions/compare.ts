@@ -5,8 +5,8 @@ import { firstLane, hasLane, nextLane, warpSize, type LaneMask } from '../machin
 import type { Slot } from '../machine/registers';
 import type { Decoder } from '../program/decoder';
 import type { Execute } from '../program/routine';
-import { halfTypes } from './float';
-import { bitTypes, eachLane, integerTypes, slotsOf, type InstructionTable } from './lanewise';
+import { eachLane, slotsOf, type InstructionTable } from './lanewise';
+import { bitTypes, halfTypes, integerTypes } from './vocabulary';
 
 const valueTypes = `${bitTypes} ${integerTypes} f32 f64`;
 

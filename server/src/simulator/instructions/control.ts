@@ -61,7 +61,7 @@ function indexedBranch(decoder: Decoder): Execute {
       targets[frame.uint(index, lane)] ??
       warp.machine.fault(
         'out-of-bounds',
-        `${warp.machine.threadName(warp.firstThread + lane)} takes entry ${frame.uint(index, lane)} of a list of ${targets.length} labels`,
+        `${warp.threadName(lane)} takes entry ${frame.uint(index, lane)} of a list of ${targets.length} labels`,
       );
     diverge(frame, mask, targetOf, (target, lanes) => (warp.strandOf(lanes).pc = target));
   };
@@ -89,7 +89,7 @@ function callTo(
   return (caller, mask) => {
     const { warp } = caller;
     if (caller.depth >= deepestCall) {
-      const who = warp.machine.threadName(warp.firstThread + firstLane(mask));
+      const who = warp.threadName(firstLane(mask));
       warp.machine.fault('out-of-bounds', `the stack overflows: ${who} is ${deepestCall} calls deep`);
     }
     const strand = warp.strandOf(mask);
@@ -119,14 +119,14 @@ function call(decoder: Decoder): Execute {
   [...results, ...parameters, undefined].forEach((_, index) => decoder.storage.scratch(index));
   const calls = new Map<PtxFunction, Execute>();
   return (frame, mask) => {
-    const { machine, firstThread } = frame.warp;
+    const { machine } = frame.warp;
     const calleeOf = (lane: number): PtxFunction => {
       const [low, high] = [frame.int(pointer, lane), frame.high(pointer, lane)];
       return (
         machine.program.functionAt(low, high) ??
         machine.fault(
           'out-of-bounds',
-          `${machine.threadName(firstThread + lane)} calls ${addressText(low, high)}, where there is no function`,
+          `${frame.warp.threadName(lane)} calls ${addressText(low, high)}, where there is no function`,
         )
       );
     };
@@ -150,7 +150,7 @@ function trap({ warp }: Frame, mask: LaneMask): void {
   const { machine } = warp;
   machine.fault(
     'trap',
-    `${machine.threadName(warp.firstThread + firstLane(mask))} executes ${machine.operation.name}, which aborts the kernel`,
+    `${warp.threadName(firstLane(mask))} executes ${machine.operation.name}, which aborts the kernel`,
   );
 }
 

@@ -11,17 +11,8 @@ import {
 } from '../floats/encoding';
 import { b32, type Decoder } from '../program/decoder';
 import type { Execute } from '../program/routine';
-import { halfTypes } from './float';
-import {
-  eachLane,
-  extend,
-  integerTypes,
-  narrowOperation,
-  readLong,
-  saturate,
-  slotsOf,
-  wideOperation,
-} from './lanewise';
+import { eachLane, extend, narrowOperation, readLong, saturate, slotsOf, wideOperation } from './lanewise';
+import { halfTypes, integerTypes } from './vocabulary';
 
 const convertibleTypes = `u8 s8 ${integerTypes} f32 f64 tf32 ${halfTypes} e4m3x2 e5m2x2 e3m2x2 e2m3x2 e2m1x2 ue8m0x2`;
 

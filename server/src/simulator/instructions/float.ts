@@ -1,15 +1,23 @@
 import type { PtxType } from '../../assembly/types';
-import { isNegative, powerOfTwo, type Rounding } from '../../base/number-formats';
-import { arithmeticFor, maximumNumber, minimumNumber, sumToOdd, type Arithmetic } from '../floats/arithmetic';
+import { isNegative, type Rounding } from '../../base/number-formats';
+import {
+  approximateQuotient,
+  arithmeticFor,
+  copySign,
+  maximumNumber,
+  minimumNumber,
+  sumToOdd,
+  type Arithmetic,
+} from '../floats/arithmetic';
 import { floatReader, floatWriter, isDouble, leastNormalOf, roundings } from '../floats/encoding';
 import type { Frame } from '../machine/frame';
 import type { Decoder } from '../program/decoder';
 import type { Execute } from '../program/routine';
 import { eachLane, slotsOf, type Decode, type InstructionTable } from './lanewise';
+import { halfTypes } from './vocabulary';
 
 type Compute = (a: number, b: number, c: number) => number;
 
-export const halfTypes = 'f16 f16x2 bf16 bf16x2';
 const allTypes = `f32 f64 f32x2 ${halfTypes}`;
 
 /** Applies `.ftz`, `.sat` and `.relu` around `compute`, to each part of a packed type. */
@@ -82,11 +90,6 @@ function basic(count: number, pick: (arithmetic: Arithmetic) => Compute): Decode
       plain ?? floatOperation(decoder, type, sources, pick(arithmeticFor(isDouble(type), rounding)), rounding)
     );
   };
-}
-
-/** `div.approx` multiplies by a reciprocal, which is flushed to zero for the largest divisors. */
-function approximateQuotient(a: number, b: number): number {
-  return Math.abs(b) > powerOfTwo(126) ? a * (0 / b) : a / b;
 }
 
 function divide(decoder: Decoder): Execute {
@@ -217,7 +220,7 @@ export const floatInstructions: InstructionTable = {
   copysign: signOperation(
     2,
     (a, b, signs) => (a & signs) | (b & ~signs),
-    (a, b) => (isNegative(a) ? -1 : 1) * Math.abs(b),
+    (a, b) => copySign(b, a),
   ),
   testp: testProperty,
 };

@@ -5,7 +5,6 @@ import type { Execute } from '../program/routine';
 import {
   eachLane,
   extend,
-  integerTypes,
   narrowOperation,
   readLong,
   saturate,
@@ -13,6 +12,7 @@ import {
   wideOperation,
   type InstructionTable,
 } from './lanewise';
+import { integerTypes } from './vocabulary';
 
 const packedTypes = 'u16x2 s16x2';
 const carryTypes = 'u32 s32 u64 s64';

@@ -9,9 +9,6 @@ import type { Execute } from '../program/routine';
 export type Decode = (decoder: Decoder) => Execute;
 export type InstructionTable = Readonly<Record<string, Decode>>;
 
-export const integerTypes = 'u16 u32 u64 s16 s32 s64';
-export const bitTypes = 'b16 b32 b64';
-
 export function eachLane(step: (frame: Frame, lane: number) => void): Execute {
   return (frame, mask) => {
     if (mask === allLanes) for (let lane = 0; lane < warpSize; lane++) step(frame, lane);
@@ -49,14 +46,10 @@ export function extend(word: number, bits: number, isSigned: boolean): number {
   return isSigned ? (word << spare) >> spare : (word << spare) >>> spare;
 }
 
-export function clamp(value: number, least: number, most: number): number {
-  return Math.min(Math.max(value, least), most);
-}
-
 /** The nearest value that an integer of up to 32 bits can hold. */
 export function saturate(value: number, bits: number, isSigned: boolean): number {
   const least = isSigned ? -(2 ** (bits - 1)) : 0;
-  return clamp(value, least, least + 2 ** bits - 1);
+  return Math.min(Math.max(value, least), least + 2 ** bits - 1);
 }
 
 export function readLong(frame: Frame, slot: Slot, lane: number, { kind, bits }: PtxType): bigint {

@@ -1,28 +1,19 @@
 import type { PtxType } from '../../assembly/types';
 import { kernelPcOf, type Frame } from '../machine/frame';
 import { allLanes, firstLane, nextLane, warpSize, type LaneMask } from '../machine/lanes';
-import { wordsInSlot, type Slot } from '../machine/registers';
+import type { Slot } from '../machine/registers';
 import type { Warp } from '../machine/warp';
-import type { Region, Space } from '../memory/region';
+import type { Space } from '../memory/region';
 import { accessOf } from '../memory/request';
 import type { Decoder } from '../program/decoder';
-import type { Execute, Scope } from '../program/routine';
+import type { Execute } from '../program/routine';
 import { checkReads, checkWrite } from '../races/detector';
 import { acquire, publish, viewOfLanes } from '../races/ordering';
-import { bitTypes, extend, integerTypes, type InstructionTable } from './lanewise';
-import { spaceNames } from './move';
+import type { InstructionTable } from './lanewise';
+import { bytesInPiece, loadPiece, piecesOf, storePiece } from './pieces';
+import { bitTypes, cacheHints, integerTypes, scopeNames, spaceNames } from './vocabulary';
 
 const memoryTypes = `b8 u8 s8 ${bitTypes} b128 ${integerTypes} f32 f64`;
-
-/** A cluster is taken as the device, so a scope that is too narrow by that much goes unnoticed. */
-export const scopeNames: Readonly<Record<string, Scope>> = {
-  cta: 'block',
-  cluster: 'device',
-  gpu: 'device',
-  sys: 'device',
-};
-
-export const cacheHints = /^(ca|cg|cs|lu|cv|wb|wt|nc|L[12]::\w+)$/;
 
 /** Notes where lanes stored, to tell later whether they skipped a barrier or only returned early. */
 export function noteStores(frame: Frame, mask: LaneMask): void {
@@ -56,44 +47,6 @@ function formOf(decoder: Decoder): Form {
   const size = (count * type.bits) / 8;
   if (size > 32) decoder.unknown();
   return { space: decoder.lookUp(spaceNames), type, count, size, isStrong, releases: order === 'release' };
-}
-
-/** 128 bits move as two registers of 64. */
-export function piecesOf(slots: readonly Slot[], { bits }: PtxType): Slot[] {
-  return slots.flatMap((slot) => (bits > 64 ? [slot, slot + wordsInSlot] : slot));
-}
-
-export function bytesInPiece({ bits }: PtxType): number {
-  return Math.min(bits, 64) / 8;
-}
-
-/** The value is extended to 64 bits, because its register may be wider than its type. */
-export function loadPiece(
-  frame: Frame,
-  slot: Slot,
-  lane: number,
-  region: Region,
-  offset: number,
-  bytes: number,
-  isSigned: boolean,
-): void {
-  if (bytes === 8) return frame.setPair(slot, lane, region.read(offset, 4), region.read(offset + 4, 4));
-  const value = region.read(offset, bytes);
-  const low = isSigned ? extend(value, 8 * bytes, true) : value;
-  frame.setPair(slot, lane, low, isSigned ? low >> 31 : 0);
-}
-
-/** Says whether the memory changed. */
-export function storePiece(
-  frame: Frame,
-  slot: Slot,
-  lane: number,
-  region: Region,
-  offset: number,
-  bytes: number,
-): boolean {
-  const changes = region.write(offset, Math.min(bytes, 4), frame.int(slot, lane));
-  return (bytes === 8 && region.write(offset + 4, 4, frame.high(slot, lane))) || changes;
 }
 
 /** Loads what is `start` bytes after each lane's located address. */

@@ -11,8 +11,7 @@ import { checkRead, checkWrite } from '../races/detector';
 import { acquireView, viewOfLanes } from '../races/ordering';
 import { emptyView } from '../races/views';
 import { eachLane } from './lanewise';
-import { scopeNames } from './load-store';
-import { spaceNames } from './move';
+import { scopeNames, sharedOrGeneric } from './vocabulary';
 
 const barrierBytes = 8;
 const largestCount = 2 ** 20 - 1;
@@ -49,7 +48,7 @@ export function barrierOperand(
     const place = locate(frame, lane);
     const barrier = place.barriers.get(place.offset);
     if (!barrier) {
-      const who = warp.machine.threadName(warp.firstThread + lane);
+      const who = warp.threadName(lane);
       const where = describeAddress(warp.machine, place.region, place.offset);
       return warp.machine.fault(
         'invalid-barrier',
@@ -59,11 +58,6 @@ export function barrierOperand(
     checkRead(warp, lane, place.region, place.offset, barrierBytes);
     return { ...place, barrier };
   };
-}
-
-export function barrierSpace(decoder: Decoder): 'shared' | undefined {
-  const space = decoder.lookUp(spaceNames);
-  return space === undefined || space === 'shared' ? space : decoder.unknown();
 }
 
 function countAt(frame: Frame, slot: Slot, lane: number): number {
@@ -168,5 +162,5 @@ export function memoryBarrier(decoder: Decoder): Execute {
   const form = decoder.choose(forms);
   decoder.type('b64');
   decoder.lookUp(scopeNames);
-  return form(decoder, barrierSpace(decoder));
+  return form(decoder, sharedOrGeneric(decoder));
 }

@@ -10,7 +10,7 @@ import { b32, type Decoder } from '../program/decoder';
 import type { Execute, Scope } from '../program/routine';
 import { fence, fenceProxy } from '../races/ordering';
 import type { InstructionTable } from './lanewise';
-import { scopeNames } from './load-store';
+import { scopeNames } from './vocabulary';
 
 function warpBarrier(decoder: Decoder): Execute {
   if (!decoder.has('sync')) decoder.unknown();

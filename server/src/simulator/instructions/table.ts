@@ -1,5 +1,6 @@
 import { matrixInstructions } from '../matrix/instructions';
 import { b64, type Decoder } from '../program/decoder';
+import { addressInstructions } from './addresses';
 import { asyncCopy } from './async-copy';
 import { atomicInstructions } from './atomic';
 import { bitInstructions } from './bits';
@@ -11,7 +12,7 @@ import { integerInstructions } from './integer';
 import { eachLane, type Decode, type InstructionTable } from './lanewise';
 import { loadStoreInstructions } from './load-store';
 import { memoryBarrier } from './memory-barrier';
-import { moveInstructions } from './move';
+import { move } from './move';
 import { barrierInstructions, fenceInstructions } from './synchronize';
 import { videoInstructions } from './video';
 import { exchangeInstructions } from './warp-exchange';
@@ -52,13 +53,13 @@ const others = mapOf(
   bitInstructions,
   videoInstructions,
   compareInstructions,
-  moveInstructions,
+  addressInstructions,
   loadStoreInstructions,
   atomicInstructions,
   fenceInstructions,
   matrixInstructions,
   hints,
-  { cvt: convert, cp: asyncCopy, mbarrier: memoryBarrier },
+  { mov: move, cvt: convert, cp: asyncCopy, mbarrier: memoryBarrier },
 );
 
 /** Fills in the decoder's operation, or throws `FindingError`: nothing that is unknown is skipped. */

@@ -1,6 +1,7 @@
 // `cp.async.bulk.tensor` in tile mode: a box of a tensor, to or from shared memory.
 import { at } from '../../base/collections';
-import { elementSizes, tensorMapBytes } from '../launch/launch';
+import { elementSizes } from '../launch/elements';
+import { tensorMapBytes } from '../launch/launch';
 import type { Frame } from '../machine/frame';
 import { Copy } from '../memory/async-copies';
 import { describeAddress } from '../memory/faults';
@@ -13,18 +14,18 @@ import { chunkBytes } from '../races/async-reads';
 import { checkRead } from '../races/detector';
 import { deliveryOf, locateRun, readShared, type Run } from './bulk-copy';
 import { eachLane } from './lanewise';
-import { spaceNames } from './move';
+import { spaceNames } from './vocabulary';
 
 const mapAccess = accessOf(undefined, tensorMapBytes, false, 64);
 const tileAlignment = 128;
 
 function tensorAt(frame: Frame, lane: number, address: Address, rank: number): Tensor {
-  const { machine, firstThread } = frame.warp;
+  const { machine } = frame.warp;
   const { request } = machine;
   request.resolveLane(frame, lane, address, mapAccess);
   const [region, offset] = [request.region(lane), request.offset(lane)];
   const refuse = (complaint: string): never =>
-    machine.fault('out-of-bounds', `${machine.threadName(firstThread + lane)} ${complaint}`);
+    machine.fault('out-of-bounds', `${frame.warp.threadName(lane)} ${complaint}`);
   if (region.space === 'local' || region.space === 'shared')
     refuse(
       `uses a tensor map in ${region.space} memory; it must be a grid constant, or in constant or global memory`,
@@ -104,7 +105,7 @@ function checkCorner(
   stores: boolean,
 ): void {
   const { machine } = warp;
-  const deed = `${machine.threadName(warp.firstThread + lane)} ${stores ? 'stores' : 'loads'} a box at {${corner.join(', ')}}`;
+  const deed = `${warp.threadName(lane)} ${stores ? 'stores' : 'loads'} a box at {${corner.join(', ')}}`;
   if ((at(corner, 0) * elementSizes[type]) % chunkBytes !== 0)
     machine.fault('misaligned-access', `${deed}, whose first coordinate is no multiple of 16 bytes`);
   if (stores && corner.some((place) => place < 0))

@@ -1,7 +1,7 @@
 import { kernelsOf, type PtxFunction, type PtxModule, type PtxVariable } from '../../assembly/model';
 import { ptxTypes, sizeOfVariable } from '../../assembly/types';
+import { isFloatElement } from './elements';
 import {
-  isFloatElement,
   LaunchError,
   launchLimits,
   tensorMapBytes,

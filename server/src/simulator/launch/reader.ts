@@ -1,15 +1,17 @@
-import { allowOnly, quoted, readArray, readObject, readWhole, refuse, type Fields } from './fields';
-import { parseJson } from './json';
 import {
   elementSizes,
   isFloatElement,
+  writeFloatElement,
+  writeIntegerElement,
+  type ElementType,
+} from './elements';
+import { allowOnly, quoted, readArray, readObject, readWhole, refuse, type Fields } from './fields';
+import { parseJson } from './json';
+import {
   launchLimits,
   launchVersion,
   volumeOf,
-  writeFloatElement,
-  writeIntegerElement,
   type Dimensions,
-  type ElementType,
   type JsonPath,
   type Launch,
   type LaunchArgument,

@@ -1,21 +1,15 @@
-import type {
-  Operand,
-  PtxFunction,
-  PtxInstruction,
-  PtxModule,
-  PtxScope,
-  PtxVariable,
+import {
+  hasDynamicShared,
+  nameIn,
+  statementsOf,
+  type PtxFunction,
+  type PtxModule,
+  type PtxVariable,
 } from '../../assembly/model';
 import { ptxTypes, sizeOfVariable } from '../../assembly/types';
+import { elementSizes, isFloatElement, type ElementType } from './elements';
 import { dimensionsOf } from './fit';
-import {
-  elementSizes,
-  isFloatElement,
-  launchVersion,
-  volumeOf,
-  type Dimensions,
-  type ElementType,
-} from './launch';
+import { launchVersion, volumeOf, type Dimensions } from './launch';
 
 export type ParameterShape =
   | { readonly kind: 'scalar' | 'buffer'; readonly type: ElementType; readonly length?: number }
@@ -35,18 +29,6 @@ export interface KernelSignature {
 const usualBlock: Dimensions = [32, 1, 1];
 const largestKernelParameter = 32_764;
 
-function instructionsIn({ statements }: PtxScope): PtxInstruction[] {
-  return statements.flatMap((statement) => {
-    if (statement.kind === 'scope') return instructionsIn(statement);
-    return statement.kind === 'instruction' ? [statement] : [];
-  });
-}
-
-function nameIn(operand: Operand | undefined): string {
-  if (operand?.kind === 'address') return operand.base ?? '';
-  return operand?.kind === 'name' ? operand.name : '';
-}
-
 /** `untyped` says how to take a type such as `b32`. */
 function elementOf(typeName: string, untyped: 'i' | 'f'): ElementType | undefined {
   const bits = ptxTypes.get(typeName)?.bits ?? 0;
@@ -56,14 +38,14 @@ function elementOf(typeName: string, untyped: 'i' | 'f'): ElementType | undefine
 
 /** The parameters that the kernel uses as addresses, each with the type of its first access. */
 function pointerParameters(kernel: PtxFunction): Map<string, ElementType | undefined> {
-  const instructions = kernel.body ? instructionsIn(kernel.body) : [];
+  const instructions = statementsOf([kernel]).filter((statement) => statement.kind === 'instruction');
   const untyped = instructions.some(({ modifiers }) => /^f\d/.test(modifiers.at(-1) ?? '')) ? 'f' : 'i';
   const origins = new Map<string, string>();
   const pointers = new Map<string, ElementType | undefined>();
   for (const { opcode, modifiers, operands } of instructions) {
-    const [target, source] = [nameIn(operands[0]), nameIn(operands[1])];
-    const address = operands.find((operand) => operand.kind === 'address' && origins.has(nameIn(operand)));
-    const origin = origins.get(address ? nameIn(address) : source);
+    const [target = '', source = ''] = operands.map(nameIn);
+    const address = operands.find((operand) => operand.kind === 'address' && origins.has(operand.base ?? ''));
+    const origin = origins.get(nameIn(address) ?? source);
     if (opcode === 'ld' && modifiers.some((word) => word.startsWith('param'))) origins.set(target, source);
     else if (origin === undefined) continue;
     else if (address)
@@ -92,9 +74,7 @@ export function signatureOfPtx(module: PtxModule, kernel: PtxFunction): KernelSi
     parameters: kernel.parameters.map(shapeOf),
     block: dimensionsOf(kernel, 'reqntid') ?? dimensionsOf(kernel, 'maxntid'),
     cluster: dimensionsOf(kernel, 'reqnctapercluster'),
-    hasDynamicShared: [...module.symbols.values()].some(
-      (symbol) => symbol.kind === 'variable' && symbol.space === 'shared' && symbol.linkage === 'extern',
-    ),
+    hasDynamicShared: hasDynamicShared(module),
   };
 }
 
@@ -113,9 +93,9 @@ function argumentText(shape: ParameterShape, threads: number): string {
 
 /** A launch of one block, or one cluster, with an argument on each line. */
 export function writeTemplate(signature: KernelSignature): string {
-  const { name, parameters, block = usualBlock, cluster: grid = [1, 1, 1], hasDynamicShared } = signature;
+  const { name, parameters, block = usualBlock, cluster: grid = [1, 1, 1] } = signature;
   const args = parameters.map((shape) => `\n    ${argumentText(shape, volumeOf(block) * volumeOf(grid))}`);
-  const resources = `\n  "block": ${listed(block)},\n  "dynamicSharedBytes": ${hasDynamicShared ? 48 * 1024 : 0},`;
+  const resources = `\n  "block": ${listed(block)},\n  "dynamicSharedBytes": ${signature.hasDynamicShared ? 48 * 1024 : 0},`;
   return `{
   "version": ${launchVersion},
   "kernel": ${JSON.stringify(name)},

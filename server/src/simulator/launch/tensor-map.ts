@@ -1,16 +1,9 @@
 // A tensor map in a launch file, held to the rules of `cuTensorMapEncodeTiled`.
 import { at } from '../../base/collections';
 import { swizzles } from '../memory/swizzle';
+import { elementSizes, isFloatElement, type ElementType } from './elements';
 import { allowOnly, readArray, readObject, readWhole, refuse, type Fields } from './fields';
-import {
-  elementSizes,
-  isFloatElement,
-  type ElementType,
-  type JsonPath,
-  type LaunchArgument,
-  type TensorMap,
-  type ValuesArgument,
-} from './launch';
+import type { JsonPath, LaunchArgument, TensorMap, ValuesArgument } from './launch';
 
 const mostDimensions = 5;
 const largestBox = 256;

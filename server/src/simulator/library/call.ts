@@ -1,4 +1,4 @@
-import { loadPiece, storePiece } from '../instructions/load-store';
+import { loadPiece, storePiece } from '../instructions/pieces';
 import type { Frame } from '../machine/frame';
 import type { Machine } from '../machine/machine';
 import type { Slot } from '../machine/registers';
@@ -23,7 +23,7 @@ export class Call {
   }
 
   get threadName(): string {
-    return this.machine.threadName(this.frame.warp.firstThread + this.lane);
+    return this.frame.warp.threadName(this.lane);
   }
 
   number(index: number, type: ValueType): number {

@@ -7,7 +7,14 @@ import {
   roundToFormat,
   roundToInteger,
 } from '../../base/number-formats';
-import { arithmeticFor, maximumNumber, minimumNumber } from '../floats/arithmetic';
+import {
+  approximateQuotient,
+  arithmeticFor,
+  copySign,
+  isOrdinary,
+  maximumNumber,
+  minimumNumber,
+} from '../floats/arithmetic';
 import { roundExact, exactOf } from '../floats/exact';
 import { numeric, type External, type Externals, type ValueType } from './call';
 import {
@@ -28,9 +35,6 @@ import {
 type Real = 'f32' | 'f64';
 type Table = Readonly<Record<string, (...values: number[]) => number>>;
 
-const isOrdinary = (x: number): boolean => x !== 0 && Number.isFinite(x);
-const copySign = (magnitude: number, sign: number): number =>
-  (isNegative(sign) ? -1 : 1) * Math.abs(magnitude);
 const nearest = (x: number): number => roundToInteger(x, 'nearest-even');
 
 /** C's rules differ from JavaScript's for a base of 1 or -1. */
@@ -216,10 +220,7 @@ export function libdeviceMath(): Externals {
       [name === 'isfinite' ? 'finitef' : `${name}f`, numeric('i32', ['f32'], test)],
       [`${name}d`, numeric('i32', ['f64'], test)],
     ]),
-    [
-      'fast_fdividef',
-      numeric('f32', ['f32', 'f32'], (x, y) => (Math.abs(y) > powerOfTwo(126) ? x * (0 / y) : x / y)),
-    ],
+    ['fast_fdividef', numeric('f32', ['f32', 'f32'], approximateQuotient)],
     ['fast_powf', numeric('f32', ['f32', 'f32'], (x, y) => 2 ** (y * Math.log2(x)))],
     ['saturatef', numeric('f32', ['f32'], (x) => (x > 0 ? Math.min(x, 1) : 0))],
     ['frsqrt_rn', numeric('f32', ['f32'], (x) => 1 / Math.sqrt(x))],

@@ -2,7 +2,7 @@
 import { isNegative } from '../../base/number-formats';
 import { exactOf } from '../floats/exact';
 
-export interface PrintArguments {
+interface PrintArguments {
   integer(size: 4 | 8): bigint;
   double(): number;
   string(address: bigint, longest: number): string;

@@ -53,8 +53,7 @@ function checkOperands(warp: Warp, { id, threads, blocks }: BarrierWait): void {
   }
 }
 
-function splitMessage(warp: Warp, thread: number, other: number): string {
-  const [here, there] = [thread, other].map((number) => warp.machine.threadName(number));
+function splitMessage(here: string, there: string): string {
   return `${here} reaches this barrier while ${there} waits at another; all must reach the same one`;
 }
 
@@ -64,11 +63,7 @@ export function arriveAtBarrier(frame: Frame, mask: LaneMask, wait: BarrierWait)
   for (const { wait: other, mask: others } of warp.strands) {
     if (other?.kind !== 'barrier' || other.operation === wait.operation) continue;
     if (!other.isAligned && !wait.isAligned) continue;
-    const message = splitMessage(
-      warp,
-      warp.firstThread + firstLane(mask),
-      warp.firstThread + firstLane(others),
-    );
+    const message = splitMessage(warp.threadName(firstLane(mask)), warp.threadName(firstLane(others)));
     warp.machine.fault('divergent-barrier', message, [noteAt(other.operation, 'the other barrier')]);
   }
   warp.strandOf(mask).wait = wait;
@@ -82,9 +77,8 @@ function checkSameInstruction(warp: Warp, wait: BarrierWait, { first, firstWarp 
   if (wait.operation === first.operation) return;
   if (![wait, first].every((each) => each.isAligned && isForBlock(each))) return;
   const message = splitMessage(
-    warp,
-    warp.firstThread + firstLane(warp.live),
-    firstWarp.firstThread + firstLane(firstWarp.live),
+    warp.threadName(firstLane(warp.live)),
+    firstWarp.threadName(firstLane(firstWarp.live)),
   );
   const related = [noteAt(first.operation, 'the other barrier')];
   warp.machine.report(

@@ -66,7 +66,7 @@ function reportDisagreement(warp: Warp, mask: LaneMask, operation: Operation): v
     const other = firstLane(own & mask & ~lanesWithMask(warp, mask, own));
     if (other === warpSize) continue;
     const message =
-      `${warp.machine.threadName(warp.firstThread + lane)} passes the mask ${maskText(own)}, but lane ${other}, ` +
+      `${warp.threadName(lane)} passes the mask ${maskText(own)}, but lane ${other}, ` +
       `which it names, passes ${maskText(warp.memberMasks[other] as number)}`;
     return warp.machine.report(`masks ${operation.id}`, findingAt(operation, 'invalid-member-mask', message));
   }
@@ -85,7 +85,7 @@ export function arriveAtCollective(
     const members = memberSlot === undefined ? mask : frame.int(memberSlot, lane);
     warp.memberMasks[lane] = members;
     if (hasLane(members, lane)) continue;
-    const who = machine.threadName(warp.firstThread + lane);
+    const who = warp.threadName(lane);
     const message = `${who} executes ${wait.operation.name}, but the mask ${maskText(members)} leaves out its lane, ${lane}`;
     machine.fault('invalid-member-mask', message);
   }

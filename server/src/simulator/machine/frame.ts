@@ -15,7 +15,7 @@ export const fixedSlots = {
   end: 4 * wordsInSlot + wordsInPredicate,
 } as const satisfies Record<string, Slot>;
 
-export interface CallSite {
+interface CallSite {
   readonly caller: Frame;
   /** The place of the call in the caller. */
   readonly pc: number;

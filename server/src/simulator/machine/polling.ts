@@ -12,7 +12,7 @@ const mostTripsAtMemoryBarrier = 4096;
 const patientTrips = 32;
 
 /** A volatile or atomic read, with which a loop may be waiting for another thread. */
-export interface Poll {
+interface Poll {
   readonly operation: Operation;
   readonly region: Region;
   readonly offset: number;

@@ -23,7 +23,7 @@ export function reportSkipping(
     if (store < 0 || canReach(kernel, store, kernelPc)) continue;
     const what =
       code === 'divergent-barrier' ? 'this barrier' : `this ${operation.name}, whose mask names it`;
-    const message = `${machine.threadName(warp.firstThread + lane)} never reaches ${what}: it goes on to store, and exits`;
+    const message = `${warp.threadName(lane)} never reaches ${what}: it goes on to store, and exits`;
     const related = [noteAt(at(kernel.operations, store), 'it stores here')];
     // A store on a path of its own may be the last act of an early return.
     const severity = canReach(kernel, kernelPc, store) ? 'error' : 'warning';
@@ -43,7 +43,7 @@ export function reportReturnByIndex(warp: Warp, barrier: Operation, kernelPc: nu
   const branches = indexBranchesAwayFrom(machine.program.kernel, kernelPc);
   const branch = branches.find(({ counts }) => counts.divergentBranches > 0);
   if (!branch) return;
-  const who = machine.threadName(warp.firstThread + firstLane(launched & ~live));
+  const who = warp.threadName(firstLane(launched & ~live));
   const message = `${who} never reaches this barrier, though others in its warp do`;
   const related = [noteAt(branch, 'threads part here, by their index')];
   machine.report(

@@ -13,10 +13,9 @@ function gather(warp: Warp, strand: Strand, operation: Operation, mask: LaneMask
   const { machine } = warp;
   if (warp.live !== allLanes || mask !== strand.mask) {
     const present = maskText(mask === strand.mask ? warp.live : mask);
-    const who = `warp ${warp.index} of ${machine.blockName(warp.block.serial)}`;
     machine.fault(
       'divergent-warp-op',
-      `${operation.name} needs all 32 lanes, but ${who} brings only ${present}`,
+      `${operation.name} needs all 32 lanes, but ${warp.name} brings only ${present}`,
     );
   }
   strand.pc = operation.pc;

@@ -1,4 +1,4 @@
-import { Multiplies } from '../matrix/multiplies';
+import { Multiplies } from '../matrix/pending-multiplies';
 import { AsyncCopies } from '../memory/async-copies';
 import { Stack } from '../memory/stack';
 import { emptyView, type View } from '../races/views';
@@ -12,7 +12,7 @@ import type { Machine } from './machine';
 import { Polling } from './polling';
 
 /** Why lanes do not run. */
-export type Wait =
+type Wait =
   | BarrierWait
   | CollectiveWait
   /** For the rest of the warp to reach the same operation, or the rest of the cluster or warpgroup its wait. */
@@ -85,6 +85,14 @@ export class Warp {
     this.firstThread = (block.serial << 10) + index * warpSize;
     this.live = launched;
     this.stack = new Stack(block);
+  }
+
+  get name(): string {
+    return `warp ${this.index} of ${this.machine.blockName(this.block.serial)}`;
+  }
+
+  threadName(lane: number): string {
+    return this.machine.threadName(this.firstThread + lane);
   }
 
   /** The strand of exactly these lanes, split from the one that holds them. */

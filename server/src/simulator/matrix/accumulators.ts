@@ -12,12 +12,12 @@ function watch(decoder: Decoder, reads: readonly Slot[], writes: readonly Slot[]
   const { execute } = operation;
   const copies = isCopy(decoder);
   operation.execute = (frame, mask) => {
-    const { machine, multiplies, index, block } = frame.warp;
+    const { machine, multiplies } = frame.warp;
     if (multiplies.pending.length === 0) return execute(frame, mask);
     const results = multiplies.resultsIn(frame);
     const early = reads.map((slot) => results.get(slot)).find((multiply) => multiply?.isPending);
     if (early && !copies) {
-      const message = `warp ${index} of ${machine.blockName(block.serial)} reads the result of a wgmma before it has been waited for`;
+      const message = `${frame.warp.name} reads the result of a wgmma before it has been waited for`;
       machine.report(
         `accumulator ${early.operation.id}`,
         findingAt(operation, 'async-copy-hazard', message, [noteAt(early.operation, 'the wgmma')]),

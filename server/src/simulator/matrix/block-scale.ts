@@ -5,7 +5,7 @@ import type { Frame } from '../machine/frame';
 import { b32, type Decoder } from '../program/decoder';
 import type { Shape } from './fragment';
 
-export interface BlockScaling {
+interface BlockScaling {
   /** The types that A and B may have, and what an element takes of a register. */
   readonly factors: string;
   readonly bits: number;

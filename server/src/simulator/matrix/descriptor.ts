@@ -22,10 +22,10 @@ function descriptorIn(frame: Frame, slot: Slot): Descriptor {
   const [low, high] = [frame.int(slot, 0), frame.high(slot, 0)];
   for (let lane = 1; lane < warpSize; lane++) {
     if (frame.int(slot, lane) === low && frame.high(slot, lane) === high) continue;
-    const { machine, firstThread } = frame.warp;
+    const { machine } = frame.warp;
     machine.fault(
       'divergent-warp-op',
-      `${machine.threadName(firstThread + lane)} gives wgmma another descriptor than its lane 0`,
+      `${frame.warp.threadName(lane)} gives wgmma another descriptor than its lane 0`,
     );
   }
   const bytes = (field: number): number => (field & 0x3fff) << 4;
@@ -57,7 +57,7 @@ function lineMajorPlace({ leading, stride, swizzle }: Descriptor, inner: number,
   );
 }
 
-export interface SharedMatrix {
+interface SharedMatrix {
   readonly descriptor: Slot;
   readonly type: PtxType;
   readonly isTransposed: boolean;

@@ -1,6 +1,6 @@
 // `ldmatrix`, `stmatrix` and `movmatrix`, which move 8×8 matrices of 16-bit elements.
 import { noteStores } from '../instructions/load-store';
-import { barrierSpace } from '../instructions/memory-barrier';
+import { sharedOrGeneric } from '../instructions/vocabulary';
 import type { Frame } from '../machine/frame';
 import { allLanes, warpSize } from '../machine/lanes';
 import type { Slot } from '../machine/registers';
@@ -42,7 +42,7 @@ export function moveRows(decoder: Decoder, writes: boolean): Execute {
   decoder.expectOperands(2);
   const count = decoder.choose({ x1: 1, x2: 2, x4: 4 });
   const isTransposed = decoder.has('trans');
-  const space = barrierSpace(decoder);
+  const space = sharedOrGeneric(decoder);
   const [address, access] = [decoder.address(writes ? 0 : 1, space), accessOf(space, rowBytes, writes)];
   const slots = writes ? decoder.sources(1, b32, count) : decoder.targets(0, b32, count);
 

@@ -1,6 +1,7 @@
 // `wmma.load` and `wmma.store`.
-import { loadPiece, noteStores, storePiece } from '../instructions/load-store';
-import { spaceNames } from '../instructions/move';
+import { noteStores } from '../instructions/load-store';
+import { loadPiece, storePiece } from '../instructions/pieces';
+import { spaceNames } from '../instructions/vocabulary';
 import type { Frame } from '../machine/frame';
 import { allLanes, warpSize } from '../machine/lanes';
 import { findingAt } from '../machine/machine';
@@ -27,23 +28,23 @@ interface Tile {
 
 /** Gives the stride, once it and the pointer are known to be the same in all lanes, and aligned. */
 function checkedStride(frame: Frame, { fragment, isRowMajor, address, stride, access }: Tile): number {
-  const { machine, index, block } = frame.warp;
+  const { warp } = frame;
+  const { machine } = warp;
   const { request, operation } = machine;
-  const who = (): string => `warp ${index} of ${machine.blockName(block.serial)}`;
   const elements = frame.uint(stride, 0);
   request.resolveLane(frame, 0, address, { ...access, align: 1 });
   for (let lane = 1; lane < warpSize; lane++) {
     if (frame.uint(stride, lane) !== elements)
-      machine.fault('wmma-ldm', `lanes 0 and ${lane} of ${who()} pass different strides`);
+      machine.fault('wmma-ldm', `lanes 0 and ${lane} of ${warp.name} pass different strides`);
     if (frame.int(address.base, lane) !== frame.int(address.base, 0)) {
-      machine.fault('wmma-alignment', `lanes 0 and ${lane} of ${who()} pass different pointers`);
+      machine.fault('wmma-alignment', `lanes 0 and ${lane} of ${warp.name} pass different pointers`);
     }
   }
   if (request.offset(0) % rowAlign !== 0) {
     const place = describeAddress(machine, request.region(0), request.offset(0));
     machine.fault(
       'wmma-alignment',
-      `${who()} passes a tile at ${place}, which is not a multiple of ${rowAlign}`,
+      `${warp.name} passes a tile at ${place}, which is not a multiple of ${rowAlign}`,
     );
   }
   const least = isRowMajor ? fragment.columns : fragment.rows;
@@ -51,12 +52,12 @@ function checkedStride(frame: Frame, { fragment, isRowMajor, address, stride, ac
   if (bytes % rowAlign !== 0) {
     machine.fault(
       'wmma-ldm',
-      `${who()} passes a stride of ${elements}, and ${bytes} bytes are not a multiple of ${rowAlign}`,
+      `${warp.name} passes a stride of ${elements}, and ${bytes} bytes are not a multiple of ${rowAlign}`,
     );
   }
   // A load with stride 0 is a known way to broadcast one row.
   if (elements < least && (elements !== 0 || access.writes)) {
-    const message = `${who()} passes a stride of ${elements}, which is less than the tile's ${least}`;
+    const message = `${warp.name} passes a stride of ${elements}, which is less than the tile's ${least}`;
     machine.report(`stride ${operation.id}`, findingAt(operation, 'wmma-ldm', message));
   }
   return elements;

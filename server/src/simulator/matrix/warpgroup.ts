@@ -11,8 +11,8 @@ import type { AsyncRead } from '../races/async-reads';
 import { orderLanes } from '../races/ordering';
 import { sharedReader } from './descriptor';
 import { fragmentOf, fragmentReader, fragmentWriter, type Shape } from './fragment';
-import { waitForMultiplies, warpgroupOf, warpsInGroup } from './multiplies';
-import { accumulatorOf, left, multiplyInto, right, sums } from './multiply';
+import { waitForMultiplies, warpgroupOf, warpsInGroup } from './pending-multiplies';
+import { accumulatorOf, left, multiplyInto, right, sums } from './products';
 
 const rowsInWarp = 16;
 const depthBits = 256;
@@ -61,16 +61,15 @@ function optionsOf(
 
 function checkStart(warp: Warp): void {
   const { machine, multiplies } = warp;
-  const who = (): string => `warp ${warp.index} of ${machine.blockName(warp.block.serial)}`;
   if (warpgroupOf(warp).length < warpsInGroup)
     machine.fault(
       'divergent-warp-op',
-      `wgmma needs a warpgroup of 128 threads, but ${who()} is in a smaller one`,
+      `wgmma needs a warpgroup of 128 threads, but ${warp.name} is in a smaller one`,
     );
   if (multiplies.isFenced) return;
   machine.report(
     'wgmma fence',
-    findingAt(machine.operation, 'async-copy-hazard', `${who()} starts a wgmma before any wgmma.fence`),
+    findingAt(machine.operation, 'async-copy-hazard', `${warp.name} starts a wgmma before any wgmma.fence`),
   );
 }
 

@@ -53,7 +53,7 @@ export class Copy implements Pending {
 }
 
 /** The copies of one thread that complete by groups. */
-export class CopyGroups {
+class CopyGroups {
   /** Oldest first. */
   private copies: { readonly copy: Pending; readonly group: number }[] = [];
   private openGroup = 0;

@@ -25,7 +25,7 @@ export function describeAddress(machine: Machine, region: Region, offset: number
 }
 
 export function deedOf(warp: Warp, lane: number, { size, writes }: Access): string {
-  const who = warp.machine.threadName(warp.firstThread + lane);
+  const who = warp.threadName(lane);
   return `${who} ${writes ? 'writes' : 'reads'} ${size} ${size === 1 ? 'byte' : 'bytes'}`;
 }
 

@@ -12,7 +12,6 @@ import {
   windows,
   type Space,
 } from './region';
-
 import { countTraffic } from './traffic';
 
 export interface Access {

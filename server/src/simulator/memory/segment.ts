@@ -1,6 +1,6 @@
 import { roundUp } from './region';
 
-export interface Placed {
+interface Placed {
   readonly name: string;
   readonly start: number;
   readonly size: number;

@@ -1,7 +1,7 @@
 import { at } from '../../base/collections';
 
 /** A block, or the point where the lanes that go round a loop meet before they return to its header. */
-export interface LayoutItem {
+interface LayoutItem {
   readonly kind: 'block' | 'latch';
   readonly block: number;
 }

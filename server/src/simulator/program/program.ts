@@ -1,4 +1,4 @@
-import type { PtxFunction, PtxModule, PtxVariable } from '../../assembly/model';
+import { hasDynamicShared, type PtxFunction, type PtxModule, type PtxVariable } from '../../assembly/model';
 import { alignOfVariable, opaqueTypes, sizeOfVariable } from '../../assembly/types';
 import { at, getOrCreate } from '../../base/collections';
 import { launchLimits, ownBuffer, type Launch } from '../launch/launch';
@@ -54,11 +54,10 @@ export class Program {
     kernel: PtxFunction,
     launch: Launch,
   ) {
-    const wantsDynamic = [...module.symbols.values()].some(
-      (symbol) => symbol.kind === 'variable' && symbol.space === 'shared' && symbol.linkage === 'extern',
-    );
     const dynamicName = 'the dynamic shared memory (dynamicSharedBytes)';
-    this.dynamicShared = wantsDynamic ? this.shared.place(dynamicName, launch.dynamicSharedBytes, 1024) : 0;
+    this.dynamicShared = hasDynamicShared(module)
+      ? this.shared.place(dynamicName, launch.dynamicSharedBytes, 1024)
+      : 0;
     const parameterData = this.placeArguments(kernel, launch);
     this.kernel = this.routineOf(kernel);
     for (const load of this.unloaded) load();

@@ -33,8 +33,7 @@ function isFirst(machine: Machine, left: number, right: number): boolean {
 const noOperation = 2 ** 26 - 1;
 
 function deed({ warp, lane, region, offset, writes }: Touch): string {
-  const { machine } = warp;
-  return `${machine.threadName(warp.firstThread + lane)} ${writes ? 'writes' : 'reads'} ${describeAddress(machine, region, offset)}`;
+  return `${warp.threadName(lane)} ${writes ? 'writes' : 'reads'} ${describeAddress(warp.machine, region, offset)}`;
 }
 
 export function reportRace(later: Touch, earlier: EarlierTouch): void {

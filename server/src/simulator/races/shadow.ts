@@ -10,12 +10,12 @@ export const pageMask = (1 << pageBits) - 1;
 const widestCellBits = 4;
 
 /** The access history of 1 KiB. Its cells are as wide as the narrowest access so far. */
-export interface Page {
+interface Page {
   readonly cellBits: number;
   readonly cells: Int32Array;
 }
 
-export interface MemoryBudget {
+interface MemoryBudget {
   reserveMemory(bytes: number): void;
 }
 

@@ -11,7 +11,7 @@ export type ResultVariance =
   | 'unknown';
 
 /** A barrier for the threads of a block. */
-export interface BarrierFacts {
+interface BarrierFacts {
   /** All threads that take part must reach the same instruction. */
   readonly aligned: boolean;
   /** It has a thread count, so it need not be for the whole block. */

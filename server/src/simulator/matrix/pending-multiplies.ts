@@ -12,7 +12,7 @@ import { emptyView } from '../races/views';
 export const warpsInGroup = 4;
 
 /** One warp's part of a `wgmma`. Its result is computed at once, but may not be used while it is pending. */
-export interface Multiply {
+interface Multiply {
   readonly operation: Operation;
   readonly group: number;
   readonly reads: readonly AsyncRead[];
