@@ -26,8 +26,12 @@ const layers = [
 ];
 const mayUseNode = ['toolchain', 'artifacts', 'lsp', 'cli'];
 
-/** The simulator judges the compiler, so it must not share its code. */
-const keptApart = { simulator: ['ir', 'analysis', 'verify', 'passes', 'ptx'] };
+const keptApart = {
+  // It judges the compiler, so it must not share its code.
+  simulator: ['ir', 'analysis', 'verify', 'passes', 'ptx'],
+  // It runs in another's process, so it must not reach its streams or exit status.
+  api: ['lsp', 'cli'],
+};
 
 function importRules(layer, index) {
   const forbidden = [...layers.slice(index + 1), ...(keptApart[layer] ?? [])];

@@ -1,8 +1,13 @@
 import { posix } from 'node:path';
-import { ViewColumn, window, workspace, type TextDocument, type TextEditor, type Uri } from 'vscode';
+import { Range, ViewColumn, window, workspace, type TextDocument, type TextEditor, type Uri } from 'vscode';
 
 export function fileNameOf(uri: Uri): string {
   return posix.basename(uri.path);
+}
+
+/** What the name of a view's file starts with. */
+export function viewTitle(source: Uri, kernel: string | undefined): string {
+  return (kernel ?? fileNameOf(source)).replace(/[^\w$.-]/g, '_');
 }
 
 export function findOpenDocument(uri: Uri): TextDocument | undefined {
@@ -11,6 +16,12 @@ export function findOpenDocument(uri: Uri): TextDocument | undefined {
 
 export function editorsOf(uri: Uri): TextEditor[] {
   return window.visibleTextEditors.filter((editor) => editor.document.uri.toString() === uri.toString());
+}
+
+/** Where the source is shown already, or else in the first column, so that it does not cover the view that asks. */
+export async function revealLine(source: Uri, line: number): Promise<void> {
+  const viewColumn = editorsOf(source)[0]?.viewColumn ?? ViewColumn.One;
+  await window.showTextDocument(source, { viewColumn, selection: new Range(line, 0, line, 0) });
 }
 
 /** The column to the right of the source, whichever editor has the focus. */

@@ -1,10 +1,10 @@
-import { commands, type ExtensionContext } from 'vscode';
+import type { ExtensionContext } from 'vscode';
 import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
 import { Commands, EditorCommands } from '../../server/src/lsp/protocol';
+import { registerCommand } from './commands';
 import { openExample } from './example';
 import { showControlFlow } from './graph/view';
 import { chooseKernel, type KernelChoice } from './kernel-choice';
-import { notifyOfError } from './notifications';
 import { PassDiffs } from './optimizer/passes';
 import { OptimizedViews } from './optimizer/views';
 import { registerPtxTools } from './ptx/feature';
@@ -44,14 +44,11 @@ export async function activate(context: ExtensionContext): Promise<void> {
   const reports = new ReportViews(started);
 
   const register = (command: string, act: (choice: KernelChoice) => Promise<void>): void => {
-    const handler = async (uri?: unknown, kernel?: unknown): Promise<void> => {
-      const choice = await chooseKernel(started, uri, kernel);
-      if (choice) await act(choice);
-    };
     context.subscriptions.push(
-      commands.registerCommand(command, (uri?: unknown, kernel?: unknown) =>
-        handler(uri, kernel).catch(notifyOfError),
-      ),
+      registerCommand(command, async (uri, kernel) => {
+        const choice = await chooseKernel(started, uri, kernel);
+        if (choice) await act(choice);
+      }),
     );
   };
   register(Commands.ShowPtx, (choice) => ptxViews.show(choice));
@@ -72,13 +69,10 @@ export async function activate(context: ExtensionContext): Promise<void> {
     passDiffs,
     runs,
     reports,
+    registerCommand(EditorCommands.ShowControlFlow, () => showControlFlow(started)),
+    registerCommand(EditorCommands.RenumberValues, () => renumberValues(started)),
+    registerCommand(EditorCommands.OpenExample, () => openExample(context)),
   );
-  for (const [command, act] of [
-    [EditorCommands.ShowControlFlow, showControlFlow],
-    [EditorCommands.RenumberValues, renumberValues],
-    [EditorCommands.OpenExample, () => openExample(context)],
-  ] as const)
-    context.subscriptions.push(commands.registerCommand(command, () => act(started).catch(notifyOfError)));
   await started.start();
 }
 

@@ -9,7 +9,7 @@ import {
   type TextDocumentContentProvider,
 } from 'vscode';
 import type { OptimizeResult } from '../../server/src/lsp/protocol';
-import { columnBeside, fileNameOf, findOpenDocument } from './editors';
+import { columnBeside, fileNameOf, findOpenDocument, viewTitle } from './editors';
 import type { KernelChoice } from './kernel-choice';
 import { messageOf } from './notifications';
 
@@ -19,10 +19,6 @@ const mostReasons = 20;
 export interface ViewQuery {
   readonly source: string;
   readonly kernel?: string;
-}
-
-export function fileTitle({ source, kernel }: KernelChoice): string {
-  return (kernel ?? fileNameOf(source.uri)).replace(/[^\w$.-]/g, '_');
 }
 
 export function reasonsIn({ diagnostics }: Pick<OptimizeResult, 'diagnostics'>): string[] {
@@ -63,7 +59,11 @@ export abstract class LiveViews<Query extends object> implements TextDocumentCon
 
   protected async open(choice: KernelChoice, ending: string, own: Query): Promise<void> {
     const query = JSON.stringify({ source: choice.source.uri.toString(), kernel: choice.kernel, ...own });
-    const uri = Uri.from({ scheme: this.scheme, path: `/${fileTitle(choice)}.${ending}`, query });
+    const uri = Uri.from({
+      scheme: this.scheme,
+      path: `/${viewTitle(choice.source.uri, choice.kernel)}.${ending}`,
+      query,
+    });
     this.changed.fire(uri);
     await window.showTextDocument(uri, { viewColumn: columnBeside(choice.source.uri), preserveFocus: true });
   }

@@ -2,6 +2,7 @@ import { window, workspace, WorkspaceEdit } from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
 import { Requests, type TuneParams, type TuneResult } from '../../server/src/lsp/protocol';
 import type { KernelChoice } from './kernel-choice';
+import { withoutLinks } from './notifications';
 
 const [apply, showRanking] = ['Apply', 'Show ranking'];
 
@@ -11,7 +12,7 @@ export async function tuneKernel(client: LanguageClient, { source, kernel }: Ker
   const params: TuneParams = { textDocument: { uri: source.uri.toString() }, kernel };
   const { version, verdict, ranking, edits } = await client.sendRequest<TuneResult>(Requests.Tune, params);
   const choice = await window.showInformationMessage(
-    verdict,
+    withoutLinks(verdict),
     ...(edits.length > 0 ? [apply] : []),
     showRanking,
   );

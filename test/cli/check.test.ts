@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { truncateSync } from 'node:fs';
 import path from 'node:path';
-import type { JsonDiagnostic } from '../../server/src/cli/diagnostics-json';
+import type { JsonDiagnostic } from '../../server/src/text/diagnostics-json';
 import { example, folderWith, lineOf, storingKernels, warplens } from './product';
 
 const divergent = example('divergent-barrier.ll');

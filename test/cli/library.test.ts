@@ -19,6 +19,12 @@ describe('the library', () => {
     await assert.rejects(check(ptx), /not PTX/);
   });
 
+  it("believes a file's ending before its text", async () => {
+    const text = 'module asm "\n.version 8.0\n"\n';
+    await assert.rejects(check(text), /not PTX/);
+    await assert.doesNotReject(check(text, { file: 'a.ll' }));
+  });
+
   it('gives diagnostics for bad text and launches', async () => {
     const { ptx, diagnostics } = await compile('define void @f( {');
     assert.deepEqual([ptx, diagnostics[0].code], [null, 'syntax']);
@@ -30,6 +36,9 @@ describe('the library', () => {
     const text = example('reverse.ll');
     await assert.rejects(check(text, { arch: 'sm_1' }), /no GPU is named/);
     await assert.rejects(check(text, { rules: { typo: 'off' } }), /no rule is named/);
+    await assert.rejects(check(text, { rules: { syntax: 'loud' } }), /one of off, error/);
+    await assert.rejects(compile(text, { level: 7 }), /level must be/);
+    await assert.rejects(report(text, { block: [0, 1, 1] }), /a block has three sizes/);
     await assert.rejects(compile(text, { kernel: 'absent' }), /no kernel is named/);
   });
 });

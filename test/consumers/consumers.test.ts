@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { contributes } from '../../package.json';
+import projectSchema from '../../schemas/warplens.schema.json';
 import { openDocument } from '../../server/src/engine';
 import { findLibnvvm } from '../../server/src/toolchain/libnvvm';
+import { consumerNames } from '../../server/src/verify/consumers/consumer';
 import { datedConstructs } from '../../server/src/verify/consumers/releases';
 import { folderWith, warplens } from '../cli/product';
 import { withSession } from '../lsp/session';
@@ -62,6 +65,11 @@ describe('consumer-mismatch', () => {
       /^6:\d+ LLVM 11 lacks `llvm.smax`, which came with LLVM 12$/,
     );
     assert.deepEqual(await mismatches(text, 'llvm-12'), []);
+  });
+
+  it('is offered in the settings under each name', () => {
+    assert.deepEqual(projectSchema.properties.consumer.enum, consumerNames);
+    assert.deepEqual(contributes.configuration.properties['warplens.consumer'].enum, ['', ...consumerNames]);
   });
 
   it('follows an edit', async () => {

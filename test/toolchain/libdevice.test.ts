@@ -11,7 +11,7 @@ describe('finding libdevice', () => {
   let root = '';
   const put = (file: string, content: string | Buffer = ''): string => {
     mkdirSync(path.dirname(path.join(root, file)), { recursive: true });
-    writeFileSync(path.join(root, file), content);
+    writeFileSync(path.join(root, file), content, { mode: 0o755 });
     return path.join(root, file);
   };
   const install = (name: string): string => put(`${name}/nvvm/libdevice/libdevice.10.bc`);

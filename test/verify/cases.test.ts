@@ -26,6 +26,13 @@ describe('verifier', () => {
     });
   }
 
+  it('adds `convergent` where LLVM reads it', async () => {
+    const document = await openDocument(fs.readFileSync(path.join(folder, 'other-spellings.ll'), 'utf8'));
+    const { fix } = document.diagnostics().find(({ code }) => code === 'missing-convergent');
+    for (const edit of fix.edits) document.edit(edit.range, edit.text);
+    assert.match(document.text(), /unnamed_addr addrspace\(0\) convergent nounwind/);
+  });
+
   it('each quick fix removes its diagnostic, and adds none', async () => {
     const keyOf = ({ range, code }) => `${range.start.line} ${code}`;
     const fixed = new Set();

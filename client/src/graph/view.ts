@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { Disposable, Range, window, workspace, type TextDocument, type WebviewPanel } from 'vscode';
+import { Disposable, window, workspace, type TextDocument, type WebviewPanel } from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
 import { html, type Html } from '../../../server/src/base/html';
 import { Requests, type ControlFlowParams, type ControlFlowResult } from '../../../server/src/lsp/protocol';
-import { columnBeside, editorsOf } from '../editors';
+import { columnBeside, revealLine } from '../editors';
 import { messageOf } from '../notifications';
 import { drawGraph, graphStyle, mostBlocks } from './drawing';
 
@@ -54,7 +54,7 @@ class GraphView {
     });
     const subscriptions = Disposable.from(
       this.panel.webview.onDidReceiveMessage((message: unknown) =>
-        typeof message === 'number' ? this.reveal(message) : this.refresh(),
+        typeof message === 'number' ? revealLine(source.uri, message) : this.refresh(),
       ),
       workspace.onDidChangeTextDocument(({ document }) => {
         if (document.uri.toString() !== source.uri.toString()) return;
@@ -79,11 +79,6 @@ class GraphView {
       .then(contentOf)
       .catch((error: unknown) => html`<p>No graph: ${messageOf(error)}</p>`);
     if (!this.isClosed) await this.panel.webview.postMessage(content.markup);
-  }
-
-  private async reveal(line: number): Promise<void> {
-    const viewColumn = editorsOf(this.source.uri)[0]?.viewColumn;
-    await window.showTextDocument(this.source, { viewColumn, selection: new Range(line, 0, line, 0) });
   }
 }
 

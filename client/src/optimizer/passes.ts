@@ -1,9 +1,9 @@
 import { commands, Disposable, Uri, window, workspace, type TextDocumentContentProvider } from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
 import { Requests, type OptimizeParams, type OptimizeResult } from '../../../server/src/lsp/protocol';
-import { columnBeside } from '../editors';
+import { columnBeside, viewTitle } from '../editors';
 import type { KernelChoice } from '../kernel-choice';
-import { fileTitle, reasonsIn } from '../live-views';
+import { reasonsIn } from '../live-views';
 
 const scheme = 'warplens-pass';
 
@@ -22,8 +22,7 @@ export class PassDiffs implements TextDocumentContentProvider {
     );
   }
 
-  async show(choice: KernelChoice): Promise<void> {
-    const { source, kernel } = choice;
+  async show({ source, kernel }: KernelChoice): Promise<void> {
     const params: OptimizeParams = { textDocument: { uri: source.uri.toString() }, kernel, passes: true };
     const result = await this.client.sendRequest<OptimizeResult>(Requests.Optimize, params);
     if (result.ir === null) throw new Error(`this cannot be optimized; ${reasonsIn(result)[0]}`);
@@ -40,11 +39,15 @@ export class PassDiffs implements TextDocumentContentProvider {
     });
     if (!picked) return;
     const [before, after] = [picked.change.before, picked.change.after].map((text) => {
-      const uri = Uri.from({ scheme, path: `/${fileTitle(choice)}.ll`, query: String(this.opened++) });
+      const uri = Uri.from({
+        scheme,
+        path: `/${viewTitle(source.uri, kernel)}.ll`,
+        query: String(this.opened++),
+      });
       this.texts.set(uri.toString(), `${text}\n`);
       return uri;
     });
-    const title = `${fileTitle(choice)}: ${picked.label} (version ${result.version})`;
+    const title = `${viewTitle(source.uri, kernel)}: ${picked.label} (version ${result.version})`;
     await commands.executeCommand('vscode.diff', before, after, title, {
       viewColumn: columnBeside(source.uri),
     });

@@ -1,6 +1,6 @@
 import { Uri } from 'vscode';
 import type { PtxParams } from '../../../server/src/lsp/protocol';
-import { fileNameOf } from '../editors';
+import { viewTitle } from '../editors';
 
 export const scheme = 'warplens-ptx';
 
@@ -16,7 +16,7 @@ export interface ViewAddress extends Variant {
 }
 
 export function uriOf({ source, kernel, arch, level, compiler, isSass }: ViewAddress): Uri {
-  const title = (kernel ?? fileNameOf(Uri.parse(source))).replace(/[^\w$.-]/g, '_');
+  const title = viewTitle(Uri.parse(source), kernel);
   const query = JSON.stringify({ source, kernel, arch, level, compiler, isSass });
   return Uri.from({ scheme, path: `/${title}.${isSass ? 'sass.txt' : 'ptx'}`, query });
 }

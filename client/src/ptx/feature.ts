@@ -1,7 +1,7 @@
-import { commands, Disposable, languages } from 'vscode';
+import { Disposable, languages } from 'vscode';
 import type { Hover, LanguageClient } from 'vscode-languageclient/node';
 import { EditorCommands, Requests, type ExplainPtxParams } from '../../../server/src/lsp/protocol';
-import { notifyOfError } from '../notifications';
+import { registerCommand } from '../commands';
 import { scheme } from './address';
 import { comparePtx } from './compare';
 import { TargetStatus } from './status';
@@ -9,13 +9,11 @@ import { TargetStatus } from './status';
 /** What goes with the PTX views: their hover, the status bar, and comparisons. */
 export function registerPtxTools(client: LanguageClient): Disposable {
   const status = new TargetStatus(client);
-  const command = (name: string, act: (argument: unknown) => Promise<void>): Disposable =>
-    commands.registerCommand(name, (argument: unknown) => act(argument).catch(notifyOfError));
   return Disposable.from(
     status,
-    command(EditorCommands.ComparePtx, (clicked) => comparePtx(client, clicked)),
-    command(EditorCommands.PickTarget, () => status.pickTarget()),
-    command(EditorCommands.PickLevel, () => status.pickLevel()),
+    registerCommand(EditorCommands.ComparePtx, (clicked) => comparePtx(client, clicked)),
+    registerCommand(EditorCommands.PickTarget, () => status.pickTarget()),
+    registerCommand(EditorCommands.PickLevel, () => status.pickLevel()),
     languages.registerHoverProvider(
       { scheme },
       {

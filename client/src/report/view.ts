@@ -1,12 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import {
-  CancellationTokenSource,
-  Range,
-  ViewColumn,
-  window,
-  type TextDocument,
-  type WebviewPanel,
-} from 'vscode';
+import { CancellationTokenSource, window, type TextDocument, type WebviewPanel } from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
 import { html } from '../../../server/src/base/html';
 import { Requests, type ReportParams, type ReportResult } from '../../../server/src/lsp/protocol';
@@ -14,7 +7,7 @@ import type { LaunchShape } from '../../../server/src/resources/model';
 import { editorPage } from '../../../server/src/resources/page/page';
 import type { FromPage, ToPage } from '../../../server/src/resources/page/scripts';
 import { kernelSection } from '../../../server/src/resources/page/sections';
-import { columnBeside, editorsOf, fileNameOf } from '../editors';
+import { columnBeside, fileNameOf, revealLine } from '../editors';
 import { messageOf } from '../notifications';
 import { launchShapeOf, shapeInFields } from './launch-shape';
 
@@ -91,14 +84,7 @@ export class ReportView {
   }
 
   private receive(message: FromPage): void {
-    if (message.kind === 'reveal') {
-      const viewColumn = editorsOf(this.source.uri)[0]?.viewColumn ?? ViewColumn.One;
-      void window.showTextDocument(this.source.uri, {
-        viewColumn,
-        selection: new Range(message.line, 0, message.line, 0),
-      });
-      return;
-    }
+    if (message.kind === 'reveal') return void revealLine(this.source.uri, message.line);
     this.fields = message.kind === 'launch' ? shapeInFields(message) : {};
     this.refreshSoon();
   }

@@ -1,14 +1,13 @@
 import {
   commands,
   Disposable,
-  Range,
-  ViewColumn,
+  type ViewColumn,
   window,
   workspace,
   type TextDocument,
   type WebviewPanel,
 } from 'vscode';
-import { columnBeside, editorsOf } from '../editors';
+import { columnBeside, revealLine } from '../editors';
 import { LineCounts } from './line-counts';
 import { reportPage, revealCommand, type Report } from './report';
 
@@ -79,9 +78,6 @@ export class RunResults {
   }
 
   private async reveal(line: number): Promise<void> {
-    if (!this.current) return;
-    const { source } = this.current;
-    const viewColumn = editorsOf(source.uri)[0]?.viewColumn ?? ViewColumn.One;
-    await window.showTextDocument(source, { viewColumn, selection: new Range(line, 0, line, 0) });
+    if (this.current) await revealLine(this.current.source.uri, line);
   }
 }

@@ -1,6 +1,6 @@
-import { commands, Disposable, type ExtensionContext } from 'vscode';
+import { Disposable, type ExtensionContext } from 'vscode';
 import { EditorCommands } from '../../../server/src/lsp/protocol';
-import { notifyOfError } from '../notifications';
+import { registerCommand } from '../commands';
 import { KernelIr } from './kernel-ir';
 import { openTritonKernel } from './triton';
 
@@ -9,9 +9,7 @@ export function registerSourceTools({ globalStorageUri }: ExtensionContext): Dis
   const kernelIr = new KernelIr(globalStorageUri);
   return Disposable.from(
     kernelIr,
-    commands.registerCommand(EditorCommands.OpenKernelIr, (uri?: unknown) =>
-      kernelIr.open(uri).catch(notifyOfError),
-    ),
-    commands.registerCommand(EditorCommands.OpenTritonKernel, () => openTritonKernel().catch(notifyOfError)),
+    registerCommand(EditorCommands.OpenKernelIr, (uri) => kernelIr.open(uri)),
+    registerCommand(EditorCommands.OpenTritonKernel, openTritonKernel),
   );
 }

@@ -1,22 +1,23 @@
-import type { Diagnostic } from '../base/diagnostic';
+import { ruleLevels, type Diagnostic } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
 import { isRuleCode } from '../base/rule-codes';
-import { diagnosticToJson } from '../cli/diagnostics-json';
-import { openInput } from '../cli/input';
-import type { SourceDocument } from '../engine';
+import { openDocument, type SourceDocument } from '../engine';
 import { measure, reportsOf } from '../engine/report';
 import { resourcesOf } from '../engine/resources';
 import { runKernel, type Runnable } from '../engine/run';
 import { gpuNamed } from '../target/gpus';
+import { diagnosticToJson } from '../text/diagnostics-json';
+import { isPtx, languageOfIr } from '../toolchain/languages';
+import { checkedShape } from '../toolchain/launch-shape';
 import { findTool } from '../toolchain/tools';
 import type * as api from './warplens';
 
-async function open(text: string, { file = '', arch }: api.Options): Promise<Runnable> {
+async function open(text: string, { file = '', arch, level }: api.CompileOptions): Promise<Runnable> {
   if (typeof text !== 'string') throw new TypeError('the text must be a string');
   if (arch !== undefined && !gpuNamed(arch)) throw new UsageError(`no GPU is named \`${arch}\``);
+  if (![0, 1, 2, 3].includes(level ?? 0)) throw new UsageError('level must be 0, 1, 2 or 3');
   const bare = text.replace(/^\uFEFF/, '');
-  const isPtx = /\.ptx$/i.test(file) || /^[ \t]*\.version[ \t]+\d/m.test(bare);
-  return isPtx ? bare : openInput({ name: file, text: bare });
+  return isPtx(file, bare) ? bare : openDocument(bare, languageOfIr(file, bare));
 }
 
 async function openIr(text: string, options: api.Options): Promise<SourceDocument> {
@@ -31,8 +32,11 @@ function toPublic(diagnostics: readonly Diagnostic[], { file = '<text>' }: api.O
 
 export const check: typeof api.check = async (text, options = {}) => {
   const { arch, deep, rules } = options;
-  const unknown = Object.keys(rules ?? {}).find((code) => !isRuleCode(code));
-  if (unknown !== undefined) throw new UsageError(`no rule is named \`${unknown}\``);
+  for (const [code, level] of Object.entries(rules ?? {})) {
+    if (!isRuleCode(code)) throw new UsageError(`no rule is named \`${code}\``);
+    if (level !== undefined && !ruleLevels.includes(level))
+      throw new UsageError(`set \`${code}\` to one of ${ruleLevels.join(', ')}`);
+  }
   const document = await openIr(text, options);
   return { diagnostics: toPublic(document.diagnostics({ arch, deep, rules }), options) };
 };
@@ -44,7 +48,8 @@ export const compile: typeof api.compile = async (text, options = {}) => {
 };
 
 export const report: typeof api.report = async (text, options = {}) => {
-  const { arch, kernel, level, block, dynamicSharedBytes } = options;
+  const { arch, kernel, level } = options;
+  const { block, dynamicSharedBytes } = checkedShape(options);
   const answer = resourcesOf(await open(text, options), { arch, kernel, level, block });
   const ptxas = options.toolchain ? findTool('ptxas') : undefined;
   const measured = ptxas ? await measure(ptxas, answer) : undefined;

@@ -2,6 +2,24 @@
 
 export type Severity = 'error' | 'warning' | 'information' | 'hint';
 
+/** Where debug information says that a line came from: the innermost frame. */
+export interface Source {
+  readonly file: string;
+  readonly line: number;
+  readonly column?: number;
+  /** The calls that it was inlined at, from the inside out. */
+  readonly inlinedAt?: readonly Source[];
+  /** That the file has changed since. Only the command line sets it, since the library reads no file. */
+  readonly stale?: true;
+}
+
+export interface Note {
+  readonly line: number;
+  readonly column: number;
+  readonly message: string;
+  readonly source?: Source;
+}
+
 export interface Diagnostic {
   readonly file: string;
   readonly line: number;
@@ -13,9 +31,8 @@ export interface Diagnostic {
   /** It never changes, while a message may be reworded. */
   readonly code: string;
   readonly message: string;
-  readonly related: readonly { readonly line: number; readonly column: number; readonly message: string }[];
-  /** Where debug information says that the line came from. */
-  readonly source?: { readonly file: string; readonly line: number };
+  readonly related: readonly Note[];
+  readonly source?: Source;
 }
 
 export interface Options {

@@ -4,12 +4,12 @@ import { DamagedArchive } from '../artifacts/archive';
 import { makeBundle, verifyBundle, type BundledTarget } from '../artifacts/bundle';
 import { UsageError } from '../base/errors';
 import { TileDocument, type OptimizationLevel } from '../engine';
-import { diagnosticsToText } from '../text/diagnostics';
 import { printable } from '../text/terminal';
 import { chipNamed, chips } from '../tile/targets/chips';
 import { reasonOf } from '../toolchain/text-files';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { openInput, optionsFor, readIr } from './input';
+import { tell, tellDiagnostics } from './messages';
 import { levelOption } from './options';
 import { refuseOverwritingInput, writeOutput } from './output';
 
@@ -22,7 +22,7 @@ interface BundleCommandOptions {
 }
 
 function fail(message: string): void {
-  process.stderr.write(`warplens: ${printable(message)}\n`);
+  tell(message);
   raiseExitStatus(ExitStatus.Errors);
 }
 
@@ -54,7 +54,7 @@ async function write(file: string, options: BundleCommandOptions): Promise<void>
   const input = await readIr(file);
   const [document, settings] = [await openInput(input), await optionsFor(file, undefined)];
   if (!(document instanceof TileDocument)) throw new UsageError('only Tile IR can be bundled');
-  process.stderr.write(diagnosticsToText(input, document.diagnostics(settings)));
+  tellDiagnostics(input, document.diagnostics(settings));
   if (document.kernels().length === 0) return fail(`${input.name} has no kernel that can be compiled`);
   const { bytes, targets } = await makeBundle(document, base, { ...settings, archs, level, useToolchain });
   process.stderr.write(printable(targets.map(lineFor).join('')));

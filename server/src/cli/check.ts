@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { UsageError } from '../base/errors';
+import { diagnosticsToText } from '../text/diagnostics';
+import { diagnosticToJson } from '../text/diagnostics-json';
 import { consumerProblem } from '../verify/consumers/consumer';
 import { checkAll } from './check-pool';
-import { diagnosticToJson } from './diagnostics-json';
 import { diagnosticsToSarif, type CheckedFile } from './diagnostics-sarif';
-import { diagnosticsToText } from '../text/diagnostics';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { reportFailure } from './failure';
 import { expandFolder } from './input';
@@ -44,8 +44,8 @@ async function check(names: readonly string[], options: CheckCommandOptions): Pr
       checked.push({ name: input.name, diagnostics });
     },
   );
-  if (options.format === 'text') return;
-  const output = options.format === 'json' ? toJson(checked) : diagnosticsToSarif(checked);
+  if (format === 'text') return;
+  const output = format === 'json' ? toJson(checked) : diagnosticsToSarif(checked);
   process.stdout.write(`${JSON.stringify(output, null, 2)}\n`);
 }
 

@@ -1,13 +1,12 @@
 import { Option, type Command } from 'commander';
-import { mergeDiagnostics } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
 import { TileDocument, type OptimizationLevel } from '../engine';
 import { emit } from '../engine/emit';
 import { emitTargets, type EmitTarget } from '../engine/emit-targets';
 import { hostText, plansOf } from '../engine/tile-plans';
-import { diagnosticsToText } from '../text/diagnostics';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { openInput, optionsFor, readIr } from './input';
+import { tellDiagnostics } from './messages';
 import { archOption, levelOption } from './options';
 import { refuseOverwritingInput, writeOutput } from './output';
 
@@ -32,7 +31,7 @@ async function lower(file: string, options: EmitCommandOptions): Promise<void> {
   const document = await openInput(input);
   const answer = emit(document, { ...settings, target, bytecode, kernel, level });
   const findings = document.diagnostics({ ...settings, arch: answer.arch });
-  process.stderr.write(diagnosticsToText(input, mergeDiagnostics([...findings, ...answer.diagnostics])));
+  tellDiagnostics(input, findings, answer.diagnostics);
   const form = options.host ? 'host' : options.plan && 'plan';
   if (answer.output === undefined) raiseExitStatus(ExitStatus.Errors);
   else if (form && document instanceof TileDocument)

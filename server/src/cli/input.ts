@@ -2,13 +2,13 @@ import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { UsageError } from '../base/errors';
 import type { StalenessTest } from '../base/source-lines';
-import { inputLimits, openDocument, type CheckOptions, type Language, type SourceDocument } from '../engine';
+import { inputLimits, openDocument, type CheckOptions, type SourceDocument } from '../engine';
+import type { Runnable } from '../engine/run';
 import type { Input } from '../text/input';
+import { endingOf, hasIrEnding, isPtx, languageOfIr } from '../toolchain/languages';
 import { projectSettings } from '../toolchain/project-settings';
 import { stalenessTest } from '../toolchain/source-files';
 import { readTextFile, readTextStream, reasonOf } from '../toolchain/text-files';
-
-export type { Input };
 
 const standardInput = '-';
 
@@ -28,21 +28,19 @@ export async function readInput(file: string): Promise<Input> {
 
 /** Like `readInput`, but refuses a file whose name says that it is in another language. */
 export async function readIr(file: string): Promise<Input> {
-  const refusal = otherLanguages[path.extname(file).toLowerCase()];
+  const refusal = otherLanguages[endingOf(file)];
   if (refusal) throw new UsageError(`${file}: ${refusal}`);
   return readInput(file);
 }
 
-/** By the file's ending; where that says nothing, by how its lines start. */
-function languageOf({ name, text }: Input): Language {
-  const ending = path.extname(name).toLowerCase().slice(1);
-  if (ending === 'tile' || ending === 'mlir') return ending;
-  const looksLikeTileIr = /^[ \t]*(%\w+ = )?(func\.func|cuda_tile\.module|tile\.\w+)[ \t]/m.test(text);
-  return looksLikeTileIr && ending !== 'll' && ending !== 'llir' ? 'tile' : 'llvm';
-}
+export const openInput = ({ name, text }: Input): Promise<SourceDocument> =>
+  openDocument(text, languageOfIr(name, text));
 
-export const openInput = (input: Input): Promise<SourceDocument> =>
-  openDocument(input.text, languageOf(input));
+/** For the commands that take PTX as well as IR. */
+export async function readProgram(file: string): Promise<[Input, Runnable]> {
+  const input = await (endingOf(file) === '.ptx' ? readInput(file) : readIr(file));
+  return [input, isPtx(file, input.text) ? input.text : await openInput(input)];
+}
 
 export const stalenessFor = (file: string): StalenessTest =>
   stalenessTest(file === standardInput ? undefined : file, ['.']);
@@ -80,7 +78,7 @@ async function irFilesIn(folder: string): Promise<string[]> {
   const found: string[][] = [];
   for (const entry of entries.sort((left, right) => (left.name < right.name ? -1 : 1))) {
     const name = path.join(folder, entry.name);
-    if (!entry.isDirectory()) found.push(/\.(ll|llir|tile|mlir)$/i.test(entry.name) ? [name] : []);
+    if (!entry.isDirectory()) found.push(hasIrEnding(entry.name) ? [name] : []);
     else if (!entry.name.startsWith('.') && entry.name !== 'node_modules') found.push(await irFilesIn(name));
   }
   return found.flat();

@@ -1,13 +1,13 @@
 import { Option, type Command } from 'commander';
-import { mergeDiagnostics } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
 import type { OptimizationLevel } from '../engine';
 import { optimizedIr, type OptimizeAnswer, type PassTime } from '../engine/optimization';
 import { passNamed } from '../passes/optimize';
 import { allPasses } from '../passes/pipelines';
-import { diagnosticsToText } from '../text/diagnostics';
+import { printable } from '../text/terminal';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { openInput, optionsFor, readIr } from './input';
+import { tellDiagnostics } from './messages';
 import { archOption, levelOption } from './options';
 import { refuseOverwritingInput, writeOutput } from './output';
 
@@ -49,12 +49,10 @@ function printInspection(
   options: OptCommandOptions,
 ): void {
   for (const { pass, after } of changes) process.stderr.write(`; after ${pass}\n${after}\n\n`);
-  for (const {
-    range: { start },
-    message,
-    pass,
-  } of options.remarks ? remarks : [])
-    process.stderr.write(`${name}:${start.line + 1}:${start.character + 1}: remark: ${message} [${pass}]\n`);
+  for (const { range, message, pass } of options.remarks ? remarks : []) {
+    const place = `${name}:${range.start.line + 1}:${range.start.character + 1}`;
+    process.stderr.write(printable(`${place}: remark: ${message} [${pass}]\n`));
+  }
   if (options.timePasses) process.stderr.write(timesToText(times));
 }
 
@@ -73,9 +71,7 @@ async function optimize(file: string | undefined, options: OptCommandOptions): P
   const clock = options.timePasses ? () => performance.now() : undefined;
   const answer = optimizedIr(document, { ...target, kernel, level, passes, trace, verifyEach, clock });
   printInspection(input.name, answer, options);
-  process.stderr.write(
-    diagnosticsToText(input, mergeDiagnostics([...document.diagnostics(target), ...answer.diagnostics])),
-  );
+  tellDiagnostics(input, document.diagnostics(target), answer.diagnostics);
   if (answer.ir === undefined) raiseExitStatus(ExitStatus.Errors);
   else await writeOutput(answer.ir, output);
 }

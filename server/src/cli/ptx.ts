@@ -1,5 +1,4 @@
 import { Option, type Command } from 'commander';
-import { mergeDiagnostics } from '../base/diagnostic';
 import type { OptimizationLevel } from '../engine';
 import {
   defaultScheduling,
@@ -8,9 +7,9 @@ import {
   type SchedulingOptions,
 } from '../ptx/scheduling/strategies';
 import { mostRegisters } from '../target/limits';
-import { diagnosticsToText } from '../text/diagnostics';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { readIr, openInput, optionsFor } from './input';
+import { tellDiagnostics } from './messages';
 import { archOption, levelOption, wholeNumber } from './options';
 import { refuseOverwritingInput, writeOutput } from './output';
 
@@ -38,9 +37,7 @@ async function compile(file: string, options: PtxCommandOptions): Promise<void> 
     scheduler,
     postScheduler,
   });
-  process.stderr.write(
-    diagnosticsToText(input, mergeDiagnostics([...document.diagnostics(target), ...diagnostics])),
-  );
+  tellDiagnostics(input, document.diagnostics(target), diagnostics);
   if (ptx === undefined) raiseExitStatus(ExitStatus.Errors);
   else await writeOutput(ptx, output);
 }

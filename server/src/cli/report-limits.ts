@@ -2,8 +2,8 @@
 import { UsageError } from '../base/errors';
 import type { KernelReport } from '../resources/model';
 import { percentOf } from '../resources/wording';
-import type { Input } from './input';
-import { reportVersion } from './report-json';
+import type { Input } from '../text/input';
+import { reportVersion } from '../text/report-json';
 
 export interface Limits {
   readonly failAboveRegisters?: number;

@@ -1,30 +1,30 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
-import { FindingError, mergeDiagnostics } from '../base/diagnostic';
+import { FindingError } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
 import { TileDocument, type OptimizationLevel, type TargetOptions } from '../engine';
 import { portabilityOf } from '../engine/portability';
-import { hasSpills, measure, measureMachineCode, reportsOf } from '../engine/report';
-import { resourcesOf } from '../engine/resources';
+import { hasSpills, measure, measureMachineCode, reportsOf, type Measurements } from '../engine/report';
+import { resourcesOf, type ResourceAnswer } from '../engine/resources';
 import { launchFor, type Runnable } from '../engine/run';
 import { hostOnlyNotice } from '../engine/tile-plans';
 import { withTritonLaunch } from '../engine/triton';
 import type { Block, KernelReport, LaunchShape } from '../resources/model';
 import { standalonePage } from '../resources/page/page';
 import { LaunchError } from '../simulator/launch/launch';
-import { mostRegisters, mostThreadsInZ } from '../target/limits';
-import { mostThreads } from '../target/residency';
+import { mostRegisters } from '../target/limits';
+import type { Input } from '../text/input';
+import { reportToText } from '../text/report';
+import { reportToJson } from '../text/report-json';
+import { blockLimits, isBlock } from '../toolchain/launch-shape';
 import { findTool } from '../toolchain/tools';
-import { diagnosticsToText } from '../text/diagnostics';
 import { ExitStatus, raiseExitStatus } from './exit-status';
-import { openInput, optionsFor, readInput, readIr, type Input } from './input';
+import { optionsFor, readInput, readProgram } from './input';
+import { tell, tellDiagnostics } from './messages';
 import { archOption, formatOption, levelOption, wholeNumber, type Format } from './options';
 import { refuseOverwritingInput, writeOutput } from './output';
-import { reportToJson } from './report-json';
 import { breachesOf, readBaseline, type Limits } from './report-limits';
-import { reportToText } from '../text/report';
-import { printable } from '../text/terminal';
 
 interface ReportOptions extends Limits {
   readonly arch?: string;
@@ -41,11 +41,8 @@ interface ReportOptions extends Limits {
 
 function readBlock(text: string): Block {
   const [x = 1, y = 1, z = 1] = text.split(',').map(Number);
-  if (/^[1-9]\d*(,[1-9]\d*){0,2}$/.test(text) && x * y * z <= mostThreads && z <= mostThreadsInZ)
-    return [x, y, z];
-  throw new InvalidArgumentError(
-    `It must be X, X,Y or X,Y,Z, with at most ${mostThreads} threads in all and ${mostThreadsInZ} in Z.`,
-  );
+  if (/^[1-9]\d*(,[1-9]\d*){0,2}$/.test(text) && isBlock([x, y, z])) return [x, y, z];
+  throw new InvalidArgumentError(`It must be X, X,Y or X,Y,Z, with ${blockLimits}.`);
 }
 
 async function launchIn(
@@ -78,26 +75,33 @@ function render(
   return standalonePage(path.basename(input.name), reports, input.text.split(/\r\n?|\n/), nonce);
 }
 
-const tell = (message: string): unknown => process.stderr.write(`warplens: ${printable(message)}\n`);
+/** Nothing without ptxas. nvdisasm is slow, so it runs only for the page and for spills. */
+async function measureIfAble(
+  answer: ResourceAnswer,
+  options: ReportOptions,
+): Promise<Measurements | undefined> {
+  const ptxas = options.toolchain ? findTool('ptxas') : undefined;
+  if (!ptxas) return undefined;
+  const measured = await measure(ptxas, answer);
+  const nvdisasm = options.format === 'html' || hasSpills(measured) ? findTool('nvdisasm') : undefined;
+  return nvdisasm ? measureMachineCode({ ptxas, nvdisasm }, answer, measured) : measured;
+}
 
 async function report(file: string, options: ReportOptions): Promise<void> {
   for (const other of [file, options.launch]) if (other) await refuseOverwritingInput(other, options.output);
-  const isNamedPtx = /\.ptx$/i.test(file);
-  const input = await (isNamedPtx ? readInput(file) : readIr(file));
+  const [input, program] = await readProgram(file);
+  const document = typeof program === 'string' ? undefined : program;
   const baseline =
     options.baseline === undefined ? undefined : readBaseline(await readInput(options.baseline));
   const target = await optionsFor(file, options.arch);
-  const isPtx = isNamedPtx || (file === '-' && /^\s*\.version\s+\d/m.test(input.text));
-  const document = isPtx ? undefined : await openInput(input);
-  const launch =
-    options.launch === undefined ? undefined : await launchIn(options.launch, document ?? input.text, target);
+  const launch = options.launch === undefined ? undefined : await launchIn(options.launch, program, target);
   const shape = {
     block: options.block ?? launch?.block,
     dynamicSharedBytes: options.dynamicShared ?? launch?.dynamicSharedBytes,
   };
 
   const kernel = options.kernel ?? launch?.kernel;
-  const found = resourcesOf(document ?? input.text, {
+  const found = resourcesOf(program, {
     ...target,
     kernel,
     level: options.O,
@@ -107,16 +111,10 @@ async function report(file: string, options: ReportOptions): Promise<void> {
   const faults = document
     ?.diagnostics(target)
     .filter(({ severity }) => severity === 'error' || severity === 'warning');
-  process.stderr.write(
-    diagnosticsToText(input, mergeDiagnostics([...(faults ?? []), ...answer.diagnostics])),
-  );
+  tellDiagnostics(input, faults ?? [], answer.diagnostics);
   if (answer.diagnostics.length > 0) return raiseExitStatus(ExitStatus.Errors);
 
-  const ptxas = options.toolchain ? findTool('ptxas') : undefined;
-  let measured = ptxas ? await measure(ptxas, answer) : undefined;
-  const nvdisasm = findTool('nvdisasm');
-  if (ptxas && nvdisasm && measured && (options.format === 'html' || hasSpills(measured)))
-    measured = await measureMachineCode({ ptxas, nvdisasm }, answer, measured);
+  const measured = await measureIfAble(answer, options);
   if (measured?.problem) tell(`${measured.problem}; the figures are estimates`);
   const reports = reportsOf(answer, shape, measured).map((one) => ({
     ...one,

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import type { Command } from 'commander';
 import { UsageError } from '../base/errors';
 import type { OptimizationLevel } from '../engine';
@@ -8,14 +7,15 @@ import {
   runKernel,
   type RunAnswer,
   type Runnable,
-  type RunProgress,
+  type RunOptions,
 } from '../engine/run';
-import { diagnosticToJson } from './diagnostics-json';
 import { diagnosticsToText } from '../text/diagnostics';
-import { ExitStatus, raiseExitStatus } from './exit-status';
-import { readInput, readIr, openInput, optionsFor, stalenessFor, type Input } from './input';
-import { archOption, formatOption, levelOption, wholeNumber, type Format } from './options';
 import { resultsToText } from '../text/run';
+import { runToJson } from '../text/run-json';
+import { ExitStatus, raiseExitStatus } from './exit-status';
+import { readInput, optionsFor, readProgram, stalenessFor } from './input';
+import { tellDiagnostics, withProgress } from './messages';
+import { archOption, formatOption, levelOption, wholeNumber, type Format } from './options';
 
 interface RunCommandOptions {
   readonly launch?: string;
@@ -29,49 +29,16 @@ interface RunCommandOptions {
 
 const millisecondsBetweenProgress = 500;
 
-/** PTX is known by its extension, or else by the directive that it must start with. */
-async function readProgram(file: string): Promise<[Input, Runnable]> {
-  const isNamedPtx = path.extname(file).toLowerCase() === '.ptx';
-  const input = await (isNamedPtx ? readInput(file) : readIr(file));
-  const isPtx = isNamedPtx || /^[ \t]*\.version[ \t]+\d/m.test(input.text);
-  return [input, isPtx ? input.text : await openInput(input)];
-}
-
-/** Keeps one line up to date on a terminal, while `work` takes long. */
-function withProgress<T>(work: (onProgress?: (progress: RunProgress) => void) => T): T {
-  if (!process.stderr.isTTY) return work();
-  const clearLine = '\r\x1b[K';
-  let due = Date.now() + millisecondsBetweenProgress;
-  try {
-    return work(({ finishedBlocks, totalBlocks, steps }) => {
-      if (Date.now() < due) return;
-      due = Date.now() + millisecondsBetweenProgress;
-      process.stderr.write(
-        `${clearLine}${finishedBlocks} of ${totalBlocks} blocks, ${steps} warp instructions`,
-      );
-    });
-  } finally {
-    process.stderr.write(clearLine);
-  }
-}
-
-/** Scripts rely on these fields. Lines count from 1. */
-function answerToJson(answer: RunAnswer, input: Input, launch: Input): string {
-  const ranks = Array.from({ length: answer.rankCount ?? 1 }, (_, rank) => {
-    const own = answer.buffers.filter((buffer) => (buffer.rank ?? 0) === rank);
-    return { buffers: Object.fromEntries(own.map(({ index, values }) => [index, values])) };
-  });
-  return JSON.stringify({
-    completed: answer.completed,
-    ...(answer.rankCount === undefined ? ranks[0] : { ranks }),
-    stdout: answer.stdout,
-    diagnostics: [
-      ...answer.launchDiagnostics.map((diagnostic) => diagnosticToJson(launch.name, diagnostic)),
-      ...answer.diagnostics.map((diagnostic) => diagnosticToJson(input.name, diagnostic)),
-    ],
-    counts: answer.counts,
-    lines: answer.lines.map((counts) => ({ ...counts, line: counts.line + 1 })),
-  });
+/** Only a terminal is told how far it has come. */
+function runWithProgress(program: Runnable, launchText: string, options: RunOptions): RunAnswer {
+  if (!process.stderr.isTTY) return runKernel(program, launchText, options);
+  return withProgress(millisecondsBetweenProgress, (show) =>
+    runKernel(program, launchText, {
+      ...options,
+      onProgress: ({ finishedBlocks, totalBlocks, steps }) =>
+        show(`${finishedBlocks} of ${totalBlocks} blocks, ${steps} warp instructions`),
+    }),
+  );
 }
 
 async function run(file: string, options: RunCommandOptions): Promise<void> {
@@ -88,16 +55,13 @@ async function run(file: string, options: RunCommandOptions): Promise<void> {
   }
   const launch = await readInput(launchFile);
   const target = typeof program === 'string' ? { isStale: stalenessFor(file) } : await optionsFor(file, arch);
-  const answer = withProgress((onProgress) =>
-    runKernel(program, launch.text, { ...target, level, seed, maxSteps, onProgress }),
-  );
+  const answer = runWithProgress(program, launch.text, { ...target, level, seed, maxSteps });
 
   const faults = answer.diagnostics;
   const isNew = ({ code, range }: (typeof faults)[number]): boolean =>
     !faults.some((fault) => fault.code === code && fault.range.start.line === range.start.line);
-  if (typeof program !== 'string')
-    process.stderr.write(diagnosticsToText(input, program.diagnostics(target).filter(isNew)));
-  if (format === 'json') process.stdout.write(`${answerToJson(answer, input, launch)}\n`);
+  if (typeof program !== 'string') tellDiagnostics(input, program.diagnostics(target).filter(isNew));
+  if (format === 'json') process.stdout.write(`${runToJson(answer, input, launch)}\n`);
   else {
     process.stdout.write(resultsToText(answer, input.name));
     process.stderr.write(

@@ -3,16 +3,16 @@ import { ptxasBuilder } from '../artifacts/binaries';
 import { cacheFolder } from '../artifacts/cache';
 import { tune, withPtx } from '../artifacts/tuning';
 import { withSchedule } from '../artifacts/tuning/edits';
-import type { TuningProgress } from '../artifacts/tuning/model';
+import type { Tuning, TuningOptions } from '../artifacts/tuning/model';
 import { search, subjectOf, Untunable } from '../artifacts/tuning/search';
 import { UsageError } from '../base/errors';
 import type { OptimizationLevel, SourceDocument } from '../engine';
 import { defaultMaxSteps } from '../engine/run';
-import { printable } from '../text/terminal';
 import { tuningToText } from '../text/tuning';
 import { kernelOfLaunch } from '../toolchain/launch-names';
 import { ExitStatus, raiseExitStatus } from './exit-status';
 import { openInput, optionsFor, readInput, readIr } from './input';
+import { tell, withProgress } from './messages';
 import { archOption, formatOption, levelOption, wholeNumber, type Format } from './options';
 import { refuseOverwritingInput, writeOutput } from './output';
 
@@ -28,7 +28,7 @@ interface TuneCommandOptions {
   readonly output?: string;
 }
 
-const tell = (message: string): unknown => process.stderr.write(`warplens: ${printable(message)}\n`);
+const millisecondsBetweenLogLines = 5000;
 
 function onlyKernel(document: SourceDocument): string {
   const names = document.kernels().map(({ name }) => name);
@@ -38,20 +38,12 @@ function onlyKernel(document: SourceDocument): string {
   return names[0];
 }
 
-/** A terminal gets one line that is kept up to date, and a log a line now and then. */
-function withProgress<T>(work: (onProgress: (progress: TuningProgress) => void) => T): T {
-  const { isTTY } = process.stderr;
-  const [interval, clearLine] = isTTY ? [0, '\r\x1b[K'] : [5000, ''];
-  let due = Date.now() + interval;
-  try {
-    return work(({ tried, most }) => {
-      if (Date.now() < due) return;
-      due = Date.now() + interval;
-      process.stderr.write(`${clearLine}tried ${tried} of ${most} schedules${isTTY ? '' : '\n'}`);
-    });
-  } finally {
-    process.stderr.write(clearLine);
-  }
+function searchWithProgress(document: SourceDocument, options: TuningOptions): Tuning {
+  return withProgress(process.stderr.isTTY ? 0 : millisecondsBetweenLogLines, (show) =>
+    search(document, options, {
+      onProgress: ({ tried, most }) => show(`tried ${tried} of ${most} schedules`),
+    }),
+  );
 }
 
 async function tuneFile(file: string, flags: TuneCommandOptions): Promise<void> {
@@ -73,12 +65,7 @@ async function tuneFile(file: string, flags: TuneCommandOptions): Promise<void> 
     options,
     cacheFolder: flags.cache ? cacheFolder() : undefined,
     ptxas: flags.toolchain ? ptxasBuilder.find() : undefined,
-    search: () =>
-      withPtx(
-        document,
-        options,
-        withProgress((onProgress) => search(document, options, { onProgress })),
-      ),
+    search: () => withPtx(document, options, searchWithProgress(document, options)),
     warn: tell,
   });
   if (flags.format === 'json')

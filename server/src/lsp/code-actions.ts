@@ -1,5 +1,5 @@
 import type { CodeAction } from 'vscode-languageserver';
-import { kernelActions } from './commands';
+import { kernelActions } from './commands/actions';
 import { renumberingActions } from './editing/renumbering';
 import { quickFixes } from './quick-fixes';
 import type { Services } from './services';

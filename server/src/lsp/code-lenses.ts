@@ -13,24 +13,25 @@ const showOptimizedIr = { title: 'Show optimized IR', command: Commands.ShowOpti
 const showPasses = { title: 'Show passes', command: Commands.ShowPasses };
 const run = { title: 'Run', command: Commands.Run };
 
-function lensesOf({ uri, content }: OpenDocument): CodeLens[] {
-  const [first, last] =
-    content instanceof SourceDocument
-      ? [
-          [showPtx, run],
-          [
-            ...(content.language === 'llvm' ? [] : [inspectTargetIr, showNvvmIr]),
-            showOptimizedIr,
-            showPasses,
-          ],
-        ]
-      : [[run], []];
+/** The lenses before that of the report, and those after it. */
+function commandsFor({ content }: OpenDocument): [before: Command[], after: Command[]] {
+  if (!(content instanceof SourceDocument)) return [[run], []];
+  const lowerings = content.language === 'llvm' ? [] : [inspectTargetIr, showNvvmIr];
+  return [
+    [showPtx, run],
+    [...lowerings, showOptimizedIr, showPasses],
+  ];
+}
+
+function lensesOf(document: OpenDocument): CodeLens[] {
+  const { uri, content } = document;
+  const [before, after] = commandsFor(document);
   return content.kernels().flatMap(({ name, nameRange }) => {
     const lensFor = (action: Command): CodeLens => ({
       range: nameRange,
       command: { ...action, arguments: [uri, name] },
     });
-    return [...first.map(lensFor), reportLens(nameRange, { uri, kernel: name }), ...last.map(lensFor)];
+    return [...before.map(lensFor), reportLens(nameRange, { uri, kernel: name }), ...after.map(lensFor)];
   });
 }
 

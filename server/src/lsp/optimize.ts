@@ -1,9 +1,9 @@
 import type { CancellationToken } from 'vscode-languageserver';
-import { UsageError } from '../base/errors';
 import { toLspDiagnostic } from './diagnostics';
 import { asResponseError } from './failures';
 import { performOnLatest } from './latest';
 import { Requests, type OptimizeParams, type OptimizeResult } from './protocol';
+import { checkedLevel } from './ptx-target';
 import type { Services } from './services';
 
 async function optimize(
@@ -13,12 +13,8 @@ async function optimize(
 ): Promise<OptimizeResult> {
   const document = services.documents.require(params.textDocument.uri);
   // Some clients send null for what they leave out.
-  const [kernel, arch, level] = [
-    params.kernel ?? undefined,
-    params.arch ?? undefined,
-    params.level ?? undefined,
-  ];
-  if (![undefined, 0, 1, 2, 3].includes(level)) throw new UsageError('level must be 0, 1, 2 or 3');
+  const [kernel, arch] = [params.kernel ?? undefined, params.arch ?? undefined];
+  const level = checkedLevel(params.level);
   const input = { kernel, arch, level, trace: params.passes ? ['all'] : [], traced: kernel };
   const { version, output } = await performOnLatest(services, { document, name: 'optimize', input }, token);
   const diagnostics = output.diagnostics.map((diagnostic) => toLspDiagnostic(document.uri, diagnostic));

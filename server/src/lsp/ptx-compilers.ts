@@ -7,7 +7,6 @@ import { printModule } from '../ir/printer/module';
 import { libdevicePath } from '../toolchain/libdevice';
 import { compileWithLibnvvm, findLibnvvm } from '../toolchain/libnvvm';
 import { compileWithLlc, findLlc, type CompilerJob } from '../toolchain/llc';
-import { ToolError } from '../toolchain/tools';
 import type { OpenDocument } from './documents';
 import { asResponseError } from './failures';
 import { Requests, type CompilersResult, type OtherCompiler } from './protocol';
@@ -53,9 +52,7 @@ export async function compileWithOther(
   if (ir === undefined) throw new UsageError('the file has errors');
   const libdevice = ir.includes('@__nv_') ? libdevicePath(options.libdevice) : undefined;
   const job = { ir, arch: gpu.name, level: options.level ?? defaultLevel, libdevice, signal };
-  const ptx = await compile(job).catch((error: unknown) =>
-    Promise.reject(error instanceof ToolError ? new UsageError(error.message) : error),
-  );
+  const ptx = await compile(job);
   const output = { ptx: tidyPtx(ptx, options.kernel), arch: gpu.name, sourceLines: [], diagnostics: [] };
   return { version, output };
 }

@@ -3,6 +3,7 @@ import { comparePositions, type Range } from '../base/span';
 import { SourceDocument } from '../engine';
 import { toLspDiagnostic } from './diagnostics';
 import type { OpenDocument } from './documents';
+import { toLspEdit } from './editing/views';
 import type { Services } from './services';
 
 function touch(left: Range, right: Range): boolean {
@@ -16,7 +17,7 @@ export function quickFixes({ settings }: Services, document: OpenDocument, range
   return content.diagnostics(settings.known(document)).flatMap((diagnostic): CodeAction[] => {
     const { fix } = diagnostic;
     if (!fix || !touch(diagnostic.range, range)) return [];
-    const edits = fix.edits.map((edit) => ({ range: edit.range, newText: edit.text }));
+    const edits = fix.edits.map(toLspEdit);
     const diagnostics = [toLspDiagnostic(uri, diagnostic)];
     return [
       { title: fix.title, kind: CodeActionKind.QuickFix, diagnostics, edit: { changes: { [uri]: edits } } },

@@ -1,9 +1,8 @@
 import type { CancellationToken } from 'vscode-languageserver';
-import { UsageError } from '../base/errors';
 import { framesOf, sourceOfFrames, type StalenessTest } from '../base/source-lines';
 import { reportsOf } from '../engine/report';
 import type { KernelReport, LaunchShape } from '../resources/model';
-import { mostThreads } from '../target/residency';
+import { checkedShape } from '../toolchain/launch-shape';
 import { stalenessTest } from '../toolchain/source-files';
 import { untilCancelled } from './cancellation';
 import { toLspDiagnostic } from './diagnostics';
@@ -29,21 +28,6 @@ export function reportsIn(
   return reportsOf({ ...answer, kernels }, launch, measured === 'running' ? undefined : measured);
 }
 
-function launchOf(params: ReportParams): LaunchShape {
-  // Some clients send null for what they leave out.
-  const [block, dynamicSharedBytes] = [params.block ?? undefined, params.dynamicSharedBytes ?? undefined];
-  const isShape =
-    Array.isArray(block) && block.length === 3 && block.every((size) => Number.isInteger(size) && size > 0);
-  if (block !== undefined && !(isShape && block[0] * block[1] * block[2] <= mostThreads))
-    throw new UsageError(`a block has three sizes, and at most ${mostThreads} threads`);
-  if (
-    dynamicSharedBytes !== undefined &&
-    !(Number.isSafeInteger(dynamicSharedBytes) && dynamicSharedBytes >= 0)
-  )
-    throw new UsageError('dynamicSharedBytes must be a whole number, 0 or more');
-  return { block, dynamicSharedBytes };
-}
-
 /** The figures are kept while the IR stays the same, and the source can change meanwhile. */
 function withStaleness(report: KernelReport, isStale: StalenessTest): KernelReport {
   const { peak } = report;
@@ -58,7 +42,7 @@ async function report(
 ): Promise<ReportResult> {
   const { documents, resources } = services;
   const document = documents.require(params.textDocument.uri);
-  const launch = launchOf(params);
+  const launch = checkedShape(params);
   const [kernel, block] = [params.kernel ?? undefined, launch.block];
   const figures = await resources.of(document, kernel);
   figures.addMachineCode?.();

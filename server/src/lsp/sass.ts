@@ -3,7 +3,7 @@ import { UsageError } from '../base/errors';
 import { lineMapOf } from '../engine/report';
 import { sassToText } from '../text/sass';
 import { disassemble, type SassTools } from '../toolchain/nvdisasm';
-import { findTool, ToolError } from '../toolchain/tools';
+import { findTool } from '../toolchain/tools';
 import { toLspDiagnostic } from './diagnostics';
 import type { OpenDocument } from './documents';
 import { asResponseError } from './failures';
@@ -53,9 +53,7 @@ export async function sassOf(
       const { ptx, arch } = output;
       const diagnostics = output.diagnostics.map((diagnostic) => toLspDiagnostic(document.uri, diagnostic));
       if (ptx === undefined) return { version, arch, sass: null, sourceLines: [], diagnostics };
-      const disassembly = await disassemble(tools, ptx, arch, { signal }).catch((error: unknown) =>
-        Promise.reject(error instanceof ToolError ? new UsageError(error.message) : error),
-      );
+      const disassembly = await disassemble(tools, ptx, arch, { signal });
       const kernel = input.kernel === undefined ? undefined : output.kernels[0]?.ptxName;
       const listing = sassToText(disassembly, { ptx, arch, kernel, lineOf: lineMapOf(output) });
       return { version, arch, ...listing, diagnostics };

@@ -1,7 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { unwatchFile, watchFile } from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
 import {
   DidChangeConfigurationNotification,
@@ -23,6 +22,7 @@ import {
 } from '../toolchain/project-settings';
 import { consumerProblem } from '../verify/consumers/consumer';
 import type { Documents, OpenDocument } from './documents';
+import { fileOf } from './source-links';
 
 const pollMilliseconds = 1000;
 
@@ -39,11 +39,8 @@ interface Tracked {
 }
 
 function folderOf(uri: string): string | undefined {
-  try {
-    return path.dirname(fileURLToPath(uri));
-  } catch {
-    return undefined; // Not a file: never saved, or on a virtual file system.
-  }
+  const file = fileOf(uri);
+  return file === undefined ? undefined : path.dirname(file);
 }
 
 function libdeviceProblem(value: unknown): string | undefined {

@@ -21,6 +21,7 @@ import type { TileFunction } from '../tile/model/program';
 import { untilCancelled } from './cancellation';
 import { savedLaunchOf } from './commands/run';
 import type { OpenDocument } from './documents';
+import { toLspEdit } from './editing/views';
 import { asResponseError } from './failures';
 import { Commands, Requests, type TuneParams, type TuneResult } from './protocol';
 import type { Services } from './services';
@@ -36,10 +37,7 @@ function offerFor(
 ): { tuning: Tuning; edits: TextEdit[] } | undefined {
   const known = fn && tunings.get(document)?.get(fn.name);
   if (!known || known.fingerprint !== fingerprintOf(fn)) return undefined;
-  const edits = editsFor(fn, known.tuning.winner.schedule).map(({ range, text }) => ({
-    range,
-    newText: text,
-  }));
+  const edits = editsFor(fn, known.tuning.winner.schedule).map(toLspEdit);
   return edits.length > 0 ? { tuning: known.tuning, edits } : undefined;
 }
 

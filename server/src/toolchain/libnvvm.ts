@@ -1,9 +1,10 @@
 // Compiles IR with NVIDIA's libNVVM, for comparison. It has no program of its own, and Node cannot call a
 // native library, so Python does.
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { UsageError } from '../base/errors';
+import { cudaInstalls } from './cuda-installs';
 import type { CompilerJob } from './llc';
 import { findTool, inScratchFolder, runTool, ToolError } from './tools';
 
@@ -48,10 +49,8 @@ function findLibrary(setting: string | undefined): string | undefined {
     if (path.isAbsolute(setting) && existsSync(setting)) return setting;
     throw new UsageError(`${setting} is not the absolute path of a file`);
   }
-  const ptxas = findTool('ptxas');
-  const { CUDA_HOME, CUDA_PATH } = process.env;
-  return [CUDA_HOME, CUDA_PATH, ptxas && path.resolve(realpathSync(ptxas), '..', '..'), '/usr/local/cuda']
-    .map((root) => (root && path.isAbsolute(root) ? libraryIn(root) : undefined))
+  return cudaInstalls()
+    .map(libraryIn)
     .find((found) => found !== undefined);
 }
 

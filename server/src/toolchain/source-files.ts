@@ -43,7 +43,7 @@ export function readSourceFile(file: string): Buffer | undefined {
 }
 
 /** By the checksum where there is one, and else by whether the source was written after the IR. */
-export function hasChanged(file: string, { checksum }: SourceLine, irFile: string | undefined): boolean {
+function hasChanged(file: string, { checksum }: SourceLine, irFile: string | undefined): boolean {
   const bytes = checksum && readSourceFile(file);
   if (checksum && bytes) return createHash(checksum.kind).update(bytes).digest('hex') !== checksum.value;
   const [source, ir] = [statOfFile(file), irFile === undefined ? undefined : statOfFile(irFile)];

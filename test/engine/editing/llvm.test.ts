@@ -99,6 +99,21 @@ describe('editing LLVM IR', () => {
     assert.throws(() => renamed(calling, '@llvm‸.nvvm', 'x'), /intrinsic/);
   });
 
+  it('renames a function and the comdat that it implies together', () => {
+    const text = '$f = comdat any\n$g = comdat any\ndefine linkonce_odr void @f() comdat {\n  ret void\n}\n';
+    for (const place of ['@‸f', '$‸f'])
+      assert.equal(renamed(text, place, 'h'), text.replace(/([$@])f/g, '$1h'));
+    assert.throws(() => renamed(text, '@‸f', 'g'), /in use/);
+    assert.match(
+      renamed(text.replace('comdat {', 'comdat($f) {'), '@‸f', 'h'),
+      /^\$f =[^]*@h\(\) comdat\(\$f\)/,
+    );
+  });
+
+  it('completes after a word that is no opcode', () => {
+    assert.ok(labelsAt('define void @f() {\n  constructor i\n}\n', 'constructor i‸').includes('i32'));
+  });
+
   it('renumbers after a line is pasted twice', () => {
     const { view, text } = opened(numbered.replace('  br label', '  %3 = add i32 %0, 7\n  br label'));
     const result = edited(text, renumberValues(view, view.sections));

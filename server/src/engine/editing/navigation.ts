@@ -1,4 +1,4 @@
-import { at, lastIndexAtMost } from '../../base/collections';
+import { at, getOrCreate, lastIndexAtMost } from '../../base/collections';
 import { rangeOf, type Position, type Range } from '../../base/span';
 import type { Section } from '../../syntax/section';
 import type { EditingView, Mention, Place, SymbolInfo } from './view';
@@ -67,10 +67,8 @@ export class CallGraph {
   private readonly bySection = new Map<unknown, SymbolInfo[]>();
 
   constructor(private readonly view: EditingView) {
-    for (const symbol of view.symbols().filter(isCallable)) {
-      const { anchor } = symbol.span;
-      this.bySection.set(anchor, [...(this.bySection.get(anchor) ?? []), symbol]);
-    }
+    for (const symbol of view.symbols().filter(isCallable))
+      getOrCreate(this.bySection, symbol.span.anchor, () => []).push(symbol);
   }
 
   functionNamedAt(occurrence: Occurrence): SymbolInfo | undefined {
@@ -116,8 +114,7 @@ function grouped(
   const groups = new Map<SymbolInfo, Range[]>();
   for (const site of sites) {
     const other = otherOf(site);
-    if (other && !groups.has(other)) groups.set(other, []);
-    if (other) groups.get(other)?.push(rangeOfOccurrence(site));
+    if (other) getOrCreate(groups, other, () => []).push(rangeOfOccurrence(site));
   }
   return [...groups].map(([other, ranges]) => ({ other, sites: ranges }));
 }

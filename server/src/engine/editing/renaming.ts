@@ -61,11 +61,16 @@ export function rename(view: EditingView, occurrence: Occurrence, wanted: string
   if (name === mention.name) return [];
   if (!mention.isGlobal && isNumbered(name))
     throw new UsageError('numbers follow the order of the code; use "Renumber values"');
+  const namesake = view.namesakeOf?.(mention);
+  const renamed = namesake ? [mention, namesake] : [mention];
+  const isRival = (rival: Mention): boolean =>
+    rival.name === name && renamed.some(({ scope }) => scope === rival.scope);
   const isTaken = (mention.isGlobal ? sectionsNaming(view, name) : [section]).some((other) =>
-    view.mentionsIn(other).some((rival) => rival.name === name && rival.scope === mention.scope),
+    view.mentionsIn(other).some(isRival),
   );
   if (isTaken) throw new UsageError(`${name} is in use already`);
-  const edits = occurrencesOf(view, occurrence).map((each) => ({
+  const occurrences = renamed.flatMap((each) => occurrencesOf(view, { section, mention: each }));
+  const edits = occurrences.map((each) => ({
     range: rangeOfOccurrence(each),
     text: view.spell(each.mention, each.section, name),
   }));

@@ -1,4 +1,4 @@
-// What an editor asks of a text, in a form that is the same for both languages.
+// What an editor asks of a text, in a form that is the same for each language.
 import type { SourceLocation } from '../../ir/source-locations';
 import type { Range, Span } from '../../base/span';
 import type { Section } from '../../syntax/section';
@@ -87,6 +87,8 @@ export interface EditingView {
   mentionsIn(section: Section): readonly Mention[];
   /** What replaces a mention for its thing to have this name. Throws `UsageError` for a name that cannot be. */
   spell(mention: Mention, section: Section, name: string): string;
+  /** Stands for a second thing that must keep the same name, and so is renamed too. */
+  namesakeOf?(mention: Mention): Mention | undefined;
   symbols(): SymbolInfo[];
   folds(): Fold[];
   /** From the innermost outwards. */

@@ -1,6 +1,5 @@
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { CancellationToken } from 'vscode-languageserver';
 import { UsageError } from '../../base/errors';
 import { inputLimits } from '../../engine';
@@ -13,6 +12,7 @@ import type { OpenDocument } from '../documents';
 import { performOnLatest } from '../latest';
 import { runLaunch } from '../run';
 import type { Services } from '../services';
+import { fileOf } from '../source-links';
 import type { ShownFiles } from './shown-files';
 
 const readIfPresent = (name: string): Promise<Input | undefined> =>
@@ -23,8 +23,9 @@ const readIfPresent = (name: string): Promise<Input | undefined> =>
 
 /** The kernel's own launch file, or else a `launch.json` beside the source that names the kernel. */
 export async function savedLaunchOf({ uri }: OpenDocument, kernel: string): Promise<Input | undefined> {
-  if (!uri.startsWith('file:')) return undefined;
-  const { dir, name } = path.parse(fileURLToPath(uri));
+  const file = fileOf(uri);
+  if (file === undefined) return undefined;
+  const { dir, name } = path.parse(file);
   const own = await readIfPresent(path.join(dir, launchFileName(name, kernel)));
   const plain = await readIfPresent(path.join(dir, 'launch.json'));
   return own ?? (plain && kernelOfLaunch(plain.text) === kernel ? plain : undefined);
@@ -38,9 +39,9 @@ export async function runKernelOf(
   kernel: string,
   token: CancellationToken,
 ): Promise<void> {
-  if (!document.uri.startsWith('file:'))
-    throw new UsageError('save the file first, so that its launch file has a place');
-  const { dir, name, base } = path.parse(fileURLToPath(document.uri));
+  const file = fileOf(document.uri);
+  if (file === undefined) throw new UsageError('save the file first, so that its launch file has a place');
+  const { dir, name, base } = path.parse(file);
   const own = path.join(dir, launchFileName(name, kernel));
   const launch = await savedLaunchOf(document, kernel);
   if (!launch) {

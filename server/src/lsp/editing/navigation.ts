@@ -1,4 +1,4 @@
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { pathToFileURL } from 'node:url';
 import { DocumentHighlightKind, Range, type Location, type SelectionRange } from 'vscode-languageserver';
 import { rangeOf } from '../../base/span';
 import {
@@ -12,10 +12,11 @@ import { checkRenamable, rename } from '../../engine/editing/renaming';
 import type { SourceLocation } from '../../ir/source-locations';
 import { findSourceFile } from '../../toolchain/source-files';
 import type { Services } from '../services';
+import { fileOf } from '../source-links';
 import { fromView, toLspEdit } from './views';
 
 function locationsOfSource({ file, line, column = 1 }: SourceLocation, uri: string): Location[] {
-  const found = findSourceFile(file, uri.startsWith('file:') ? fileURLToPath(uri) : undefined);
+  const found = findSourceFile(file, fileOf(uri));
   const position = { line: line - 1, character: column - 1 };
   return found ? [{ uri: pathToFileURL(found).href, range: Range.create(position, position) }] : [];
 }

@@ -26,7 +26,7 @@ import { isCall } from '../../ir/instructions';
 import type { Global } from '../../ir/module';
 import type { FunctionContext, GlobalContext, Rule } from '../rule';
 import { quoteGlobal } from '../wording';
-import { holdsOnlyZeros } from './shared-variables';
+import { holdsOnly, isZero } from './shared-variables';
 
 function describeProblem(global: Global): string | undefined {
   const { linkage, qualifiers } = global;
@@ -48,11 +48,10 @@ function describeProblem(global: Global): string | undefined {
   if (global.kind !== 'variable') return `is no variable, so it cannot be \`${linkage}\``;
   if (linkage === 'appending')
     return global.valueType.kind === 'array' ? undefined : 'is `appending`, so it must be an array';
-  const isZero =
-    global.initializer !== undefined &&
-    global.initializer.kind !== 'undef' &&
-    holdsOnlyZeros(global.initializer);
-  return isZero && !global.isConstant ? undefined : 'is `common`, so it must be writable and start as zero';
+  const startsAsZero = global.initializer !== undefined && holdsOnly(global.initializer, isZero);
+  return startsAsZero && !global.isConstant
+    ? undefined
+    : 'is `common`, so it must be writable and start as zero';
 }
 
 export const linkage: Rule = {
@@ -65,20 +64,11 @@ export const linkage: Rule = {
   checkFunction({ instructions, program, report }: FunctionContext): void {
     for (const instruction of instructions) {
       instruction.operands.forEach((operand, index) => {
-        if (
-          operand.kind !== 'global' ||
-          (index === 0 && isCall(instruction)) ||
-          !operand.name.startsWith('llvm.')
-        )
+        const isIntrinsic = operand.kind === 'global' && operand.name.startsWith('llvm.');
+        if (!isIntrinsic || (index === 0 && isCall(instruction)) || !program.functionNamed(operand.name))
           return;
-        if (!program.functionNamed(operand.name)) return;
-        report(
-          errorAt(
-            instruction.span,
-            'invalid-ir',
-            `${quoteGlobal(operand.name)} is an intrinsic, which has no address`,
-          ),
-        );
+        const message = `${quoteGlobal(operand.name)} is an intrinsic, which has no address`;
+        report(errorAt(instruction.span, 'invalid-ir', message));
       });
     }
   },

@@ -48,6 +48,7 @@ import { at } from '../../base/collections';
 import type { Finding } from '../../base/diagnostic';
 import { isCall, type Call } from '../../ir/instructions';
 import { isKernel } from '../../ir/module';
+import type { SyntaxNode } from '../../syntax/nodes';
 import { fixOf, after, replacePart } from '../fixes';
 import type { InvocationContext, Rule } from '../rule';
 import { barrierSitesOf, warpSitesOf, type Site, type WarpUse } from '../sites';
@@ -57,6 +58,14 @@ const danger = 'so an optimizer may copy it into both sides of a branch, where t
 /** Jump threading copies only small blocks. */
 const longestCopiedBlock = 16;
 const title = 'Add `convergent`';
+
+/** A function's attributes follow its parameters, `unnamed_addr` and address space. */
+function placeOfAttributes({ children }: SyntaxNode): { start: number; end: number } | undefined {
+  const last = children.findLast(
+    ({ kind, text }) => kind === 'parameters' || kind === 'address_space' || text.endsWith('unnamed_addr'),
+  );
+  return last && { start: last.end, end: last.end };
+}
 
 function findingFor(
   call: Call,
@@ -72,14 +81,7 @@ function findingFor(
   }
   const callee = program.bodyCalledBy(call);
   if (!callee || callee.attributes.has('convergent') || isKernel(callee)) return undefined;
-  // Attributes come after `unnamed_addr`.
-  const fix = callee.qualifiers.some((word) => word.endsWith('unnamed_addr'))
-    ? replacePart(
-        callee.span,
-        (header) => header.children.find(({ text }) => text.endsWith('unnamed_addr')),
-        `${callee.qualifiers.at(-1)} convergent`,
-      )
-    : replacePart(callee.span, after('parameters'), ' convergent');
+  const fix = replacePart(callee.span, placeOfAttributes, ' convergent');
   const message = `${quoteGlobal(callee.name)} synchronizes threads but is not \`convergent\`, ${danger}`;
   return { span: callee.span, message, fix: fixOf(title, fix) };
 }

@@ -9,6 +9,10 @@ import { scalarOf, type Type } from '../../ir/types';
 import { isSized } from '../../ir/typing';
 import type { FunctionContext, GlobalContext, ModuleContext, Rule } from '../rule';
 
+/** In quotes, a name means nothing to LLVM. */
+const hasKeyword = (attributes: Attributes, name: string): boolean =>
+  attributes.has(name) && !attributes.get(name)?.quoted;
+
 /** Floats may also lie in arrays, or fill a struct. */
 function leafOf(type: Type): Type {
   if (type.kind === 'array') return leafOf(type.element);
@@ -24,14 +28,14 @@ function describeProblem(attributes: Attributes, place: AttributePlace, type?: T
     const leaf = facts.describes === 'float' ? leafOf(type) : scalarOf(type);
     const fits =
       name === 'range'
-        ? value?.startsWith(`${leaf.text} `)
+        ? /^i\d+/.exec(value ?? '')?.[0] === leaf.text
         : !facts.describes || leaf.kind === facts.describes;
     if (!fits || (name === 'noundef' && type.kind === 'void'))
       return `\`${name}\` does not apply to \`${type.text}\``;
     if (inner && name !== 'elementtype' && !isSized(inner)) return `\`${name}\` needs a type with a size`;
   }
   const clash = exclusiveAttributes
-    .map((names) => names.filter((name) => attributes.has(name)))
+    .map((names) => names.filter((name) => hasKeyword(attributes, name)))
     .find((names) => names.length > 1);
   return clash && `\`${clash[0]}\` and \`${clash[1]}\` exclude each other`;
 }
@@ -58,9 +62,12 @@ function check(
 
 function checkHeader(fn: IrFunction, report: ModuleContext['report']): void {
   check(fn, fn.type.result, fn.parameters, fn.span, report);
-  if (fn.attributes.has('optnone') && !fn.attributes.has('noinline'))
+  if (hasKeyword(fn.attributes, 'optnone') && !hasKeyword(fn.attributes, 'noinline'))
     report(errorAt(fn.span, 'invalid-ir', '`optnone` needs `noinline` too'));
-  if (!fn.name.startsWith('llvm.') && fn.parameters.some(({ attributes }) => attributes.has('immarg'))) {
+  if (
+    !fn.name.startsWith('llvm.') &&
+    fn.parameters.some(({ attributes }) => hasKeyword(attributes, 'immarg'))
+  ) {
     report(errorAt(fn.span, 'invalid-ir', 'only an intrinsic can have an `immarg` parameter'));
   }
 }

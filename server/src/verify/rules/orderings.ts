@@ -54,7 +54,7 @@ define ptx_kernel void @k(ptr %out) {
 */
 
 import { accessOf } from '../../analysis/memory-accesses';
-import { errorAt } from '../../base/diagnostic';
+import { errorAt, type Finding } from '../../base/diagnostic';
 import type { Instruction, Ordering } from '../../ir/instructions';
 import { scalarOf } from '../../ir/types';
 import { fenceScopes } from '../../target/limits';
@@ -117,46 +117,33 @@ const equivalentScopes: ReadonlyMap<string, string> = new Map([
   ['cta', 'block'],
 ]);
 
+function checkScope(instruction: Instruction, scope: string | undefined): Finding | undefined {
+  const { span, opcode } = instruction;
+  if (scope === undefined || fenceScopes.includes(scope)) return undefined;
+  if (scope === 'singlethread' && opcode !== 'fence') return undefined;
+  const known = fenceScopes.map((name) => `"${name}"`).join(', ');
+  const message = `NVPTX has no scope "${scope}" for this; use ${known}, or none for the whole system`;
+  const equivalent = equivalentScopes.get(scope);
+  const edits = equivalent ? replacePart(span, child('scope'), `syncscope("${equivalent}")`) : [];
+  return { ...errorAt(span, codeOf(instruction), message), fix: fixOf(`Change to "${equivalent}"`, edits) };
+}
+
+function checkAlignment(instruction: Instruction, { program }: FunctionContext): Finding | undefined {
+  const access = accessOf(instruction);
+  if (access?.align === undefined) return undefined;
+  const size = program.module.layout.storeSizeOf(access.type);
+  if (access.align >= size) return undefined;
+  const message = `an atomic of ${size} bytes must be aligned to ${size}, not ${access.align}`;
+  return errorAt(instruction.span, 'invalid-atomic', message);
+}
+
 export const atomicsOnNvptx: Rule = {
-  checkFunction({ instructions, program, report }: FunctionContext): void {
-    for (const instruction of instructions) {
+  checkFunction(context: FunctionContext): void {
+    for (const instruction of context.instructions) {
       if (!('atomic' in instruction) || !instruction.atomic) continue;
-      const {
-        span,
-        opcode,
-        atomic: { scope },
-      } = instruction;
-      const access = accessOf(instruction);
-      const size = access ? program.module.layout.storeSizeOf(access.type) : 0;
-      if (
-        scope !== undefined &&
-        !fenceScopes.includes(scope) &&
-        (scope !== 'singlethread' || opcode === 'fence')
-      ) {
-        const known = fenceScopes.map((name) => `"${name}"`).join(', ');
-        const equivalent = equivalentScopes.get(scope);
-        report({
-          ...errorAt(
-            span,
-            codeOf(instruction),
-            `NVPTX has no scope "${scope}" for this; use ${known}, or none for the whole system`,
-          ),
-          fix: equivalent
-            ? fixOf(
-                `Change to "${equivalent}"`,
-                replacePart(span, child('scope'), `syncscope("${equivalent}")`),
-              )
-            : undefined,
-        });
-      } else if (access?.align !== undefined && access.align < size) {
-        report(
-          errorAt(
-            span,
-            'invalid-atomic',
-            `an atomic of ${size} bytes must be aligned to ${size}, not ${access.align}`,
-          ),
-        );
-      }
+      const finding =
+        checkScope(instruction, instruction.atomic.scope) ?? checkAlignment(instruction, context);
+      if (finding) context.report(finding);
     }
   },
 };

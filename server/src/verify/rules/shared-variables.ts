@@ -29,7 +29,7 @@ import { AddressSpace } from '../../target/address-spaces';
 import type { Rule, VariableContext } from '../rule';
 import { nameOf } from '../wording';
 
-function holdsOnly(constant: Constant, accepts: (leaf: Constant) => boolean): boolean {
+export function holdsOnly(constant: Constant, accepts: (leaf: Constant) => boolean): boolean {
   return constant.kind === 'aggregate'
     ? constant.elements.every((element) => holdsOnly(element, accepts))
     : accepts(constant);
@@ -37,16 +37,10 @@ function holdsOnly(constant: Constant, accepts: (leaf: Constant) => boolean): bo
 
 const isUndefined = (leaf: Constant): boolean => leaf.kind === 'undef' || leaf.kind === 'poison';
 
-function isZero(leaf: Constant): boolean {
+export function isZero(leaf: Constant): boolean {
   if (leaf.kind === 'integer') return leaf.value === 0n;
   if (leaf.kind === 'float') return leaf.bits === 0n;
-  return leaf.kind === 'bytes'
-    ? leaf.bytes.every((byte) => byte === 0)
-    : leaf.kind === 'zero' || isUndefined(leaf);
-}
-
-export function holdsOnlyZeros(constant: Constant): boolean {
-  return holdsOnly(constant, isZero);
+  return leaf.kind === 'bytes' ? leaf.bytes.every((byte) => byte === 0) : leaf.kind === 'zero';
 }
 
 /** It follows `global` and the type. */
@@ -58,7 +52,7 @@ function checkInitializer({ variable, program, report }: VariableContext, initia
   if (holdsOnly(initializer, isUndefined) || program.module.layout.sizeOf(variable.valueType) === 0) return;
   const name = nameOf(variable);
   const fix = fixOf('Change to `undef`', replacePart(variable.span, initializerOf, 'undef'));
-  if (holdsOnlyZeros(initializer)) {
+  if (holdsOnly(initializer, (leaf) => isZero(leaf) || isUndefined(leaf))) {
     const message = `${name} is not cleared: shared memory starts with leftovers; write \`undef\`, and clear it in the kernel`;
     report({ code: 'shared-initializer', severity: 'warning', span: variable.span, message, fix });
   } else {

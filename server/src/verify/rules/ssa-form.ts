@@ -79,9 +79,26 @@ import { errorAt } from '../../base/diagnostic';
 import type { Instruction } from '../../ir/instructions';
 import type { Block } from '../../ir/module';
 import { printValue } from '../../ir/printer/values';
-import type { Value } from '../../ir/values';
+import { isConstant, type Constant, type Value } from '../../ir/values';
 import type { FunctionContext, Rule } from '../rule';
 import { nameOf, quoteLocal } from '../wording';
+import { holdsOnly, isZero } from './shared-variables';
+
+/** LLVM reads `<i32 0, i32 0>` as `zeroinitializer`, and likewise for these others. */
+const fills: readonly ((leaf: Constant) => boolean)[] = [
+  isZero,
+  ({ kind }) => kind === 'undef',
+  ({ kind }) => kind === 'poison',
+];
+
+function areSame(left: Value, right: Value): boolean {
+  if (printValue(left) === printValue(right)) return true;
+  return (
+    isConstant(left) &&
+    isConstant(right) &&
+    fills.some((fill) => holdsOnly(left, fill) && holdsOnly(right, fill))
+  );
+}
 
 function describeMismatch(phi: Instruction): string | undefined {
   const edges = new Map<Block, number>();
@@ -92,8 +109,7 @@ function describeMismatch(phi: Instruction): string | undefined {
     const name = quoteLocal(block.name);
     if (left === undefined) return `${name} does not branch to ${quoteLocal(phi.parent.name)}`;
     if (left === 0) return `this phi has more entries for ${name} than there are edges from it`;
-    if (earlier && printValue(earlier) !== printValue(value))
-      return `this phi has different values for ${name}`;
+    if (earlier && !areSame(earlier, value)) return `this phi has different values for ${name}`;
     edges.set(block, left - 1);
     values.set(block, value);
   }

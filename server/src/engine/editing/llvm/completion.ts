@@ -18,6 +18,7 @@ import { lineBefore, wordAt } from '../lines';
 import type { Completion, Completions, Place } from '../view';
 import { opcodeSummaries } from './glossary';
 import { instancesOf, type Instance } from './intrinsic-instances';
+import { fromOpcode } from './signatures';
 
 export interface CompletionContext {
   readonly place: Place;
@@ -35,6 +36,12 @@ const topWords =
   'define declare attributes target source_filename internal external private global constant ptx_kernel'.split(
     ' ',
   );
+const selectorsByOpcode = new Map<string, Iterable<string>>([
+  ['icmp', integerPredicates],
+  ['fcmp', floatPredicates],
+  ['atomicrmw', atomicOperations],
+  ['fence', orderings],
+]);
 /** Each has hundreds of forms, which are offered once its name is begun. */
 const largeFamily = /^llvm\.nvvm\.([whib]mma|mma|tcgen05|tex|tld4|suld|sust|cp\.async\.bulk\.tensor)\./;
 
@@ -151,7 +158,7 @@ function words({ fn }: CompletionContext, before: string): Completion[] {
     }));
   if (!fn)
     return [...keywords(topWords, 0), ...keywords(typeWords, 1), ...keywords(attributeFacts.keys(), 2)];
-  const statement = before.replace(/^\s*(%\S+\s*=\s*)?((must|no)?tail\s+)?/, '');
+  const statement = fromOpcode(before);
   if (statement === '')
     return [...instructionForms].map(([label, detail]) => ({
       label,
@@ -161,12 +168,7 @@ function words({ fn }: CompletionContext, before: string): Completion[] {
       rank: 0,
     }));
   const [opcode = ''] = statement.split(/\s/);
-  const selectors = {
-    icmp: integerPredicates,
-    fcmp: floatPredicates,
-    atomicrmw: atomicOperations,
-    fence: orderings,
-  }[opcode];
+  const selectors = selectorsByOpcode.get(opcode);
   const isFirst = statement.trim() === opcode;
   if (isFirst && selectors) return keywords(selectors, 0);
   const others = isFirst

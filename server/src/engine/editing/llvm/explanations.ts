@@ -64,6 +64,16 @@ function describeBlock(name: string, { fn }: ExplanationContext): string | undef
       : 'Nothing leads to this block.';
 }
 
+function describeLayout(
+  name: string,
+  { module: { structTypes, layout } }: ExplanationContext,
+): string | undefined {
+  const type = structTypes.find((candidate) => candidate.name === name);
+  if (!type || type.opaque || type.fields.length === 0) return undefined;
+  const offsets = layout.fieldOffsets(type).slice(0, 4 * mostListed);
+  return `${layout.sizeOf(type)} bytes, aligned to ${layout.alignOf(type)}; fields at ${offsets.join(', ')}.`;
+}
+
 function describe(
   node: SyntaxNode,
   parent: SyntaxNode | undefined,
@@ -81,23 +91,8 @@ function describe(
         : [];
     case 'group_name':
       return [definitionOf(text, context)];
-    case 'named_type': {
-      const type = context.module.structTypes.find(({ name }) => name === nameOf(node));
-      const { layout } = context.module;
-      const offsets =
-        type && !type.opaque
-          ? layout
-              .fieldOffsets(type)
-              .slice(0, 4 * mostListed)
-              .join(', ')
-          : '';
-      return [
-        definitionOf(text, context),
-        type && offsets
-          ? `${layout.sizeOf(type)} bytes, aligned to ${layout.alignOf(type)}; fields at ${offsets}.`
-          : undefined,
-      ];
-    }
+    case 'named_type':
+      return [definitionOf(text, context), describeLayout(nameOf(node), context)];
     case 'metadata_name': {
       const frames = sourcesAt(place, context.module).map(
         ({ file, line }, index) => `${index > 0 ? 'inlined at' : 'From'} ${code(`${file}:${line}`)}`,
@@ -105,17 +100,15 @@ function describe(
       return [wordSummaries.get(text), definitionOf(text, context), frames.slice(0, mostListed).join(', ')];
     }
     case 'block_name':
+      return [describeBlock(nameOf(node), context)];
     case 'label':
-      return [
-        describeBlock(
-          kind === 'label' ? nameOf({ ...node, text: `%${text.slice(0, -1)}` }) : nameOf(node),
-          context,
-        ),
-      ];
+      return [describeBlock(nameOf({ ...node, text: `%${text.slice(0, -1)}` }), context)];
+    case 'word':
+    case 'attribute':
+    case 'ordering':
+      return [wordSummaries.get(/^\w+/.exec(text)?.[0] ?? '')];
     default:
-      return [wordSummaries.get(/^\w+/.exec(text)?.[0] ?? '')].filter(() =>
-        ['word', 'attribute', 'ordering'].includes(kind),
-      );
+      return [];
   }
 }
 

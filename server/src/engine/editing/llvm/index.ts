@@ -9,7 +9,7 @@ import type { EditingView, Place } from '../view';
 import { completionsAt } from './completion';
 import { explanationAt, sourcesAt } from './explanations';
 import { formatted } from './formatting';
-import { localSymbol, mentionsIn, spell } from './mentions';
+import { localSymbol, mentionsIn, namesakeOf, spell } from './mentions';
 import { signatureAt } from './signatures';
 import { enclosingSpans, entitiesIn, foldsIn, symbolsIn } from './structure';
 import { spaceHints, varyingNames } from './thread-facts';
@@ -29,6 +29,7 @@ export function llvmView(snapshot: Snapshot, options: TargetOptions): EditingVie
     sections,
     mentionsIn: (section) => mentionsIn(section, functionsIn(section)),
     spell,
+    namesakeOf: (mention) => namesakeOf(mention, module),
     symbols: () => symbolsIn(sections, module),
     folds: () => foldsIn(sections, linesOf(view)),
     enclosing: enclosingSpans,

@@ -30,7 +30,10 @@ const usual: Readonly<Record<string, readonly Type[]>> = {
   address: [pointerType()],
 };
 
+/** None for a word that repeats another's type, and undefined for one that has no usual type. */
 function choicesFor(word: string): readonly Type[] | undefined {
+  if (word.endsWith('^0')) return word.startsWith('i1^') ? [i1] : undefined;
+  if (/^=\d+$/.test(word)) return [];
   const listed = word.split('|').map((name) => usual[name] ?? typeNamed(name));
   return listed.every((types) => types !== undefined) ? listed.flat() : undefined;
 }
@@ -42,15 +45,7 @@ export function instancesOf({ name, signature, overloaded }: Intrinsic): Instanc
     words.map((word) => word.replace(/[!?]/g, '')),
   ) as [string[], string[]];
   const words = [...results, ...parameters];
-  const choices = words.map((word) =>
-    word.endsWith('^0')
-      ? word.startsWith('i1^')
-        ? [i1]
-        : undefined
-      : /^=\d+$/.test(word)
-        ? []
-        : choicesFor(word),
-  );
+  const choices = words.map(choicesFor);
   if (!choices.every((types) => types !== undefined)) return [];
   const count = Math.max(1, ...choices.map(({ length }) => length));
   return Array.from({ length: count }, (_, variant) => {

@@ -1,6 +1,6 @@
 import { getOrCreate } from '../../../base/collections';
 import { UsageError } from '../../../base/errors';
-import { instructionsOf, type IrFunction } from '../../../ir/module';
+import { instructionsOf, type IrFunction, type Module } from '../../../ir/module';
 import { isNumbered, quoteName, unquoteName } from '../../../ir/names';
 import { nameNodeOf } from '../../../ir/reader/entities';
 import { namePattern } from '../../../syntax/lexical';
@@ -171,6 +171,16 @@ export function mentionsIn(section: Section, functions: readonly IrFunction[]): 
   );
   known.set(section, { functions, mentions });
   return mentions;
+}
+
+/** A bare `comdat` on `@f` means `$f`, so neither can be renamed alone. */
+export function namesakeOf(mention: Mention, module: Module): Mention | undefined {
+  if (mention.scope !== '@' && mention.scope !== '$') return undefined;
+  const global = module.globals.get(mention.name);
+  const comdat = global && 'attributes' in global ? global.attributes.get('comdat') : undefined;
+  if (!comdat || comdat.value) return undefined;
+  const scope = mention.scope === '@' ? '$' : '@';
+  return { ...mention, scope, symbol: scope + mention.name };
 }
 
 export function spell(

@@ -11,6 +11,10 @@ import { instancesOf } from './intrinsic-instances';
 
 const callStart = new RegExp(`@(${namePattern})\\s*\\(`);
 
+/** An instruction's text without its result and `tail`. */
+export const fromOpcode = (line: string): string =>
+  line.replace(/^\s*(%\S+\s*=\s*)?((must|no)?tail\s+)?/, '');
+
 function ofCall(written: string, typed: string, module: Module): SignatureInfo | undefined {
   const name = unquoteName(written);
   const [global, intrinsic] = [module.globals.get(name), intrinsicNamed(name)];
@@ -32,7 +36,7 @@ function ofCall(written: string, typed: string, module: Module): SignatureInfo |
 }
 
 export function signatureAt(place: Place, module: Module): SignatureInfo | undefined {
-  const statement = lineBefore(place).replace(/^\s*(%\S+\s*=\s*)?((must|no)?tail\s+)?/, '');
+  const statement = fromOpcode(lineBefore(place));
   const [, opcode = '', operands = ''] = /^(\w+)\s(.*)/.exec(statement) ?? [];
   const form = instructionForms.get(opcode);
   if (form === undefined || operands.replace(/"[^"]*"/g, '').includes(';')) return undefined;

@@ -1,7 +1,7 @@
 import { getOrCreate } from '../../../base/collections';
 import { demangle } from '../../../base/demangle';
 import { rangeOf, type Span } from '../../../base/span';
-import { isKernel, type Module } from '../../../ir/module';
+import { isKernel, type Global, type Module } from '../../../ir/module';
 import { nameNodeOf, outline, spanOf, type Entity } from '../../../ir/reader/entities';
 import type { SyntaxNode } from '../../../syntax/nodes';
 import type { Section } from '../../../syntax/section';
@@ -14,7 +14,7 @@ export function entitiesIn(section: Section): readonly Entity[] {
   return getOrCreate(entities, section, () => outline(section).entities);
 }
 
-export function wholeSpanOf(entity: Entity): Span {
+function wholeSpanOf(entity: Entity): Span {
   const last = entity.end ?? entity.body.at(-1) ?? entity;
   return { ...spanOf(entity.section, entity, entity.node), end: last.base + last.node.end };
 }
@@ -28,6 +28,12 @@ function blocksOf({ section, body }: Entity): SymbolInfo[] {
     const span = { ...nameSpan, end: last.base + last.node.end };
     return { name: label.node.text.slice(0, -1), detail: '', kind: 'label', span, nameSpan, children: [] };
   });
+}
+
+function kindOf({ kind }: SyntaxNode, global: Global | undefined): SymbolInfo['kind'] {
+  if (kind === 'function_header')
+    return global?.kind === 'function' && isKernel(global) ? 'kernel' : 'function';
+  return kind === 'declaration' ? 'declaration' : 'variable';
 }
 
 function symbolOf(entity: Entity, module: Module): SymbolInfo | undefined {
@@ -44,19 +50,10 @@ function symbolOf(entity: Entity, module: Module): SymbolInfo | undefined {
     return { name: written.text, detail: '', kind: symbol.startsWith('%') ? 'type' : 'other', ...place };
   const readable = demangle(symbol.slice(1));
   const type = global?.kind === 'function' ? global.type : global?.valueType;
-  const isKernelBody = global?.kind === 'function' && isKernel(global);
-  const kind =
-    node.kind === 'function_header'
-      ? isKernelBody
-        ? 'kernel'
-        : 'function'
-      : node.kind === 'declaration'
-        ? 'declaration'
-        : 'variable';
   return {
     name: readable ?? written.text,
     detail: readable ? written.text : (type?.text ?? ''),
-    kind,
+    kind: kindOf(node, global),
     ...place,
   };
 }
