@@ -17,6 +17,7 @@ import { mostRegisters } from '../target/limits';
 import type { Input } from '../text/input';
 import { reportToText } from '../text/report';
 import { reportToJson } from '../text/report-json';
+import { printable } from '../text/terminal';
 import { blockLimits, isBlock } from '../toolchain/launch-shape';
 import { findTool } from '../toolchain/tools';
 import { ExitStatus, raiseExitStatus } from './exit-status';
