@@ -1,6 +1,15 @@
 /** A regular expression for a name after its sigil. */
 export const namePattern = String.raw`(?:[-\w$.]+|"[^"\n]*")`;
 
+const indentation = /[^\S\r\n]*/y;
+const restOfLine = /[^\r\n]*/y;
+
+function endOfMatch(pattern: RegExp, text: string, from: number): number {
+  pattern.lastIndex = from;
+  pattern.test(text);
+  return pattern.lastIndex;
+}
+
 /**
  * Calls `visit` with the start of each line that holds code, its first character of code, and its end.
  * Blank lines and comments that start a line are passed over.
@@ -9,12 +18,10 @@ export function forEachCodeLine(
   text: string,
   visit: (lineStart: number, codeStart: number, lineEnd: number) => void,
 ): void {
-  const line = /([^\S\r\n]*)[^\r\n]*/y;
   const lastCommentEnd = text.includes('/*') ? text.lastIndexOf('*/') : -1;
   for (let lineStart = 0, from = 0; from < text.length;) {
-    line.lastIndex = from;
-    const codeStart = from + (line.exec(text)?.[1]?.length ?? 0);
-    const lineEnd = line.lastIndex;
+    const codeStart = endOfMatch(indentation, text, from);
+    const lineEnd = endOfMatch(restOfLine, text, codeStart);
     if (codeStart + 2 <= lastCommentEnd && text.startsWith('/*', codeStart)) {
       from = text.indexOf('*/', codeStart + 2) + 2;
       continue;

@@ -27,6 +27,25 @@ export function isBroken(node: SyntaxNode): node is BrokenNode {
   return node.kind === 'broken';
 }
 
+const typeKinds: ReadonlySet<string> = new Set([
+  'integer_type',
+  'simple_type',
+  'named_type',
+  'pointer_type',
+  'typed_pointer_type',
+  'vector_type',
+  'array_type',
+  'struct_type',
+  'packed_struct_type',
+  'function_type',
+  'target_type',
+]);
+
+/** Of grammars/llvm. */
+export function isTypeKind(kind: string): boolean {
+  return typeKinds.has(kind);
+}
+
 /** A top-level node, and where its piece of text starts in its section. */
 export interface Statement {
   readonly base: number;

@@ -1,9 +1,10 @@
 import { Language, Parser, type Tree, type TreeCursor } from 'web-tree-sitter';
-import { at } from '../base/collections';
+import { getOrCreate, at } from '../base/collections';
 import { inputLimits } from '../base/limits';
 import { BracketCounter } from './lexical';
 import type { BrokenNode, SyntaxNode, SyntaxProblem } from './nodes';
 import { describeFailure, type ParseFailure } from './problems';
+import { fillIn, shapeOf } from './shapes';
 
 export interface GrammarFiles {
   readonly runtime: Uint8Array;
@@ -27,11 +28,14 @@ const noChildren: readonly SyntaxNode[] = [];
 
 let loaded: Loaded | undefined;
 
+/** V8 keeps one copy of each property name and literal, and compares two of them by address. */
+const interned = (text: string): string => at(Object.keys({ [text]: true }), 0);
+
 export async function loadParser(files: GrammarFiles): Promise<void> {
   await Parser.init({ wasmBinary: files.runtime });
   const language = await Language.load(files.grammar);
   const kinds = Array.from(language.types, (kind, id) =>
-    language.nodeTypeIsNamed(id) && kind !== 'comment' ? kind : undefined,
+    language.nodeTypeIsNamed(id) && kind !== 'comment' ? interned(kind) : undefined,
   );
   loaded = { parser: new Parser().setLanguage(language), language, kinds };
 }
@@ -74,7 +78,14 @@ function copyNode(cursor: TreeCursor, kind: string, piece: string, base: number,
     } while (cursor.gotoNextSibling());
     cursor.gotoParent();
   }
-  return { kind, start, end, text: piece.slice(start, end), children: children ?? noChildren };
+  const text = piece.slice(start, end);
+  return {
+    kind,
+    start,
+    end,
+    text: kind === 'opcode' || kind === 'word' ? interned(text) : text,
+    children: children ?? noChildren,
+  };
 }
 
 /** The statements of each piece, unless one fails to parse or runs on into the next. */
@@ -154,25 +165,50 @@ export function parsePiece(text: string): readonly SyntaxNode[] {
   }
 }
 
-/** What `parsePiece` gives for each piece, but sooner. */
-export function parsePieces(pieces: readonly string[], parsed: Map<string, readonly SyntaxNode[]>): void {
+/** Lacks the shapes that do not parse. */
+function parseShapes(shapes: Iterable<string>): Map<string, readonly SyntaxNode[]> {
+  const parsed = new Map<string, readonly SyntaxNode[]>();
   let batch: string[] = [];
   let length = 0;
   const flush = (): void => {
     const together = parseTogether(batch);
-    batch.forEach((piece, index) => parsed.set(piece, together ? at(together, index) : parsePiece(piece)));
-    [batch, length] = [[], 0];
+    batch.forEach((shape, index) => {
+      const trees = together ? together[index] : parseTogether([shape])?.[0];
+      if (trees) parsed.set(shape, trees);
+    });
+    batch = [];
+    length = 0;
   };
-  for (const piece of pieces) {
-    const mayBeTooDeep = piece.length > inputLimits.nesting && countOpeners(piece) > inputLimits.nesting;
-    if (mayBeTooDeep) parsed.set(piece, parsePiece(piece));
-    else {
-      batch.push(piece);
-      length += piece.length;
-      if (length > batchLength) flush();
-    }
+  for (const shape of shapes) {
+    if (shape.length > inputLimits.nesting && countOpeners(shape) > inputLimits.nesting) continue;
+    batch.push(shape);
+    length += shape.length;
+    if (length > batchLength) flush();
   }
   if (batch.length > 0) flush();
+  return parsed;
+}
+
+/** What `parsePiece` gives for each piece, but sooner. */
+export function parsePieces(pieces: readonly string[], parsed: Map<string, readonly SyntaxNode[]>): void {
+  const shapes = new Map<string, string>();
+  const shaped = pieces.map((piece) => {
+    const { shape, ends } = shapeOf(piece);
+    return { shape: getOrCreate(shapes, shape, (first) => first), ends };
+  });
+  const trees = parseShapes(shapes.keys());
+  // Nodes hold slices of this copy, so that they do not keep an old version of a whole document alive.
+  const copy = [...pieces, ''].join('\n');
+  let start = 0;
+  pieces.forEach((piece, index) => {
+    const own = at(shaped, index);
+    const found = trees.get(own.shape);
+    parsed.set(
+      piece,
+      found ? fillIn(found, own, copy.slice(start, start + piece.length)) : parsePiece(piece),
+    );
+    start += piece.length + 1;
+  });
 }
 
 function countOpeners(text: string): number {

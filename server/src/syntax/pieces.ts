@@ -31,7 +31,8 @@ const mostRevisions = 100;
 
 export function cutIntoPieces(text: string): Piece[] {
   const pieces: Piece[] = [];
-  let [start, end] = [-1, 0];
+  let start = -1;
+  let end = 0;
   forEachCodeLine(text, (_, codeStart, lineEnd) => {
     statementStart.lastIndex = codeStart;
     if (start >= 0 && statementStart.test(text)) {
@@ -79,7 +80,8 @@ function splitOffBrokenLines(piece: ParsedPiece, parse: Parse): ParsedPiece[] {
   });
   const cut = cuts.findLast((candidate) => parses(parse(piece.text.slice(0, candidate.end))));
   if (!cut) return [piece];
-  const [head, tail] = [piece.text.slice(0, cut.end), piece.text.slice(cut.next)];
+  const head = piece.text.slice(0, cut.end);
+  const tail = piece.text.slice(cut.next);
   return [
     { start: piece.start, text: head, nodes: parse(head) },
     { start: piece.start + cut.next, text: tail, nodes: parse(tail) },

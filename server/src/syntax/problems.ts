@@ -26,7 +26,8 @@ const tokenNames: Readonly<Record<string, string>> = {
 
 function describeExpected(kinds: readonly string[]): string | undefined {
   if (kinds.includes('end')) return undefined;
-  const [type, value] = [kinds.includes('integer_type'), kinds.includes('splat')];
+  const type = kinds.includes('integer_type');
+  const value = kinds.includes('splat');
   if (type !== value) return type ? 'a type' : 'a value';
   const names = new Set(kinds.map((kind) => tokenNames[kind] ?? `\`${kind}\``));
   return names.size > 0 && names.size <= 3 ? [...names].join(' or ') : undefined;

@@ -19,8 +19,9 @@ export function cutIntoSections(text: string): string[] {
   let start = 0;
   forEachCodeLine(text, (lineStart, codeStart) => {
     entityStart.lastIndex = codeStart;
+    if (lineStart === start || !entityStart.test(text)) return;
     const followsComment = text.slice(lineStart, codeStart).includes('/');
-    if (lineStart === start || followsComment || !entityStart.test(text)) return;
+    if (followsComment) return;
     sections.push(text.slice(start, lineStart));
     start = lineStart;
   });

@@ -53,8 +53,10 @@ export class SourceText {
   edit(range: Range, inserted: string): void {
     const { start, end } =
       comparePositions(range.start, range.end) <= 0 ? range : { start: range.end, end: range.start };
-    const [first, last] = [this.indexAt(start), this.indexAt(end)];
-    const [head, tail] = [at(this.sections, first), at(this.sections, last)];
+    const first = this.indexAt(start);
+    const last = this.indexAt(end);
+    const head = at(this.sections, first);
+    const tail = at(this.sections, last);
     const edited = head.text.slice(0, head.offsetAt(start)) + inserted + tail.text.slice(tail.offsetAt(end));
     // The first line may no longer start an entity, and then it joins the section before.
     const from = Math.max(0, first - 1);

@@ -45,11 +45,17 @@ export const startsStatement = (piece: string): boolean => matches(statementStar
 function cutIntoPieces(text: string): Piece[] {
   const pieces: Piece[] = [];
   const open: string[] = [];
-  let [start, end, endBefore, previous, startsLine] = [-1, 0, 0, '', true];
+  let start = -1;
+  let end = 0;
+  let endBefore = 0;
+  let previous = '';
+  let startsLine = true;
   const flush = (mark?: Piece): void => {
     if (start >= 0 && end > start) pieces.push({ start, text: text.slice(start, end) });
     if (mark) pieces.push(mark);
-    [start, open.length, previous] = [-1, 0, ''];
+    start = -1;
+    open.length = 0;
+    previous = '';
   };
   const opensRegion = (index: number): boolean =>
     !['attributes', '=', '<'].includes(previous) &&
@@ -79,7 +85,10 @@ function cutIntoPieces(text: string): Piece[] {
       if ('([{'.includes(token)) open.push(token);
       else if (token === '}') open.length = open.lastIndexOf('{');
       else if (')]'.includes(token) && open.at(-1) !== '{') open.pop();
-      [endBefore, end, previous, startsLine] = [end, index + token.length, token, false];
+      endBefore = end;
+      end = index + token.length;
+      previous = token;
+      startsLine = false;
       // A block's label ends at its colon.
       if (token === ':' && open.length === 0 && text[start] === '^') flush();
     }
