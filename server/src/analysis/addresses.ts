@@ -10,7 +10,8 @@ export interface AddressSteps {
 }
 
 export function addressSteps(sourceType: Type, operands: readonly Value[], layout: DataLayout): AddressSteps {
-  let [offset, indexed] = [0, sourceType];
+  let offset = 0;
+  let indexed = sourceType;
   const scaled = [];
   for (let operand = 1; operand < operands.length; operand++) {
     let index = at(operands, operand);

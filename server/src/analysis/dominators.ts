@@ -42,7 +42,8 @@ export class DominatorTree<T> {
 
   /** A node dominates itself. */
   dominates(dominator: T, node: T): boolean {
-    const [upper, lower] = [this.indices.get(dominator), this.indices.get(node)];
+    const upper = this.indices.get(dominator);
+    const lower = this.indices.get(node);
     if (upper === undefined || lower === undefined) return false;
     const distance = at(this.firsts, lower) - at(this.firsts, upper);
     return distance >= 0 && distance < at(this.sizes, upper);

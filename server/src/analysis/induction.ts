@@ -19,7 +19,8 @@ export interface Induction {
 
 export function inductionOf(phi: Instruction, loop: SimpleLoop, layout: DataLayout): Induction | undefined {
   if (phi.opcode !== 'phi' || phi.parent !== loop.header) return undefined;
-  const [start, next] = [incomingFrom(phi, loop.preheader), incomingFrom(phi, loop.latch)];
+  const start = incomingFrom(phi, loop.preheader);
+  const next = incomingFrom(phi, loop.latch);
   const advance = phi.type.kind === 'pointer' ? definedBy(next, 'getelementptr') : undefined;
   if (advance && firstOf(advance) === phi) {
     const { offset, scaled } = addressSteps(advance.sourceType, advance.operands, layout);
@@ -58,7 +59,8 @@ export function countedExitOf(loop: SimpleLoop, layout: DataLayout): CountedExit
   if (!test || [...loop.blocks].some((block) => leavesLoop(loop, block) !== (block === loop.latch)))
     return undefined;
   const side = isDefinedIn(loop, firstOf(test)) ? 0 : 1;
-  const [tested, bound] = [at(test.operands, side), at(test.operands, 1 - side)];
+  const tested = at(test.operands, side);
+  const bound = at(test.operands, 1 - side);
   if (!isDefinedIn(loop, tested) || isDefinedIn(loop, bound)) return undefined;
   const source = tested.opcode === 'phi' ? tested : tested.operands[0];
   const induction = source?.kind === 'instruction' ? inductionOf(source, loop, layout) : undefined;

@@ -61,7 +61,8 @@ export interface SimpleLoop extends LoopNest {
 }
 
 export function asSimpleLoop(loop: LoopNest): SimpleLoop | undefined {
-  const [[preheader], [latch]] = [entriesOf(loop), latchesOf(loop)];
+  const [preheader] = entriesOf(loop);
+  const [latch] = latchesOf(loop);
   if (!preheader || !latch || loop.header.predecessors.length !== 2) return undefined;
   return successorsOf(preheader).length === 1 ? { ...loop, preheader, latch } : undefined;
 }

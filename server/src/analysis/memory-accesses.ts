@@ -1,6 +1,13 @@
 import { at } from '../base/collections';
 import { numbersOf } from '../ir/attributes';
-import { accessedPointer, argumentsOf, isCall, type Instruction } from '../ir/instructions';
+import {
+  atomicityOf,
+  statedAlignmentOf,
+  accessedPointer,
+  argumentsOf,
+  isCall,
+  type Instruction,
+} from '../ir/instructions';
 import { integerOf } from '../ir/matching';
 import type { Type } from '../ir/types';
 import type { Value } from '../ir/values';
@@ -9,8 +16,8 @@ import { intrinsicCalledBy } from './calls';
 /** The pointers that an instruction stores through. Atomics are not among them, since they have rules of their own. */
 export function writtenPointers(instruction: Instruction): Value[] {
   if (instruction.opcode === 'store') return [at(instruction.operands, 1)];
-  const written = intrinsicCalledBy(instruction)?.writesOperands ?? [];
-  return written.flatMap((index) => instruction.operands[index + 1] ?? []);
+  const written = intrinsicCalledBy(instruction)?.writesOperands;
+  return written ? written.flatMap((index) => instruction.operands[index + 1] ?? []) : [];
 }
 
 export interface MemoryAccess {
@@ -24,10 +31,11 @@ export interface MemoryAccess {
 /** Of a load, store or atomic operation. */
 export function accessOf(instruction: Instruction): MemoryAccess | undefined {
   const pointer = accessedPointer(instruction);
-  if (!pointer || !('align' in instruction) || instruction.opcode === 'alloca') return undefined;
-  const { opcode, operands, align, atomic } = instruction;
+  if (!pointer) return undefined;
+  const { opcode, operands } = instruction;
   const { type } = opcode === 'load' ? instruction : at(operands, opcode === 'store' ? 0 : 1);
-  return { pointer, type, align, writes: opcode !== 'load', isAtomic: atomic !== undefined };
+  const isAtomic = atomicityOf(instruction) !== undefined;
+  return { pointer, type, align: statedAlignmentOf(instruction), writes: opcode !== 'load', isAtomic };
 }
 
 /** Of the target (1) or the source (2) of a memcpy, memmove or memset. Before LLVM 7 it was an argument. */

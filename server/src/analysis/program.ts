@@ -39,8 +39,11 @@ export class Program {
 
   get<T>(analysis: Analysis<T>, fn: IrFunction): T {
     const results = getOrCreate(this.results, fn, () => new Map());
-    if (!results.has(analysis)) results.set(analysis, analysis(fn, this));
-    return results.get(analysis) as T;
+    const known = results.get(analysis);
+    if (known !== undefined || results.has(analysis)) return known as T;
+    const result = analysis(fn, this);
+    results.set(analysis, result);
+    return result;
   }
 
   functionNamed(name: string | undefined): IrFunction | undefined {
@@ -94,7 +97,8 @@ export class Program {
     const nodes = new Map(this.functions.map((fn) => [fn, { callees: calleesOf(fn), measured: 0 }]));
     const ready = this.functions.filter((fn) => nodes.get(fn)?.callees.length === 0);
     for (const fn of ready) {
-      let [height, size] = [0, referencesOf(fn).instructionCount];
+      let height = 0;
+      let size = referencesOf(fn).instructionCount;
       for (const [callee, count] of nodes.get(fn)?.callees ?? []) {
         height = Math.max(height, 1 + (this.subtrees.get(callee)?.height ?? 0));
         size += count * this.inlinedSizeOf(callee);
@@ -108,7 +112,8 @@ export class Program {
   }
 
   private inherit(previous: Program): void {
-    const [before, now] = [previous.module.globals, this.module.globals];
+    const before = previous.module.globals;
+    const now = this.module.globals;
     const changed = [...before.keys(), ...now.keys()].filter((name) => before.get(name) !== now.get(name));
     const stale = reachableFrom(changed, (name) => (this.users.get(name) ?? []).map((user) => user.name));
     for (const [global, results] of previous.results) {

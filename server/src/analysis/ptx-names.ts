@@ -39,7 +39,8 @@ export function firstFreeName(wanted: string, isTaken: (name: string) => boolean
 
 /** The PTX name of each global whose own name PTX forbids. */
 export function renamedGlobals({ globals }: Module): ReadonlyMap<string, string> {
-  const [changed, assigned] = [new Map<string, string>(), new Set<string>()];
+  const changed = new Map<string, string>();
+  const assigned = new Set<string>();
   for (const global of globals.values()) {
     if (!mustBeRenamed(global)) continue;
     const legal = firstFreeName(legalize(global.name), (name) => globals.has(name) || assigned.has(name));

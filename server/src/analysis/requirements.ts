@@ -1,4 +1,4 @@
-import { argumentsOf, isCall, type Call, type Instruction } from '../ir/instructions';
+import { atomicityOf, argumentsOf, isCall, type Call, type Instruction } from '../ir/instructions';
 import { instructionsOf, type IrFunction } from '../ir/module';
 import { spaceOf } from '../ir/types';
 import { AddressSpace } from '../target/address-spaces';
@@ -31,7 +31,8 @@ function needOfCall(call: Call, intrinsic: Intrinsic, requirement: Requirement):
 
 function needsAt(instruction: Instruction): Omit<Need, 'instruction'>[] {
   if (isCall(instruction)) {
-    const [intrinsic, asm] = [intrinsicCalledBy(instruction), asmCalledBy(instruction)];
+    const intrinsic = intrinsicCalledBy(instruction);
+    const asm = asmCalledBy(instruction);
     if (intrinsic?.requires) return [needOfCall(instruction, intrinsic, intrinsic.requires)];
     return (asm ? instructionsIn(asm) : []).flatMap(({ opcode }) => {
       const requirement = requirementOfOpcode(opcode);
@@ -46,11 +47,7 @@ function needsAt(instruction: Instruction): Omit<Need, 'instruction'>[] {
     return [{ feature: 'cluster shared memory', requirement: { sm: 90 } }];
   }
   // llc compiles most `atomicrmw` without a look at their scope.
-  if (
-    'atomic' in instruction &&
-    instruction.atomic?.scope === 'cluster' &&
-    instruction.opcode !== 'atomicrmw'
-  )
+  if (atomicityOf(instruction)?.scope === 'cluster' && instruction.opcode !== 'atomicrmw')
     return [{ feature: 'the cluster scope', requirement: { sm: 90 } }];
   return needsOfAtomic(instruction);
 }
@@ -64,12 +61,13 @@ const unshared: readonly (number | undefined)[] = [
 
 /** Other atomics that a GPU lacks become loops. */
 function needsOfAtomic(instruction: Instruction): Omit<Need, 'instruction'>[] {
-  if (!('atomic' in instruction) || !instruction.atomic) return [];
+  const ordering = atomicityOf(instruction)?.ordering;
+  if (!ordering) return [];
   const { type, pointer } = accessOf(instruction) ?? {};
   if (pointer && unshared.includes(spaceOf(pointer.type))) return [];
   if (type?.kind === 'integer' && type.bits === 128)
     return [{ feature: 'a 128-bit atomic', requirement: { sm: 90 } }];
-  const { ordering } = instruction.atomic;
+
   const isOrderedAccess =
     ['load', 'store'].includes(instruction.opcode) && !['unordered', 'monotonic'].includes(ordering);
   return isOrderedAccess

@@ -22,8 +22,8 @@ export function warpOperationsIn(instruction: Instruction): readonly WarpOperati
   if (!isCall(instruction)) return none;
   const intrinsic = intrinsicCalledBy(instruction);
   if (intrinsic) {
-    const name = intrinsic.name.replace(/^llvm\.nvvm\./, '');
     if (!intrinsic.convergent) return none;
+    const name = intrinsic.name.replace(/^llvm\.nvvm\./, '');
     if (withMask.test(name))
       return [{ name, needsWholeWarp: false, mask: argumentsOf(instruction)[intrinsic.maskOperand ?? 0] }];
     return forWholeWarp.test(name) ? [{ name, needsWholeWarp: true, mask: undefined }] : none;

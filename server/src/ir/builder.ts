@@ -21,12 +21,22 @@ export function createBlock(name: string, span: Span): Block {
   return { name, instructions: [], predecessors: [], span };
 }
 
-/** An instruction that no block or use list knows yet. */
+/** The details that most instructions have some of. */
+type CommonDetails = Partial<
+  Record<'predicate' | 'indices' | 'sourceType' | 'allocatedType' | 'align' | 'atomic', unknown>
+>;
+
+/**
+ * An instruction that no block or use list knows yet. It has a field for each common detail, even those of
+ * other opcodes, so that V8 sees one shape. So tell instructions apart by their opcode, and never with `in`.
+ */
 export function createInstruction(parts: InstructionParts, parent: Block, span: Span): Instruction {
-  const state: InstructionState & Pick<Operation, 'opcode'> = {
+  const operation: Operation & CommonDetails = parts.operation;
+  const { opcode } = operation;
+  const instruction: InstructionState & Pick<Operation, 'opcode'> & CommonDetails = {
     kind: 'instruction',
     id: created++,
-    opcode: parts.operation.opcode,
+    opcode,
     type: parts.type,
     name: undefined,
     operands: parts.operands,
@@ -37,8 +47,16 @@ export function createInstruction(parts: InstructionParts, parent: Block, span: 
     span,
     attachments: nothing,
     debugRecords: nothing,
+    predicate: operation.predicate,
+    indices: operation.indices,
+    sourceType: operation.sourceType,
+    allocatedType: operation.allocatedType,
+    align: operation.align,
+    atomic: operation.atomic,
   };
-  return Object.assign(state, parts.operation);
+  const hasOwnDetails =
+    'functionType' in operation || 'pattern' in operation || operation.atomic !== undefined;
+  return (hasOwnDetails ? Object.assign(instruction, operation) : instruction) as Instruction;
 }
 
 /** Adds an instruction to the end of its block, and records its uses and edges. */

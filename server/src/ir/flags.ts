@@ -1,4 +1,4 @@
-import { getOrCreate } from '../base/collections';
+import { at, getOrCreate } from '../base/collections';
 import { noFlags } from './builder';
 
 export type Flags = ReadonlySet<string>;
@@ -8,7 +8,8 @@ const interned = new Map<string, Flags>([['', noFlags]]);
 /** The names that are present, in the order given, which must be one that LLVM reads. */
 export function flagsOf(...names: (string | false)[]): Flags {
   const present = names.filter((name) => name !== false);
-  return getOrCreate(interned, present.join(), () => new Set(present));
+  const key = present.length === 1 ? at(present, 0) : present.join();
+  return getOrCreate(interned, key, () => new Set(present));
 }
 
 export function withFlag(flags: Flags, name: string): Flags {

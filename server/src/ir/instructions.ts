@@ -177,6 +177,16 @@ export function isCall(instruction: Instruction): instruction is Call {
   return instruction.opcode === 'call' || instruction.opcode === 'invoke' || instruction.opcode === 'callbr';
 }
 
+export function isComparison(instruction: Instruction): instruction is InstructionOf<'icmp' | 'fcmp'> {
+  return instruction.opcode === 'icmp' || instruction.opcode === 'fcmp';
+}
+
+export function isMemberAccess(
+  instruction: Instruction,
+): instruction is InstructionOf<'extractvalue' | 'insertvalue'> {
+  return instruction.opcode === 'extractvalue' || instruction.opcode === 'insertvalue';
+}
+
 export function argumentsOf(call: Call): Value[] {
   return call.operands.slice(1, 1 + call.argumentAttributes.length);
 }
@@ -185,6 +195,16 @@ export function argumentsOf(call: Call): Value[] {
 export function calleeName(call: Call): string | undefined {
   const callee = call.operands[0];
   return callee?.kind === 'global' ? callee.name : undefined;
+}
+
+/** Absent for a plain load or store, and for what accesses no memory. */
+export function atomicityOf(instruction: Instruction): Atomicity | undefined {
+  return (instruction as { readonly atomic?: Atomicity }).atomic;
+}
+
+/** The `align` that an access or an `alloca` states. */
+export function statedAlignmentOf(instruction: Instruction): number | undefined {
+  return (instruction as { readonly align?: number }).align;
 }
 
 /** The address that a load, store or atomic operation accesses. */

@@ -48,6 +48,8 @@ export class DataLayout {
     ['i64', 4],
   ]);
   private readonly pointers = new Map([[0, { bits: 64, align: 8 }]]);
+  private readonly sizes = new Map<Type, number>();
+  private readonly typeAlignments = new Map<Type, number>();
   private readonly structs = new Map<StructType, StructLayout>();
 
   constructor(readonly text?: string) {
@@ -89,10 +91,16 @@ export class DataLayout {
 
   /** The distance between two elements of an array. */
   sizeOf(type: Type): number {
-    return roundUp(this.storeSizeOf(type), this.alignOf(type));
+    return getOrCreate(this.sizes, type, this.measure);
   }
 
   alignOf(type: Type): number {
+    return getOrCreate(this.typeAlignments, type, this.findAlignment);
+  }
+
+  private readonly measure = (type: Type): number => roundUp(this.storeSizeOf(type), this.alignOf(type));
+
+  private readonly findAlignment = (type: Type): number => {
     switch (type.kind) {
       case 'integer':
         return this.integerAlignment(type.bits);
@@ -111,7 +119,7 @@ export class DataLayout {
       default:
         return 1;
     }
-  }
+  };
 
   fieldOffsets(type: StructType): readonly number[] {
     return this.struct(type).offsets;
@@ -134,7 +142,8 @@ export class DataLayout {
 
   private struct(type: StructType): StructLayout {
     return getOrCreate(this.structs, type, () => {
-      let [size, align] = [0, 1];
+      let size = 0;
+      let align = 1;
       const offsets = type.fields.map((field) => {
         const fieldAlign = type.packed ? 1 : this.alignOf(field);
         const offset = roundUp(size, fieldAlign);

@@ -4,8 +4,10 @@
  */
 const quotedDigitsMark = '\0';
 
+const codeOfNine = 0x39;
+
 export function isNumbered(name: string): boolean {
-  return /^\d+$/.test(name);
+  return name.charCodeAt(0) <= codeOfNine && /^\d+$/.test(name);
 }
 
 /** The bytes of the text between the quotes of a string. */
@@ -18,7 +20,10 @@ export function unescapeBytes(body: string): Uint8Array {
     if (byte === backslash) {
       const digits = String.fromCharCode(source[index + 1] ?? 0, source[index + 2] ?? 0);
       if (source[index + 1] === backslash) index++;
-      else if (/^[0-9a-f]{2}$/i.test(digits)) [byte, index] = [parseInt(digits, 16), index + 2];
+      else if (/^[0-9a-f]{2}$/i.test(digits)) {
+        byte = parseInt(digits, 16);
+        index = index + 2;
+      }
     }
     source[length++] = byte;
   }
@@ -46,7 +51,7 @@ export function quoteString(content: string): string {
 
 /** The name that is written so after its sigil. */
 export function unquoteName(written: string): string {
-  if (!written.startsWith('"')) return written;
+  if (written[0] !== '"') return written;
   const name = unquoteString(written);
   return isNumbered(name) ? quotedDigitsMark + name : name;
 }

@@ -18,7 +18,8 @@ export function textOfField(node: MetadataNode | undefined, name: string): strin
 }
 
 export function pathOfFile(file: MetadataNode | undefined): string {
-  const [name, folder] = [textOfField(file, 'filename'), textOfField(file, 'directory')];
+  const name = textOfField(file, 'filename');
+  const folder = textOfField(file, 'directory');
   const isWhole = name === '' || folder === '' || /^([/\\]|[a-z]:)/i.test(name);
   return isWhole ? name : `${folder.replace(/\/$/, '')}/${name}`;
 }
@@ -36,9 +37,11 @@ export function sourceLocationsOf(source: MetadataSource, metadata: Metadata | u
   for (let depth = 0; node && depth < deepest; depth++, node = nodeOf(source, fieldOf(node, 'inlinedAt'))) {
     const owner = fieldOf(node, 'file') ? node : nodeOf(source, fieldOf(node, 'scope'));
     const fileNode = nodeOf(source, fieldOf(owner, 'file'));
-    const [file, line] = [pathOfFile(fileNode), Number(textOfField(node, 'line'))];
+    const file = pathOfFile(fileNode);
+    const line = Number(textOfField(node, 'line'));
     if (file === '' || !(line > 0)) continue;
-    const [column, checksum] = [Number(textOfField(node, 'column')), checksumOfFile(fileNode)];
+    const column = Number(textOfField(node, 'column'));
+    const checksum = checksumOfFile(fileNode);
     frames.push({ file, line, ...(column > 0 && { column }), ...(checksum && { checksum }) });
   }
   return frames;

@@ -108,7 +108,15 @@ export function simpleType(kind: SimpleKind): SimpleType {
   return intern<SimpleType>(kind, [], () => ({ kind, text: kind }));
 }
 
+// These two are asked for so often that building their keys would show.
+const integerTypes = new Map<number, IntegerType>();
+const pointerTypes = new Map<number, PointerType>();
+
 export function integerType(bits: number): IntegerType {
+  return getOrCreate(integerTypes, bits, createIntegerType);
+}
+
+function createIntegerType(bits: number): IntegerType {
   return intern<IntegerType>(`i${bits}`, [], () => ({ kind: 'integer', bits, text: `i${bits}` }));
 }
 
@@ -118,6 +126,10 @@ export function floatType(format: FloatFormat): FloatType {
 }
 
 export function pointerType(space = 0): PointerType {
+  return getOrCreate(pointerTypes, space, createPointerType);
+}
+
+function createPointerType(space: number): PointerType {
   const text = space === 0 ? 'ptr' : `ptr addrspace(${space})`;
   return intern<PointerType>(text, [], () => ({ kind: 'pointer', space, text }));
 }

@@ -52,8 +52,14 @@ export function isSized(type: Type): boolean {
     case 'struct':
       if (!sizedTypes.has(type) && !type.opaque && type.fields.every(isSized)) sizedTypes.add(type);
       return sizedTypes.has(type);
+    case 'integer':
+    case 'float':
+    case 'pointer':
+    case 'target':
+    case 'x86_amx':
+      return true;
     default:
-      return ['integer', 'float', 'pointer', 'target', 'x86_amx'].includes(type.kind);
+      return false;
   }
 }
 
@@ -121,7 +127,8 @@ function addressType(sourceType: Type, operands: readonly Value[]): Type {
   const base = at(operands, 0).type;
   demandScalars('getelementptr', base, 'pointer');
   if (operands.length > 1) demandSized('getelementptr', sourceType);
-  let [shape, indexed] = [base, sourceType];
+  let shape = base;
+  let indexed = sourceType;
   for (let position = 1; position < operands.length; position++) {
     const index = at(operands, position);
     demand(scalarOf(index.type).kind === 'integer', () => `an index cannot be \`${index.type.text}\``);

@@ -156,7 +156,8 @@ class MetadataTable {
   }
 
   number(instruction: Instruction): void {
-    const [location, hints] = [attached(instruction, 'dbg'), attached(instruction, loopAttachment)];
+    const location = attached(instruction, 'dbg');
+    const hints = attached(instruction, loopAttachment);
     if (location?.kind !== 'node' && !hints) return;
     instruction.attachments = instruction.attachments.map(({ name, value }) => ({
       name,

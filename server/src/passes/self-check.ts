@@ -77,7 +77,8 @@ export function problemIn(fn: IrFunction): string | undefined {
       if (operand.kind === 'argument' && fn.parameters[operand.index] !== operand)
         return "uses another function's parameter";
       if (operand.kind !== 'instruction') continue;
-      const [position, where] = [positions.get(operand), blockOfUse(instruction, place)];
+      const position = positions.get(operand);
+      const where = blockOfUse(instruction, place);
       if (position === undefined) return 'uses a value that is gone';
       const isLate = opcode !== 'phi' && operand.parent === block && position >= index;
       if (isLate || !dominators.dominates(operand.parent, where))

@@ -41,7 +41,8 @@ export function sitesAfter<T>(
 /** Whether a branch compares a thread's index with a constant, as opposed to a bound or data. */
 export function testsThreadIndex({ branch, choice }: Parting, { invocation }: InvocationContext): boolean {
   if (isExact(choice)) return true;
-  const [condition, source] = [branch.operands[0], choice.cause?.at];
+  const condition = branch.operands[0];
+  const source = choice.cause?.at;
   if (condition?.kind !== 'instruction' || condition.opcode !== 'icmp' || source?.kind !== 'instruction')
     return false;
   if (!intrinsicCalledBy(source)?.specialRegister?.startsWith('tid.')) return false;

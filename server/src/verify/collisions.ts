@@ -55,7 +55,8 @@ export function likelyThreads(touches: readonly Touch[], { shape, threads }: Lau
 
 /** Two writes of one value are harmless. */
 function writeTheSame(earlier: Touch, later: Touch, first: number, second: number): boolean {
-  const [left, right] = [earlier.stored, later.stored];
+  const left = earlier.stored;
+  const right = later.stored;
   if (!left || !right) return false;
   if (isExact(left) && isExact(right)) return valueInThread(left, first) === valueInThread(right, second);
   const isOneValue =
@@ -72,7 +73,8 @@ function mayRace(earlier: Touch, later: Touch, dominators: DominatorTree<Block>)
     offset + (lanes?.least ?? 0),
     offset + (lanes?.most ?? 0) + bytes,
   ];
-  const [left, right] = [spanOf(earlier), spanOf(later)];
+  const left = spanOf(earlier);
+  const right = spanOf(later);
   if (left[1] <= right[0] || right[1] <= left[0]) return false;
   // The usual case: each thread stays in a slot of its own.
   const { lanes } = later.pointer;
@@ -81,7 +83,8 @@ function mayRace(earlier: Touch, later: Touch, dominators: DominatorTree<Block>)
     Math.min(earlier.pointer.offset, later.pointer.offset);
   if (lanes && lanes.spacing >= slot && lanes.equals(earlier.pointer.lanes)) return false;
   // Under two unrelated conditions, they may never both happen.
-  const [first, second] = [earlier.guard, later.guard];
+  const first = earlier.guard;
+  const second = later.guard;
   return !first || !second || dominators.dominates(first, second) || dominators.dominates(second, first);
 }
 

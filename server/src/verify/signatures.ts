@@ -1,4 +1,4 @@
-import { at } from '../base/collections';
+import { getOrCreate, at } from '../base/collections';
 import { argumentsOf, type Call } from '../ir/instructions';
 import {
   floatType,
@@ -126,7 +126,17 @@ function takesCount({ parameters }: Signature, count: number): boolean {
   return count === parameters.length || (count === parameters.length - 1 && at(parameters, -1).includes('?'));
 }
 
-function typeProblem(
+const fittingTypes = new WeakMap<Intrinsic, Map<Type, Signature>>();
+
+function typeProblem(call: Call, intrinsic: Intrinsic, signature: Signature): string | undefined {
+  const fitting = getOrCreate(fittingTypes, intrinsic, () => new Map<Type, Signature>());
+  if (fitting.get(call.functionType) === signature) return undefined;
+  const problem = findTypeProblem(call, intrinsic, signature);
+  if (!problem && !call.functionType.variadic) fitting.set(call.functionType, signature);
+  return problem;
+}
+
+function findTypeProblem(
   call: Call,
   intrinsic: Intrinsic,
   { parameters, results }: Signature,
@@ -164,7 +174,8 @@ export interface SignatureProblem {
 export function signatureProblem(call: Call, intrinsic: Intrinsic): SignatureProblem | undefined {
   const { signature, olderSignatures = [] } = intrinsic;
   if (!signature) return undefined;
-  const [count, wanted] = [argumentsOf(call).length, signature.parameters.length];
+  const count = argumentsOf(call).length;
+  const wanted = signature.parameters.length;
   const problems = [signature, ...olderSignatures]
     .filter((candidate) => takesCount(candidate, count))
     .map((candidate) => {

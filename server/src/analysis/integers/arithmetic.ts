@@ -68,10 +68,8 @@ function shiftedRight(opcode: 'lshr' | 'ashr', left: Facts, right: Facts): Facts
     const [min, max] = unsignedRange(left);
     return fromUnsigned(bits, moved(left.zeros), moved(left.ones), min >> most, max >> least);
   }
-  const [min, max] = [
-    smaller(left.min >> least, left.min >> most),
-    larger(left.max >> least, left.max >> most),
-  ];
+  const min = smaller(left.min >> least, left.min >> most);
+  const max = larger(left.max >> least, left.max >> most);
   return factsFrom(bits, moved(left.zeros), moved(left.ones), min, max);
 }
 
@@ -140,9 +138,11 @@ export function intrinsicFacts(family: string, first: Facts, second: Facts | und
   if (family === 'abs') return fromUnsigned(bits, 0n, 0n, 0n, larger(first.max, -first.min));
   if (!second || !/^[su](min|max)$/.test(family)) return unknownFacts(bits);
   const pick = family.endsWith('min') ? smaller : larger;
-  const [zeros, ones] = [first.zeros & second.zeros, first.ones & second.ones];
+  const zeros = first.zeros & second.zeros;
+  const ones = first.ones & second.ones;
   if (family.startsWith('s'))
     return factsFrom(bits, zeros, ones, pick(first.min, second.min), pick(first.max, second.max));
-  const [[a, b], [c, d]] = [unsignedRange(first), unsignedRange(second)];
+  const [a, b] = unsignedRange(first);
+  const [c, d] = unsignedRange(second);
   return fromUnsigned(bits, zeros, ones, pick(a, c), pick(b, d));
 }

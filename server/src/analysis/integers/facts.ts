@@ -37,7 +37,8 @@ function bitLength(value: bigint): number {
 /** A contradiction means poison or code that never runs, of which nothing is claimed. */
 export function factsFrom(bits: number, zeros: bigint, ones: bigint, least?: bigint, most?: bigint): Facts {
   const unknown = unknownFacts(bits);
-  const [mask, sign] = [maskOf(bits), -unknown.min];
+  const mask = maskOf(bits);
+  const sign = -unknown.min;
   let min = BigInt.asIntN(bits, ones | (sign & ~zeros));
   let max = BigInt.asIntN(bits, ~zeros & (unknown.max | ones));
   if (least !== undefined && least > min) min = least;

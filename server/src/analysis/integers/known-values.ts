@@ -21,7 +21,8 @@ const deepest = 8;
 export function rangeIn(attributes: Attributes, bits: number): Facts | undefined {
   const [, least, end] = /(-?\d+)\s*,\s*(-?\d+)/.exec(attributes.get('range')?.value ?? '') ?? [];
   if (least === undefined || end === undefined) return undefined;
-  const [min, max] = [BigInt.asIntN(bits, BigInt(least)), BigInt.asIntN(bits, BigInt(end) - 1n)];
+  const min = BigInt.asIntN(bits, BigInt(least));
+  const max = BigInt.asIntN(bits, BigInt(end) - 1n);
   return min <= max ? factsFrom(bits, 0n, 0n, min, max) : undefined;
 }
 
@@ -93,10 +94,8 @@ export class KnownValues {
     const step = this.of(firstOf(next) === phi ? secondOf(next) : firstOf(next), depth);
     const zeros = maskOf(Math.min(trailingZerosOf(start), trailingZerosOf(step)));
     const isMonotonic = cannotWrap(next, 'nsw');
-    const [min, max] = [
-      isMonotonic && step.min >= 0n ? start.min : undefined,
-      isMonotonic && step.max <= 0n ? start.max : undefined,
-    ];
+    const min = isMonotonic && step.min >= 0n ? start.min : undefined;
+    const max = isMonotonic && step.max <= 0n ? start.max : undefined;
     const facts = factsFrom(bits, zeros, 0n, min, max);
     const bounded = eitherFacts(start, this.onEdge(facts, next, phi, back, depth));
     return factsFrom(bits, zeros, 0n, bounded.min, bounded.max);

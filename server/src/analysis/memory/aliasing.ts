@@ -96,7 +96,8 @@ export class Aliasing {
 
   /** How far into `outer` the other starts, if it lies wholly within. */
   offsetWithin(inner: Place, outer: Place): number | undefined {
-    const [a, b] = [inner.address, outer.address];
+    const a = inner.address;
+    const b = outer.address;
     if (a.base !== b.base || !haveSameTerms(a.distance, b.distance)) return undefined;
     const offset = Number(a.distance.constant - b.distance.constant);
     return offset >= 0 && outer.size < Infinity && offset + inner.size <= outer.size ? offset : undefined;
@@ -203,7 +204,8 @@ function choicesOf({ opcode, operands }: Instruction): readonly Value[] {
 
 /** Where the distances differ by multiples of a power of two, the remainders can still keep them apart. */
 function distancesMayOverlap(left: Place, right: Place): boolean {
-  const [a, b] = [left.address.distance, right.address.distance];
+  const a = left.address.distance;
+  const b = right.address.distance;
   const gap = a.constant - b.constant;
   if (haveSameTerms(a, b)) return gap < right.size && -gap < left.size;
   const period = differenceOf(a, b).terms.reduce(

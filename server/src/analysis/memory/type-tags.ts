@@ -11,7 +11,8 @@ export class TypeTags {
 
   areUnrelated(left: Metadata | undefined, right: Metadata | undefined): boolean {
     if (left?.kind !== 'reference' || right?.kind !== 'reference' || left.id === right.id) return false;
-    const [first, second] = [this.lineageOf(left.id), this.lineageOf(right.id)];
+    const first = this.lineageOf(left.id);
+    const second = this.lineageOf(right.id);
     if (!first[0] || !second[0] || first.at(-1) !== second.at(-1)) return false;
     return !first.includes(second[0]) && !second.includes(first[0]);
   }

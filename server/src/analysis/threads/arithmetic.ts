@@ -84,7 +84,8 @@ function semantics(operation: ExactOperation, bits: number): Compute {
 }
 
 function causeOf(left: ThreadValue, right: ThreadValue): ThreadValue['cause'] {
-  return mostVarying([left, right]).cause;
+  const most = right.variance > left.variance ? right : left;
+  return most.variance > Variance.Block ? most.cause : undefined;
 }
 
 export function computeExactly(
@@ -129,7 +130,8 @@ export function scaled(value: ThreadValue, factor: number): ThreadValue {
 function multiply(left: ThreadValue, right: ThreadValue): ThreadValue {
   const factor = constantOf(right) ?? constantOf(left);
   if (factor !== undefined) return scaled(constantOf(right) === undefined ? right : left, factor);
-  const [first, second] = [withoutLanes(left), withoutLanes(right)];
+  const first = withoutLanes(left);
+  const second = withoutLanes(right);
   const terms = [first.stride * second.stride, first.stride * second.offset, second.stride * first.offset];
   if (!terms.every(Number.isSafeInteger)) return mixOf([left, right]);
   const product = { offset: first.offset * second.offset, lanes: undefined };
@@ -174,7 +176,8 @@ function masked(opcode: 'and' | 'or' | 'xor', value: ThreadValue, mask: ThreadVa
   // LLVM writes a `zext` of a `trunc` so.
   if (opcode === 'and' && [2 ** 31 - 1, 2 ** 32 - 1].includes(constantOf(mask) ?? 0)) return value;
   const known = binaryStride(value);
-  const [least, most] = [mask.offset + (mask.lanes?.least ?? 0), mask.offset + (mask.lanes?.most ?? 0)];
+  const least = mask.offset + (mask.lanes?.least ?? 0);
+  const most = mask.offset + (mask.lanes?.most ?? 0);
   const isLow = least >= 0 && most < known;
   if (isLow || (opcode === 'and' && least >= -known && most < 0)) {
     const result = eachThread(opcode, value, mask, semantics(opcode, 64));

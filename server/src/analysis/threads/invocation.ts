@@ -24,6 +24,7 @@ export class Invocation {
   /** Those that some thread can execute. */
   readonly calls: readonly Call[];
   private readonly solver: Solver;
+  private readonly callees = new Map<Call, Invocation | undefined>();
   private readonly active: ReadonlyMap<Block, ActiveThreads>;
 
   constructor(
@@ -69,7 +70,10 @@ export class Invocation {
   }
 
   calleeAt(call: Call, program: Program): Invocation | undefined {
-    return program.bodyCalledBy(call) && invocationFor(call, this.argumentsAt(call), this.launch, program);
+    if (!program.bodyCalledBy(call)) return undefined;
+    return getOrCreate(this.callees, call, () =>
+      invocationFor(call, this.argumentsAt(call), this.launch, program),
+    );
   }
 }
 

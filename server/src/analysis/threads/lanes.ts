@@ -2,7 +2,11 @@ import { at, getOrCreate } from '../../base/collections';
 import { Variance, warpSize } from './variance';
 
 export function greatestCommonDivisor(left: number, right: number): number {
-  while (right !== 0) [left, right] = [right, left % right];
+  while (right !== 0) {
+    const rest = left % right;
+    left = right;
+    right = rest;
+  }
   return Math.abs(left);
 }
 
@@ -22,14 +26,17 @@ export class Lanes {
   private smallestGap: number | undefined;
 
   private constructor(readonly values: Float64Array) {
-    let [least, most, withinWarp] = [0, 0, false];
+    let least = 0;
+    let most = 0;
+    let withinWarp = false;
     for (let thread = 1; thread < values.length; thread++) {
       const value = values[thread] ?? 0;
       if (value < least) least = value;
       if (value > most) most = value;
       withinWarp ||= thread % warpSize !== 0 && value !== values[thread - 1];
     }
-    [this.least, this.most] = [least, most];
+    this.least = least;
+    this.most = most;
     this.variance = withinWarp ? Variance.Thread : Variance.Warp;
   }
 

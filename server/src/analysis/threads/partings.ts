@@ -112,8 +112,10 @@ function mayDecideAny(
   { positions, loops }: ControlFlow,
   reconvergence: Reconvergence,
 ): boolean {
-  const [meeting, loop] = [reconvergence.meetingPoint(branch), loops.loopsAround(branch).at(-1)];
-  const [start, end] = [positions.get(branch) ?? 0, (meeting && positions.get(meeting)) ?? Infinity];
+  const meeting = reconvergence.meetingPoint(branch);
+  const loop = loops.loopsAround(branch).at(-1);
+  const start = positions.get(branch) ?? 0;
+  const end = (meeting && positions.get(meeting)) ?? Infinity;
   for (const goal of goals) {
     const position = positions.get(goal) ?? 0;
     if ((position > start && position < end) || (loop && loops.contains(loop, goal))) return true;
@@ -128,10 +130,8 @@ export function findPartings(
   activeIn: (block: Block) => ActiveThreads,
   program: Program,
 ): Map<Block, Parting[]> {
-  const [flow, reconvergence] = [
-    program.get(controlFlowOf, invocation.fn),
-    program.get(reconvergenceOf, invocation.fn),
-  ];
+  const flow = program.get(controlFlowOf, invocation.fn);
+  const reconvergence = program.get(reconvergenceOf, invocation.fn);
   const partings = new Map<Block, Parting[]>();
   const undecided = new Set(goals);
   for (const branch of invocation.blocks()) {

@@ -1,5 +1,5 @@
 import { at } from '../../base/collections';
-import { isCall, type Instruction } from '../../ir/instructions';
+import { atomicityOf, isCall, type Instruction } from '../../ir/instructions';
 import type { Block } from '../../ir/module';
 import { barriersIn } from '../barriers';
 import { asmCalledBy, intrinsicCalledBy } from '../calls';
@@ -32,12 +32,13 @@ function orderedBy(
   if (!isCall(instruction)) {
     const mayHandOver =
       instruction.opcode === 'fence' ||
-      ('atomic' in instruction && instruction.atomic && instruction.users.length > 0);
+      (atomicityOf(instruction) !== undefined && instruction.users.length > 0);
     return mayHandOver || instruction.opcode === 'broken' ? 'block' : undefined;
   }
   if (barriersIn(instruction).length > 0) return 'block';
   if (warpOperationsIn(instruction).length > 0) return 'warp';
-  const [intrinsic, asm] = [intrinsicCalledBy(instruction), asmCalledBy(instruction)];
+  const intrinsic = intrinsicCalledBy(instruction);
+  const asm = asmCalledBy(instruction);
   if (intrinsic)
     return intrinsic.effects === 'write' && !intrinsic.name.startsWith('llvm.mem') ? 'block' : undefined;
   if (asm) return /bar|fence|atom|red\.|sync|acquire|release/.test(asm.template) ? 'block' : undefined;

@@ -90,7 +90,8 @@ function transferInteger(
   inputs: readonly ThreadValue[],
   bits: number,
 ): ThreadValue {
-  const [left, right = left] = [at(inputs, 0), inputs[1]];
+  const left = at(inputs, 0);
+  const right = inputs[1] ?? left;
   switch (operation.opcode) {
     case 'icmp':
       return compare(operation.predicate, left, right, bits);
@@ -199,9 +200,8 @@ const testedSpaces: Readonly<Record<string, number>> = {
 /** Deciding `isspacep` keeps the rules out of the code that it guards. */
 function spaceTestResult({ name }: Intrinsic, pointer: ThreadValue | undefined): ThreadValue | undefined {
   const tested = testedSpaces[name];
-  const answers = new Set(
-    tested === undefined ? [] : pointer?.pointees?.map(({ space }) => space === tested),
-  );
+  if (tested === undefined) return undefined;
+  const answers = new Set(pointer?.pointees?.map(({ space }) => space === tested));
   return answers.size === 1 ? constant(answers.has(true) ? -1 : 0) : undefined;
 }
 
@@ -237,8 +237,9 @@ function intrinsicResult(call: Call, intrinsic: Intrinsic, inputs: readonly Thre
 /** The result of a call whose body cannot be seen. `inputs` are its arguments. */
 export function externalResult(call: Call, inputs: readonly ThreadValue[], launch: Launch): ThreadValue {
   // MLIR states the block's size so, as in `range(i32 0, 1)` on a read of `tid.y`.
-  const [, least, end] = /(-?\d+)\s*,\s*(-?\d+)$/.exec(call.resultAttributes.get('range')?.value ?? '') ?? [];
-  if (call.type.kind === 'integer' && Number(end) - Number(least) === 1) return constant(Number(least));
+  const range = call.type.kind === 'integer' ? call.resultAttributes.get('range')?.value : undefined;
+  const bounds = range && /(-?\d+)\s*,\s*(-?\d+)$/.exec(range);
+  if (bounds && Number(bounds[2]) - Number(bounds[1]) === 1) return constant(Number(bounds[1]));
   const intrinsic = intrinsicCalledBy(call);
   if (!intrinsic) {
     const isPureMath =

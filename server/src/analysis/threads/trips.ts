@@ -58,7 +58,8 @@ export class TripView implements Paths {
   }
 
   choiceAt(block: Block): ThreadValue | undefined {
-    const [terminator, general] = [at(block.instructions, -1), this.invocation.choiceAt(block)];
+    const terminator = at(block.instructions, -1);
+    const general = this.invocation.choiceAt(block);
     return general && choiceOf(terminator, this.valueAt(at(terminator.operands, 0), terminator));
   }
 

@@ -136,7 +136,8 @@ export function varying(value: ThreadValue, variance: Variance, cause: Cause | u
 const samePointee = (left: Pointee, right: Pointee): boolean => left.object === right.object;
 
 function joinPointees(left: ThreadValue, right: ThreadValue): readonly Pointee[] | undefined {
-  const [first, second] = [left.pointees, right.pointees];
+  const first = left.pointees;
+  const second = right.pointees;
   if (!first || !second) return undefined;
   const all = first.concat(second.filter((pointee) => !first.some((other) => samePointee(other, pointee))));
   return all.length <= mostPointees ? all : undefined;

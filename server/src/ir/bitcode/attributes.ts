@@ -50,7 +50,8 @@ function capturesText(encoded: number): string {
     ]
       .filter(Boolean)
       .join(', ') || 'none';
-  const [other, returned] = [encoded >> 4, encoded & 15];
+  const other = encoded >> 4;
+  const returned = encoded & 15;
   if (other === returned) return parts(other);
   return `${other ? `${parts(other)}, ` : ''}ret: ${parts(returned)}`;
 }

@@ -29,7 +29,8 @@ export class Bits {
   /** A number in chunks of `width` bits, of which the highest says that another follows. */
   variable(width: number): Field {
     const more = 2 ** (width - 1);
-    let [value, scale] = [0, 1];
+    let value = 0;
+    let scale = 1;
     for (let shift = 0; shift + width <= 53; shift += width - 1, scale *= more) {
       const chunk = this.fixed(width);
       if (chunk < more) return value + chunk * scale;

@@ -169,7 +169,8 @@ export class ValueTable {
         return expression(operation, resultType(operation, operands), operands, record.optional());
       }
       case codes.cast: {
-        const [opcode, operand] = [castOpcode(record.next()), typed()];
+        const opcode = castOpcode(record.next());
+        const operand = typed();
         checkCast(opcode, operand.type, type);
         return expression({ opcode }, type, [operand], 0);
       }

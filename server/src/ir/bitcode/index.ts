@@ -35,10 +35,8 @@ function explained<T>(what: string, read: () => T): T {
 
 function readTables(blocks: readonly BitcodeBlock[]): Tables {
   const types = new TypeTable(recordsIn(blocks, blockIds.types));
-  const [groups, lists] = [
-    recordsIn(blocks, blockIds.attributeGroups),
-    recordsIn(blocks, blockIds.attributeLists),
-  ];
+  const groups = recordsIn(blocks, blockIds.attributeGroups);
+  const lists = recordsIn(blocks, blockIds.attributeLists);
   const kinds = recordsIn(blocks, blockIds.metadataKinds).map(
     (record) => [record.next(), record.text()] as const,
   );
@@ -89,7 +87,8 @@ function openModule(bytes: Uint8Array): Map<string, () => Global> {
 
   const bodies = blocks.filter(({ id }) => id === blockIds.function);
   const readers = new Map<string, () => Global>();
-  let [bodyCount, unnamedCount] = [0, 0];
+  let bodyCount = 0;
+  let unnamedCount = 0;
   for (const record of records.filter(definesGlobal)) {
     const written = symbols ? symbols.get(tables.values.size) : stringAt(record.next(), record.next());
     const name = written ? upgradeName(written) : String(unnamedCount++);

@@ -59,7 +59,8 @@ const access =
     if (pointer.type.kind !== 'pointer') throw new BitcodeError(`\`${opcode}\` needs a pointer`);
     if (type) demandSized(opcode, type);
     const operands = type ? [pointer] : [read.typed(record), pointer];
-    const [align, volatile] = [alignmentOf(record.next()), record.next() & 1];
+    const align = alignmentOf(record.next());
+    const volatile = record.next() & 1;
     const atomic = isAtomic ? readAtomicity(record, read) : undefined;
     return parts({ opcode, align, atomic }, operands, volatile | (isAtomic ? atomicFlag : 0), type);
   };
@@ -67,7 +68,8 @@ const access =
 /** Before LLVM 13, the value had no type of its own; it is always defined by then in practice. */
 const update: Reader = (record, read) => {
   const operands = [read.typed(record), read.typed(record)];
-  const [operation, volatile] = [entryOf(atomicUpdates, record.next(), 'the update'), record.next() & 1];
+  const operation = entryOf(atomicUpdates, record.next(), 'the update');
+  const volatile = record.next() & 1;
   const atomic = readAtomicity(record, read);
   return parts(
     { opcode: 'atomicrmw', operation, atomic, align: alignmentOf(record.optional()) },
@@ -78,11 +80,9 @@ const update: Reader = (record, read) => {
 
 const compareAndSwap: Reader = (record, read) => {
   const operands = [read.typed(record), ...pair(record, read)];
-  const [volatile, atomic, failureOrdering] = [
-    record.next() & 1,
-    readAtomicity(record, read),
-    readOrdering(record),
-  ];
+  const volatile = record.next() & 1;
+  const atomic = readAtomicity(record, read);
+  const failureOrdering = readOrdering(record);
   const flags = volatile | (record.optional() ? weakFlag : 0);
   return parts(
     { opcode: 'cmpxchg', atomic, failureOrdering, align: alignmentOf(record.optional()) },
@@ -92,7 +92,8 @@ const compareAndSwap: Reader = (record, read) => {
 };
 
 const alloca: Reader = (record, read) => {
-  const [typeId, countType] = [record.next(), read.type(record)];
+  const typeId = record.next();
+  const countType = read.type(record);
   const count = read.numbered(record.next(), countType);
   const packed = record.next();
   const { types } = read.tables;
@@ -121,7 +122,8 @@ const phi: Reader = (record, read) => {
 
 const multiwayBranch: Reader = (record, read) => {
   const type = read.type(record);
-  const [operands, blocks] = [[read.ofType(record, type)], [read.block(record)]];
+  const operands = [read.ofType(record, type)];
+  const blocks = [read.block(record)];
   while (record.left > 0) {
     const value = read.numbered(record.next(), type);
     if (value.kind !== 'integer') throw new BitcodeError('a case is no integer');
@@ -138,7 +140,8 @@ const branch: Reader = (record, read) => {
 };
 
 const comparison: Reader = (record, read) => {
-  const [operands, code] = [pair(record, read), record.next()];
+  const operands = pair(record, read);
+  const code = record.next();
   const operation: Operation =
     code < firstIntegerComparison
       ? { opcode: 'fcmp', predicate: entryOf(floatComparisons, code, 'the comparison') }
@@ -158,7 +161,8 @@ const callBits = {
 } as const;
 
 const call: Reader = (record, read) => {
-  const [listId, bits] = [record.next(), record.next()];
+  const listId = record.next();
+  const bits = record.next();
   const fastMath = flagsOf('call', bits & callBits.fastMath ? record.next() : 0);
   if (!(bits & callBits.explicitType)) throw new BitcodeError('calls from before LLVM 3.7 are not supported');
   const typeId = record.next();
@@ -204,7 +208,9 @@ const readers: Readonly<Record<number, Reader>> = {
     return parts({ opcode: binaryOpcode(record.next(), operands[0].type) }, operands, record.optional());
   },
   3: (record, read) => {
-    const [value, type, opcode] = [read.typed(record), read.type(record), castOpcode(record.next())];
+    const value = read.typed(record);
+    const type = read.type(record);
+    const opcode = castOpcode(record.next());
     checkCast(opcode, value.type, type);
     return parts({ opcode }, [value], record.optional(), type);
   },
@@ -237,7 +243,8 @@ const readers: Readonly<Record<number, Reader>> = {
   38: update,
   41: access('load', true),
   43: (record, read) => {
-    const [flags, sourceType] = [record.next(), read.type(record)];
+    const flags = record.next();
+    const sourceType = read.type(record);
     const operands = [read.typed(record)].concat(record.each(() => read.typed(record)));
     return parts({ opcode: 'getelementptr', sourceType }, operands, flags);
   },

@@ -12,9 +12,11 @@ const unnumbered = new Set([4, 6, 10, 36, 38, 39]);
 export type MetadataEntry = string | BitcodeRecord;
 
 function readStrings(record: BitcodeRecord): string[] {
-  const [count, offset] = [record.next(), record.next()];
+  const count = record.next();
+  const offset = record.next();
   const blob = record.blob ?? new Uint8Array();
-  const [lengths, characters] = [new Bits(blob.subarray(0, offset)), new Bits(blob.subarray(offset))];
+  const lengths = new Bits(blob.subarray(0, offset));
+  const characters = new Bits(blob.subarray(offset));
   const decoder = new TextDecoder();
   const strings = [];
   while (strings.length < count) strings.push(decoder.decode(characters.slice(Number(lengths.variable(6)))));

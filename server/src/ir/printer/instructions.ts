@@ -54,7 +54,8 @@ function printCall(call: Call): string {
 }
 
 function printForeign({ opcode, type, operands, blocks }: Instruction, pattern: string): string {
-  const [values, targets] = [[...operands], [...blocks]];
+  const values = [...operands];
+  const targets = [...blocks];
   const filled = pattern.replace(
     /(within |from )?\$([vb])/g,
     (_, padKeyword: string | undefined, kind: string) => {

@@ -72,7 +72,9 @@ export function printFlags(flags: Iterable<string>): string {
 /** With its flags, and its predicate or atomic operation. */
 export function printOpcode(operation: Instruction | ConstantExpression): string {
   const selector =
-    'predicate' in operation ? operation.predicate : 'operation' in operation && operation.operation;
+    operation.opcode === 'icmp' || operation.opcode === 'fcmp'
+      ? operation.predicate
+      : operation.opcode === 'atomicrmw' && operation.operation;
   return words(operation.opcode, printFlags(operation.flags), selector);
 }
 
@@ -86,7 +88,9 @@ export function printOperands(operation: Instruction | ConstantExpression): stri
   if ((castOpcodes as readonly string[]).includes(operation.opcode))
     return `${list} to ${operation.type.text}`;
   if (operation.opcode === 'getelementptr') return `${operation.sourceType.text}, ${list}`;
-  return 'indices' in operation ? `${list}, ${operation.indices.join(', ')}` : list;
+  return operation.opcode === 'extractvalue' || operation.opcode === 'insertvalue'
+    ? `${list}, ${operation.indices.join(', ')}`
+    : list;
 }
 
 export function printMetadata(metadata: Metadata): string {

@@ -1,8 +1,9 @@
 import { at } from '../../base/collections';
-import type { SyntaxNode } from '../../syntax/nodes';
+import { isTypeKind, type SyntaxNode } from '../../syntax/nodes';
 import { attributeArguments, attributeFacts, typedAttributes } from '../attribute-facts';
 import { noAttributes, type Attribute, type Attributes } from '../attributes';
 import { noFlags } from '../builder';
+import { flagsOf } from '../flags';
 import { unquoteString } from '../names';
 import type { ReadContext } from './context';
 import { flagsByOpcode, impliedByFast, isCallingConvention } from './keywords';
@@ -10,6 +11,10 @@ import { readType } from './types';
 
 const decorationKinds = new Set(['word', 'attribute', 'string_attribute', 'alignment', 'group_name']);
 const plainAttribute: Attribute = { quoted: false };
+
+/** Attributes that name no type or group mean the same everywhere, and most calls repeat a few lists. */
+const attributesByText = new Map<string, Attributes>();
+const mostAttributeLists = 1024;
 
 export function isDecoration(kind: string): boolean {
   return decorationKinds.has(kind);
@@ -42,8 +47,10 @@ export function extractCallingConvention(nodes: SyntaxNode[]): string | undefine
     isCallingConvention(keywordOf(node)) || /^cc\d+$/.test(node.text);
   // A second one stays among the attributes, and is reported there.
   const first = nodes.find(isConvention);
-  const written = extract(nodes, (node) => node === first)[0]?.text.replace(/\s+/g, '');
-  return written && (numberedConventions[written] ?? written);
+  if (!first) return undefined;
+  extract(nodes, (node) => node === first);
+  const written = first.text.replace(/\s+/g, '');
+  return numberedConventions[written] ?? written;
 }
 
 export function readAlignment(context: ReadContext, node: SyntaxNode): number {
@@ -63,19 +70,20 @@ export function readFlags(
   words: readonly SyntaxNode[],
 ): ReadonlySet<string> {
   if (words.length === 0) return noFlags;
-  const flags = new Set<string>();
+  const flags: string[] = [];
   for (const word of words) {
-    if (flags.has(word.text) && !mayRepeat(opcode, word.text))
-      context.report(word, 'syntax', `\`${word.text}\` is given twice`);
-    else if (flagsByOpcode.get(opcode)?.has(word.text)) flags.add(word.text);
+    if (flags.includes(word.text)) {
+      if (!mayRepeat(opcode, word.text)) context.report(word, 'syntax', `\`${word.text}\` is given twice`);
+    } else if (flagsByOpcode.get(opcode)?.has(word.text)) flags.push(word.text);
     else context.report(word, 'syntax', `\`${word.text}\` is not a flag of \`${opcode}\``);
   }
-  return flags.has('fast') ? new Set([...flags, ...impliedByFast]) : flags;
+  return flags.includes('fast') ? flagsOf(...flags, ...impliedByFast) : flagsOf(...flags);
 }
 
 function readArguments(context: ReadContext, node: SyntaxNode): Attribute {
-  const [word, first] = [at(node.children, 0), node.children[1]];
-  if (first?.kind.endsWith('_type') && node.children.length === 2) {
+  const word = at(node.children, 0);
+  const first = node.children[1];
+  if (first && isTypeKind(first.kind) && node.children.length === 2) {
     return { quoted: false, type: readType(context, first) };
   }
   const written = node.text.slice(word.text.length).trim();
@@ -120,6 +128,23 @@ export function readAttributes(
   if (!only) return noAttributes;
   if (nodes.length === 1 && only.kind === 'group_name') return context.scope.group(only.text) ?? noAttributes;
 
+  const text = nodes.length === 1 ? only.text : nodes.map((node) => node.text).join(' ');
+  if (owner?.kind === 'typed_pointer_type' || /[%#]/.test(text))
+    return buildAttributes(context, nodes, owner);
+  const known = attributesByText.get(text);
+  if (known) return known;
+  const findingsBefore = context.findings.length;
+  const attributes = buildAttributes(context, nodes, owner);
+  if (attributesByText.size > mostAttributeLists) attributesByText.clear();
+  if (context.findings.length === findingsBefore) attributesByText.set(text, attributes);
+  return attributes;
+}
+
+function buildAttributes(
+  context: ReadContext,
+  nodes: readonly SyntaxNode[],
+  owner: SyntaxNode | undefined,
+): Attributes {
   const attributes = new Map<string, Attribute>();
   for (const node of nodes) {
     const name = keywordOf(node);

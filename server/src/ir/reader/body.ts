@@ -126,7 +126,10 @@ export class BodyReader {
   }
 
   private add(instruction: Instruction, endsBlock: boolean): void {
-    if (this.records.length > 0) [instruction.debugRecords, this.records] = [this.records, []];
+    if (this.records.length > 0) {
+      instruction.debugRecords = this.records;
+      this.records = [];
+    }
     append(instruction);
     if (endsBlock) this.open = undefined;
   }

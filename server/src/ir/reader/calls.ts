@@ -1,7 +1,8 @@
 import { at } from '../../base/collections';
-import type { SyntaxNode } from '../../syntax/nodes';
+import { isTypeKind, type SyntaxNode } from '../../syntax/nodes';
 import { noAttributes, type Attributes } from '../attributes';
 import type { InstructionParts } from '../builder';
+import { flagsOf } from '../flags';
 import type { Call } from '../instructions';
 import { unquoteString } from '../names';
 import { functionType, pointerType, simpleType, type FunctionType } from '../types';
@@ -38,7 +39,7 @@ function readArguments(context: ReadContext, locals: Locals, node: SyntaxNode): 
       values.push(locals.value(children.next(), type));
     }
   }
-  return { values, attributes };
+  return { values, attributes: attributes.slice() };
 }
 
 function readCallee(context: ReadContext, locals: Locals, node: SyntaxNode, space: number): Value {
@@ -61,7 +62,7 @@ function checkArguments(type: FunctionType, values: readonly Value[]): void {
 export function readCall(context: ReadContext, locals: Locals, children: Children): InstructionParts {
   const tailMarker = children.take('tail_marker');
   const opcode = children.next().text as Call['opcode'];
-  const prefix = children.takeWhile((kind) => !kind.endsWith('_type'));
+  const prefix = children.takeWhile((kind) => !isTypeKind(kind));
   const fastMath = extract(prefix, (node) => flagsByOpcode.get('call')?.has(node.text) ?? false);
   const flags = readFlags(context, opcode, fastMath);
   const space = readSpace(context, extract(prefix, (node) => node.kind === 'address_space')[0]);
@@ -95,6 +96,6 @@ export function readCall(context: ReadContext, locals: Locals, children: Childre
     type: type.result,
     operands,
     blocks: children.takeAll('block_name').map((node) => locals.block(node)),
-    flags: tailMarker ? new Set([tailMarker.text, ...flags]) : flags,
+    flags: tailMarker ? flagsOf(tailMarker.text, ...flags) : flags,
   };
 }

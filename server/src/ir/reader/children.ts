@@ -1,24 +1,27 @@
 import { at } from '../../base/collections';
-import type { SyntaxNode } from '../../syntax/nodes';
+import { isTypeKind, type SyntaxNode } from '../../syntax/nodes';
+
+const none: readonly SyntaxNode[] = [];
 
 /** Steps through the children of a node. */
 export class Children {
+  /** That of the next child, or '' at the end. */
+  kind = '';
   private index = 0;
 
-  constructor(readonly parent: SyntaxNode) {}
-
-  /** That of the next child, or '' at the end. */
-  get kind(): string {
-    return this.parent.children[this.index]?.kind ?? '';
+  constructor(readonly parent: SyntaxNode) {
+    this.moveTo(0);
   }
 
   get isAtType(): boolean {
-    return this.kind.endsWith('_type');
+    return isTypeKind(this.kind);
   }
 
   /** A child that the grammar guarantees. */
   next(): SyntaxNode {
-    return at(this.parent.children, this.index++);
+    const child = at(this.parent.children, this.index);
+    this.moveTo(this.index + 1);
+    return child;
   }
 
   take(kind: string): SyntaxNode | undefined {
@@ -31,11 +34,17 @@ export class Children {
     return taken;
   }
 
-  takeAll(kind: string): SyntaxNode[] {
-    return this.takeWhile((next) => next === kind);
+  takeAll(kind: string): readonly SyntaxNode[] {
+    return this.kind === kind ? this.takeWhile((next) => next === kind) : none;
   }
 
   rest(): SyntaxNode[] {
     return this.takeWhile(() => true);
+  }
+
+  private moveTo(index: number): void {
+    const { children } = this.parent;
+    this.index = index;
+    this.kind = index < children.length ? at(children, index).kind : '';
   }
 }

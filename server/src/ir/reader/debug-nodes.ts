@@ -1,6 +1,6 @@
 // The fields of LLVM's specialized metadata nodes, from LLVM 7 to 22.
 import { at } from '../../base/collections';
-import { childOfKind, type SyntaxNode } from '../../syntax/nodes';
+import { isTypeKind, childOfKind, type SyntaxNode } from '../../syntax/nodes';
 import type { ReadContext } from './context';
 
 const place = 'name file line scope';
@@ -125,8 +125,9 @@ export function checkDebugNode(context: ReadContext, node: SyntaxNode): void {
       return context.report(label, 'syntax', `\`${tag.text}\` has no field \`${name}\``);
     if (given.has(name)) return context.report(label, 'syntax', `\`${name}\` is given twice`);
     given.add(name);
-    const [value, form] = [at(parts, index + 1), valueForms.get(name)];
-    if (value.kind.endsWith('_type')) index++;
+    const value = at(parts, index + 1);
+    const form = valueForms.get(name);
+    if (isTypeKind(value.kind)) index++;
     else if (form && !form.pattern.test(value.text))
       return context.report(value, 'syntax', `\`${name}\` takes ${form.description}`);
   }

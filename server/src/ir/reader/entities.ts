@@ -22,23 +22,25 @@ export interface Outline {
   readonly findings: readonly Finding[];
 }
 
-const symbolKinds: Readonly<Record<string, string>> = {
-  type_definition: 'result',
-  comdat_definition: 'comdat_name',
-  variable: 'global_name',
-  alias: 'global_name',
-  declaration: 'global_name',
-  function_header: 'global_name',
-  attribute_group: 'group_name',
-  metadata_definition: 'metadata_name',
-};
+const symbolKinds: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    type_definition: 'result',
+    comdat_definition: 'comdat_name',
+    variable: 'global_name',
+    alias: 'global_name',
+    declaration: 'global_name',
+    function_header: 'global_name',
+    attribute_group: 'group_name',
+    metadata_definition: 'metadata_name',
+  }),
+);
 const unnamedKinds = new Set(['module_property', 'module_asm', 'dependent_libraries', 'summary_entry']);
 const brokenSymbol = new RegExp(`^([@%!$]${namePattern})|^attributes\\s*(#\\d+)|(@${namePattern})\\s*\\(`);
 
-const isEntity = (node: SyntaxNode): boolean => node.kind in symbolKinds || unnamedKinds.has(node.kind);
+const isEntity = (node: SyntaxNode): boolean => symbolKinds.has(node.kind) || unnamedKinds.has(node.kind);
 
 export function nameNodeOf(node: SyntaxNode): SyntaxNode | undefined {
-  return childOfKind(node, symbolKinds[node.kind] ?? '');
+  return childOfKind(node, symbolKinds.get(node.kind) ?? '');
 }
 
 export function spanOf(section: Section, { base }: Statement, part: { start: number; end: number }): Span {

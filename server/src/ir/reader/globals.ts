@@ -1,5 +1,5 @@
 import { at } from '../../base/collections';
-import type { SyntaxNode } from '../../syntax/nodes';
+import { isTypeKind, type SyntaxNode } from '../../syntax/nodes';
 import { noAttributes, type Attributes } from '../attributes';
 import { linkages, type Alias, type Global, type IrFunction, type Linkage, type Variable } from '../module';
 import { quoteName, unquoteName } from '../names';
@@ -145,7 +145,7 @@ function readFunctionConstant(context: ReadContext, { children }: SyntaxNode): [
 
 function readFunction(context: ReadContext, entity: Entity): IrFunction {
   const children = new Children(entity.node);
-  const prefix = children.takeWhile((kind) => !kind.endsWith('_type'));
+  const prefix = children.takeWhile((kind) => !isTypeKind(kind));
   const returnType = readValueType(context, children.next());
   const name = children.next();
   const list = children.next().children;

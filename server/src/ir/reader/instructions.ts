@@ -1,5 +1,6 @@
 import { at } from '../../base/collections';
 import { formAdvice } from '../../syntax/forms';
+import { isTypeKind } from '../../syntax/nodes';
 import type { InstructionParts } from '../builder';
 import type { ForeignOpcode } from '../instructions';
 import type { Block } from '../module';
@@ -11,7 +12,7 @@ import { readCall } from './calls';
 import type { Children } from './children';
 import type { ReadContext } from './context';
 import type { Locals } from './locals';
-import { readAtomicities, readOperation } from './operations';
+import { isTrailer, readAtomicities, readOperation } from './operations';
 import { readSpace, readValueType } from './types';
 
 export interface BodyContext {
@@ -45,7 +46,7 @@ function readAlloca(body: BodyContext, children: Children): InstructionParts {
 function readPhi({ context, locals }: BodyContext, children: Children): InstructionParts {
   const flags = readFlags(context, children.next().text, children.takeAll('word'));
   const type = readValueType(context, children.next());
-  const incoming = children.takeWhile((kind) => !['attachment', 'alignment', 'address_space'].includes(kind));
+  const incoming = children.takeWhile((kind) => !isTrailer(kind));
   const operands: Value[] = [];
   const blocks: Block[] = [];
   for (let index = 0; index < incoming.length; index += 2) {
@@ -117,7 +118,7 @@ function readForeign({ context, locals }: BodyContext, children: Children): Inst
   let pattern = '';
   while (children.kind && children.kind !== 'attachment') {
     const first = children.next();
-    const last = first.kind.endsWith('_type') ? children.next() : first;
+    const last = isTypeKind(first.kind) ? children.next() : first;
     if (first.kind === 'block_name') blocks.push(locals.block(first));
     else if (first.kind === 'pad_name')
       operands.push(locals.value({ ...first, kind: 'local_name' }, tokenType));

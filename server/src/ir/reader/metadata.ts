@@ -1,6 +1,6 @@
 import { at } from '../../base/collections';
 import type { Finding } from '../../base/diagnostic';
-import type { Statement, SyntaxNode } from '../../syntax/nodes';
+import { isTypeKind, type Statement, type SyntaxNode } from '../../syntax/nodes';
 import type { Attachment, Metadata, MetadataField } from '../metadata';
 import { unquoteString } from '../names';
 import type { Type } from '../types';
@@ -81,7 +81,7 @@ function collect(context: ReadContext, node: SyntaxNode, names: SyntaxNode[]): v
       names.push(child);
     else if (child.kind === 'local_name') context.report(child, 'syntax', 'only a constant can stand here');
     else if (child.children.length > 0) collect(context, child, names);
-    else if (child.kind.endsWith('_type') && !child.text.startsWith('%')) {
+    else if (isTypeKind(child.kind) && !child.text.startsWith('%')) {
       const value = node.children[index + 1];
       if (value?.kind === 'number' || value?.kind === 'simple_constant')
         readConstant(context, value, readValueType(context, child));
@@ -93,7 +93,8 @@ function collect(context: ReadContext, node: SyntaxNode, names: SyntaxNode[]): v
 export function outlineMetadata(context: ReadContext, definition: Statement): MetadataOutline {
   const names: SyntaxNode[] = [];
   context.attempt(definition, ({ children }) => {
-    const [name, node] = [at(children, 0), at(children, 1)];
+    const name = at(children, 0);
+    const node = at(children, 1);
     const stray =
       node.kind === 'metadata_tuple'
         ? node.children.find(({ kind, text }) => !/^!\d+$/.test(text) && kind !== 'specialized_node')

@@ -1,12 +1,12 @@
 import { errorAt, type Finding } from '../../base/diagnostic';
-import type { SyntaxNode } from '../../syntax/nodes';
+import { isTypeKind, type SyntaxNode } from '../../syntax/nodes';
 import { spanOf, type Entity } from './entities';
 import type { Symbols } from './symbols';
 
 const requireBehaviour = '3';
 
 function describeProblem({ kind, children }: SyntaxNode, seen: Set<string>): string | undefined {
-  const parts = children.filter((child) => !child.kind.endsWith('_type') && child.kind !== 'distinct');
+  const parts = children.filter((child) => !isTypeKind(child.kind) && child.kind !== 'distinct');
   const [behaviour, key] = parts;
   if (
     kind !== 'metadata_tuple' ||

@@ -29,25 +29,27 @@ const casts: ReadonlySet<string> = new Set(castOpcodes);
 const isCast = (opcode: string): opcode is CastOpcode => casts.has(opcode);
 
 /** Any other operation has two, and `getelementptr` any number. */
-const operandCounts: Readonly<Record<string, number>> = {
-  ...Object.fromEntries(castOpcodes.map((opcode) => [opcode, 1])),
-  fneg: 1,
-  freeze: 1,
-  load: 1,
-  va_arg: 1,
-  extractvalue: 1,
-  select: 3,
-  insertelement: 3,
-  shufflevector: 3,
-  cmpxchg: 3,
-};
+const operandCounts: ReadonlyMap<string, number> = new Map(
+  Object.entries({
+    ...Object.fromEntries(castOpcodes.map((opcode) => [opcode, 1])),
+    fneg: 1,
+    freeze: 1,
+    load: 1,
+    va_arg: 1,
+    extractvalue: 1,
+    select: 3,
+    insertelement: 3,
+    shufflevector: 3,
+    cmpxchg: 3,
+  }),
+);
 
 /** The word that must end the flags of these opcodes. */
-const selectors: Readonly<Record<string, readonly string[]>> = {
-  icmp: integerPredicates,
-  fcmp: floatPredicates,
-  atomicrmw: atomicOperations,
-};
+const selectors = new Map<string, readonly string[]>([
+  ['icmp', integerPredicates],
+  ['fcmp', floatPredicates],
+  ['atomicrmw', atomicOperations],
+]);
 
 /** What is written after an opcode, whichever it is. */
 interface Written {
@@ -68,10 +70,14 @@ export function readAtomicities(children: Children): Atomicity[] {
   return children.takeAll('ordering').map((node) => ({ ordering: node.text as Ordering, scope }));
 }
 
-function readSelector(context: ReadContext, opcode: SyntaxNode, words: SyntaxNode[]): string | undefined {
-  const choices = selectors[opcode.text];
+function readSelector(
+  context: ReadContext,
+  opcode: SyntaxNode,
+  words: readonly SyntaxNode[],
+): string | undefined {
+  const choices = selectors.get(opcode.text);
   if (!choices) return undefined;
-  const word = words.pop();
+  const word = words.at(-1);
   if (word && choices.includes(word.text)) return word.text;
   return context.fail(word ?? opcode, 'syntax', `\`${opcode.text}\` needs one of ${choices.join(', ')}`);
 }
@@ -81,7 +87,7 @@ function readWritten(context: ReadContext, children: Children, readValue: ValueR
   const opcode = opcodeNode.text;
   const words = children.takeAll('word');
   const selector = readSelector(context, opcodeNode, words);
-  const flags = readFlags(context, opcode, words);
+  const flags = readFlags(context, opcode, selector ? words.slice(0, -1) : words);
   // The bounds of `inrange` say nothing about the address.
   children.takeAll('number');
 
@@ -97,28 +103,37 @@ function readWritten(context: ReadContext, children: Children, readValue: ValueR
   const atomicities = readAtomicities(children);
   const alignment = children.take('alignment');
   const align = alignment && readAlignment(context, alignment);
-  return { opcode, selector, flags, operands, loneType, indices, atomicities, align };
+  // A list that was pushed to keeps room for 16 more.
+  return { opcode, selector, flags, operands: operands.slice(), loneType, indices, atomicities, align };
+}
+
+/** What may follow the operands of any instruction. */
+export function isTrailer(kind: string): boolean {
+  return kind === 'attachment' || kind === 'alignment' || kind === 'address_space';
 }
 
 function isAtValue(children: Children): boolean {
-  return !children.isAtType && !['', 'attachment', 'alignment', 'address_space'].includes(children.kind);
+  const { kind } = children;
+  return kind !== '' && !isTrailer(kind) && !children.isAtType;
 }
 
 function hasItsForm({ opcode, operands, loneType, indices, atomicities, flags, align }: Written): boolean {
-  const isAccess = ['load', 'store', 'atomicrmw', 'cmpxchg'].includes(opcode);
+  const isAccess = opcode === 'load' || opcode === 'store' || opcode === 'atomicrmw' || opcode === 'cmpxchg';
   const orderings = opcode === 'cmpxchg' ? 2 : Number(opcode === 'atomicrmw' || flags.has('atomic'));
   const takesType = isCast(opcode) || opcode === 'load' || opcode === 'getelementptr' || opcode === 'va_arg';
   return (
-    (opcode === 'getelementptr' ? operands.length > 0 : operands.length === (operandCounts[opcode] ?? 2)) &&
+    (opcode === 'getelementptr'
+      ? operands.length > 0
+      : operands.length === (operandCounts.get(opcode) ?? 2)) &&
     (loneType !== undefined) === takesType &&
-    indices.length > 0 === opcode.endsWith('value') &&
+    indices.length > 0 === (opcode === 'extractvalue' || opcode === 'insertvalue') &&
     atomicities.length === orderings &&
     (isAccess || align === undefined)
   );
 }
 
 function operationOf({ opcode, selector, loneType, indices, atomicities, align }: Written): Operation {
-  const [atomic, onFailure] = atomicities;
+  const atomic = atomicities[0];
   // The casts hold because `hasItsForm` has seen that each opcode has its parts.
   switch (opcode) {
     case 'icmp':
@@ -135,7 +150,7 @@ function operationOf({ opcode, selector, loneType, indices, atomicities, align }
     case 'atomicrmw':
       return { opcode, operation: selector, align, atomic } as Operation;
     case 'cmpxchg':
-      return { opcode, align, atomic, failureOrdering: onFailure?.ordering } as Operation;
+      return { opcode, align, atomic, failureOrdering: atomicities[1]?.ordering } as Operation;
     default:
       return { opcode } as Operation;
   }
@@ -158,7 +173,7 @@ export function readOperation(
   readValue: ValueReader,
 ): OperationParts {
   const written = readWritten(context, children, readValue);
-  if (!hasItsForm(written) || !['', 'attachment'].includes(children.kind)) {
+  if (!hasItsForm(written) || (children.kind !== '' && children.kind !== 'attachment')) {
     const { opcode } = written;
     const atomic = written.flags.has('atomic') || written.atomicities.length > 0;
     const advice =

@@ -1,9 +1,18 @@
-import { at } from '../../base/collections';
+import { getOrCreate, at } from '../../base/collections';
 import { errorAt } from '../../base/diagnostic';
 import type { SyntaxNode } from '../../syntax/nodes';
 import { floatLiteral, parseFloatLiteral } from '../float-literals';
 import { unescapeBytes, unquoteString } from '../names';
-import { arrayType, i1, i8, memberCount, memberType, pointerType, type Type } from '../types';
+import {
+  type IntegerType,
+  arrayType,
+  i1,
+  i8,
+  memberCount,
+  memberType,
+  pointerType,
+  type Type,
+} from '../types';
 import { integerConstant, isConstant, zeroOf, type Constant, type InlineAsm, type Value } from '../values';
 import { readFlags } from './attributes';
 import { Children } from './children';
@@ -22,6 +31,20 @@ function mismatch(context: ReadContext, node: SyntaxNode, type: Type, what?: str
   return context.fail(node, 'type-mismatch', `${subject} cannot be of type \`${type.text}\``);
 }
 
+/** Most literals are a few small numbers, and a `bigint` is slow to make. */
+const smallIntegers = new Map<IntegerType, Map<string, Constant>>();
+const longestSmallInteger = 4;
+
+function readDecimal(type: IntegerType, text: string): Constant {
+  const read = (): Constant => integerConstant(type, BigInt(text));
+  if (text.length > longestSmallInteger) return read();
+  return getOrCreate(
+    getOrCreate(smallIntegers, type, () => new Map<string, Constant>()),
+    text,
+    read,
+  );
+}
+
 function readNumber(context: ReadContext, node: SyntaxNode, type: Type): Constant {
   const { text } = node;
   if (text.length > longestLiteral) context.fail(node, 'input-limit', 'this number has over 10,000 digits');
@@ -30,15 +53,13 @@ function readNumber(context: ReadContext, node: SyntaxNode, type: Type): Constan
     // LLVM takes the highest set bit of a signed hexadecimal number as its sign.
     return integerConstant(type, text[0] === 's' ? BigInt.asIntN(value.toString(2).length, value) : value);
   }
-  if (type.kind === 'integer' && /^-?\d+$/.test(text)) return integerConstant(type, BigInt(text));
+  if (type.kind === 'integer' && /^-?\d+$/.test(text)) return readDecimal(type, text);
   const literal = type.kind === 'float' ? parseFloatLiteral(text, type.format) : undefined;
   if (type.kind !== 'float' || !literal) return mismatch(context, node, type);
   if (!literal.isExact) {
     const nearest = floatLiteral(literal.bits, type.format);
-    const [span, message] = [
-      context.span(node),
-      `\`${type.text}\` cannot hold ${text} exactly; the nearest is ${nearest}`,
-    ];
+    const span = context.span(node);
+    const message = `\`${type.text}\` cannot hold ${text} exactly; the nearest is ${nearest}`;
     const fix = { title: `Change to ${nearest}`, edits: [{ span, text: nearest }] };
     context.findings.push({ ...errorAt(span, 'type-mismatch', message), fix });
   }
@@ -79,7 +100,8 @@ const aggregateKinds: Readonly<Record<string, (type: Type) => boolean>> = {
 
 function readAggregate(context: ReadContext, node: SyntaxNode, type: Type): Constant {
   if (!aggregateKinds[node.kind]?.(type)) mismatch(context, node, type);
-  const [count, written] = [memberCount(type), node.children.length / 2];
+  const count = memberCount(type);
+  const written = node.children.length / 2;
   const isSplat = node.kind === 'splat_constant';
   if (!isSplat && written !== count) mismatch(context, node, type, `a constant of ${written} elements`);
   if (isSplat && count > longestSplat)

@@ -21,7 +21,8 @@ export interface AddressStep {
 export function addressStepOf(value: Value): AddressStep | undefined {
   const instruction = definedBy(value, 'getelementptr');
   if (instruction?.operands.length !== 2 || instruction.type.kind !== 'pointer') return undefined;
-  const [{ sourceType }, index] = [instruction, secondOf(instruction)];
+  const { sourceType } = instruction;
+  const index = secondOf(instruction);
   const isScaled =
     sourceType.kind === 'array' &&
     sourceType.element === i8 &&

@@ -1,5 +1,6 @@
 import { isPlainAccess } from '../../analysis/memory/effects';
 import { at } from '../../base/collections';
+import { isMemberAccess } from '../../ir/instructions';
 import { definedBy, firstOf, hasOneUse, integerOf, secondOf, withConstant } from '../../ir/matching';
 import { memberCount } from '../../ir/types';
 import type { Value } from '../../ir/values';
@@ -12,7 +13,7 @@ const reassembled: Rule = (last) => {
   const isVector = last.opcode === 'insertelement';
   const positionIn = (value: Value | undefined, opcode: typeof last.opcode): number | undefined => {
     const instruction = definedBy(value, opcode);
-    if (instruction && 'indices' in instruction)
+    if (instruction && isMemberAccess(instruction))
       return instruction.indices.length === 1 ? instruction.indices[0] : undefined;
     return Number(integerOf(instruction?.operands.at(-1)) ?? -1);
   };

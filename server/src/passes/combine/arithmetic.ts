@@ -61,22 +61,26 @@ const negated = (value: Value): Value | undefined => {
 };
 
 const addSimplified: Rule = (sum, { code, bits }) => {
-  const [left, right] = [firstOf(sum), secondOf(sum)];
+  const left = firstOf(sum);
+  const right = secondOf(sum);
   if (bits === 0) return undefined;
   if (bits === 1) return code.binary('xor', left, right);
   if (left === right) return code.binary('shl', left, 1n, sum.flags);
-  const [difference, constant] = [definedBy(left, 'sub'), integerOf(right)];
+  const difference = definedBy(left, 'sub');
+  const constant = integerOf(right);
   const minuend = integerOf(difference?.operands[0]);
   if (difference && minuend !== undefined && constant !== undefined)
     return code.binary('sub', constantLike(sum, minuend + constant), secondOf(difference));
-  const [minusLeft, minusRight] = [negated(left), negated(right)];
+  const minusLeft = negated(left);
+  const minusRight = negated(right);
   return minusRight
     ? code.binary('sub', left, minusRight)
     : minusLeft && code.binary('sub', right, minusLeft);
 };
 
 const subtractSimplified: Rule = (difference, { code, bits }) => {
-  const [left, right] = [firstOf(difference), secondOf(difference)];
+  const left = firstOf(difference);
+  const right = secondOf(difference);
   if (bits === 0) return undefined;
   const constant = integerOf(right);
   const isExact = constant !== undefined && difference.flags.has('nsw') && fits(bits, -constant, -constant);
@@ -86,7 +90,8 @@ const subtractSimplified: Rule = (difference, { code, bits }) => {
   if (definedBy(right, 'sub')?.operands[0] === left && right.kind === 'instruction') return secondOf(right);
   if (!isSum(right)) return undefined;
   if (firstOf(right) === left) return code.binary('sub', constantLike(left, 0), secondOf(right));
-  const [minuend, added] = [integerOf(left), integerOf(secondOf(right))];
+  const minuend = integerOf(left);
+  const added = integerOf(secondOf(right));
   if (minuend !== undefined && added !== undefined)
     return code.binary('sub', constantLike(left, minuend - added), firstOf(right));
   return isSum(left) && firstOf(left) === firstOf(right)
@@ -131,7 +136,8 @@ const proveNoWrap: Rule = (instruction, { known, bits }) => {
   const { flags } = instruction;
   if (bits < 2 || (flags.has('nsw') && flags.has('nuw'))) return undefined;
   const opcode = instruction.opcode as WrappingOpcode;
-  const [left, right] = [known.of(firstOf(instruction)), known.of(secondOf(instruction))];
+  const left = known.of(firstOf(instruction));
+  const right = known.of(secondOf(instruction));
   if (opcode === 'shl' && !isShiftAmount(right)) return undefined;
   if (!flags.has('nsw') && fits(bits, ...exactRange(opcode, [left.min, left.max], [right.min, right.max])))
     instruction.flags = withFlag(instruction.flags, 'nsw');
@@ -141,7 +147,8 @@ const proveNoWrap: Rule = (instruction, { known, bits }) => {
 };
 
 const divideUnsigned: Rule = (division, { code, known }) => {
-  const [left, right] = [firstOf(division), secondOf(division)];
+  const left = firstOf(division);
+  const right = secondOf(division);
   if (!known.isNonNegative(left) || !known.isNonNegative(right)) return undefined;
   return code.binary(division.opcode === 'sdiv' ? 'udiv' : 'urem', left, right, division.flags);
 };
@@ -156,7 +163,9 @@ const divideExactly: Rule = (division, { code, bits }) => {
 
 const divideByShift: Rule = (division, { code, known, bits }) => {
   if (bits === 0) return undefined;
-  const [left, right, isQuotient] = [firstOf(division), secondOf(division), division.opcode === 'udiv'];
+  const left = firstOf(division);
+  const right = secondOf(division);
+  const isQuotient = division.opcode === 'udiv';
   if (!isQuotient && unsignedRange(known.of(left))[1] < unsignedRange(known.of(right))[0]) return left;
   const power = powerOfTwoIn(integerOf(right) ?? 0n, bits);
   const shifted = definedBy(right, 'shl');

@@ -27,8 +27,10 @@ const mergeConstants: Rule = (instruction, { code, bits }) => {
 
 const dropNeedlessMask: Rule = (instruction, { known, bits }) => {
   if (bits < 2) return undefined;
-  const [left, right] = [firstOf(instruction), secondOf(instruction)];
-  const [a, b] = [known.of(left), known.of(right)];
+  const left = firstOf(instruction);
+  const right = secondOf(instruction);
+  const a = known.of(left);
+  const b = known.of(right);
   const [kept, other] =
     instruction.opcode === 'and' ? (['zeros', 'ones'] as const) : (['ones', 'zeros'] as const);
   return (a[kept] | b[other]) === maskOf(bits)
@@ -70,14 +72,16 @@ const dropMaskedWork: Rule = (masking, { code, known, bits }) => {
 /** Bits that never meet make a sum, whose constant can become the offset of an address. */
 const markDisjoint: Rule = (instruction, { code, known, bits }) => {
   if (bits < 2 || instruction.flags.has('disjoint')) return undefined;
-  const [left, right] = [firstOf(instruction), secondOf(instruction)];
+  const left = firstOf(instruction);
+  const right = secondOf(instruction);
   if ((known.of(left).zeros | known.of(right).zeros) !== maskOf(bits)) return undefined;
   return code.binary('or', left, right, flagsOf('disjoint'));
 };
 
 const funnelShift: Rule = (union, { code, bits }) => {
   if (bits !== 32 && bits !== 64) return undefined;
-  const [first, second] = [firstOf(union), secondOf(union)];
+  const first = firstOf(union);
+  const second = secondOf(union);
   const high = withConstant(first, 'shl') ?? withConstant(second, 'shl');
   const low = withConstant(first, 'lshr') ?? withConstant(second, 'lshr');
   if (

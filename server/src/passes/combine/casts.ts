@@ -20,7 +20,8 @@ const mergeExtensions: Rule = (outer, { code }) => {
 const extendTruncated: Rule = (extension, { code, known, bits }) => {
   const cut = definedBy(firstOf(extension), 'trunc');
   if (!cut || bits === 0) return undefined;
-  const [source, kept] = [firstOf(cut), widthOf(cut)];
+  const source = firstOf(cut);
+  const kept = widthOf(cut);
   const { min, max } = known.of(source);
   const opcode = extension.opcode as 'zext' | 'sext';
   const losesNothing = opcode === 'sext' ? fits(kept, min, max) : min >= 0n && max <= maskOf(kept);
@@ -36,7 +37,8 @@ const extendNonNegative: Rule = (extension, { code, known }) =>
     : undefined;
 
 const truncateCast: Rule = (cut, { code }) => {
-  const [extension, earlier] = [extensionIn(firstOf(cut)), definedBy(firstOf(cut), 'trunc')];
+  const extension = extensionIn(firstOf(cut));
+  const earlier = definedBy(firstOf(cut), 'trunc');
   if (earlier) return code.cast('trunc', firstOf(earlier), cut.type);
   return extension && code.resize(firstOf(extension), cut.type, extension.opcode);
 };

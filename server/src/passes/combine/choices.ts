@@ -24,7 +24,8 @@ import type { Rule, Rules } from './rule';
 const armsOf = ({ operands }: Instruction): [Value, Value] => [at(operands, 1), at(operands, 2)];
 
 const dropNot: Rule = (choice, { code }) => {
-  const [condition, [ifTrue, ifFalse]] = [complemented(firstOf(choice)), armsOf(choice)];
+  const condition = complemented(firstOf(choice));
+  const [ifTrue, ifFalse] = armsOf(choice);
   if (condition && choice.type !== i1) return code.select(condition, ifFalse, ifTrue);
   if (choice.type !== i1) return undefined;
   // `!c && x` and `!c || x` keep the shapes that `logicalOperands` knows.
@@ -56,9 +57,12 @@ const isNegationOf = (value: Value, source: Value): boolean =>
 const asExtremum: Rule = (choice, { code, bits }) => {
   const test = definedBy(firstOf(choice), 'icmp');
   if (!test || bits < 2 || firstOf(test).type !== choice.type) return undefined;
-  const [{ predicate }, left, right] = [test, firstOf(test), secondOf(test)];
+  const { predicate } = test;
+  const left = firstOf(test);
+  const right = secondOf(test);
   const [ifTrue, ifFalse] = armsOf(choice);
-  const [other, limit] = [ifTrue === left ? ifFalse : ifTrue, integerOf(right)];
+  const other = ifTrue === left ? ifFalse : ifTrue;
+  const limit = integerOf(right);
   if (ifTrue !== left && ifFalse !== left) return undefined;
   if (isEquality(predicate))
     return isSame(other, right) ? (predicate === 'eq' ? ifFalse : ifTrue) : undefined;
@@ -85,7 +89,8 @@ const decideExtremum: Rule = (call, { known, bits }) => {
   if (family === 'abs') return known.isNonNegative(left) ? left : undefined;
   if (!/^[su](min|max)$/.test(family)) return undefined;
   const predicate = `${family[0]}${family.endsWith('min') ? 'le' : 'ge'}` as IntegerPredicate;
-  const [a, b] = [known.of(left), known.of(right)];
+  const a = known.of(left);
+  const b = known.of(right);
   return decide(predicate, a, b) ? left : decide(predicate, b, a) ? right : undefined;
 };
 

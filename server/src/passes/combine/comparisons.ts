@@ -29,7 +29,8 @@ interface Test {
 
 function onIntegers(rule: (test: Test, site: Site) => Value | undefined): Rule {
   return (instruction: Instruction, site) => {
-    const [left, right] = [firstOf(instruction), secondOf(instruction)];
+    const left = firstOf(instruction);
+    const right = secondOf(instruction);
     if (instruction.opcode !== 'icmp' || left.type.kind !== 'integer') return undefined;
     return rule(
       { predicate: instruction.predicate, left, right, constant: integerOf(right), width: left.type.bits },
@@ -58,7 +59,8 @@ const normalized = onIntegers(({ predicate, left, right, constant }, { code }) =
 /** A value with two possible states, tested against a constant, is a condition or its opposite. */
 const ofCondition = onIntegers(({ predicate, left, constant, width }, { code }) => {
   if (constant === undefined) return undefined;
-  const [extension, choice] = [extensionIn(left), definedBy(left, 'select')];
+  const extension = extensionIn(left);
+  const choice = definedBy(left, 'select');
   const source = extension ? firstOf(extension) : choice ? firstOf(choice) : left;
   if (source.type.kind !== 'integer' || source.type.bits !== 1) return undefined;
   const states = choice

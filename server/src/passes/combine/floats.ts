@@ -10,8 +10,10 @@ import type { Rule, Rules } from './rule';
 const negated = (value: Value): Value | undefined => definedBy(value, 'fneg')?.operands[0];
 
 const absorbNegation: Rule = (sum, { code }) => {
-  const [left, right] = [firstOf(sum), secondOf(sum)];
-  const [minusLeft, minusRight] = [negated(left), negated(right)];
+  const left = firstOf(sum);
+  const right = secondOf(sum);
+  const minusLeft = negated(left);
+  const minusRight = negated(right);
   if (minusRight) return code.binary(sum.opcode === 'fadd' ? 'fsub' : 'fadd', left, minusRight, sum.flags);
   if (sum.opcode === 'fadd') return minusLeft && code.binary('fsub', right, minusLeft, sum.flags);
   const isNegation = Object.is(numberOf(left), -0) || (numberOf(left) === 0 && sum.flags.has('nsz'));
@@ -19,7 +21,8 @@ const absorbNegation: Rule = (sum, { code }) => {
 };
 
 const negateFactor: Rule = (product, { code }) => {
-  const [source, factor] = [negated(firstOf(product)), numberOf(secondOf(product))];
+  const source = negated(firstOf(product));
+  const factor = numberOf(secondOf(product));
   const other =
     negated(secondOf(product)) ?? floatConstant(product.type, factor === undefined ? undefined : -factor);
   return source && other && code.binary(product.opcode as FloatOpcode, source, other, product.flags);
@@ -40,7 +43,8 @@ const mergeConstants: Rule = (outer, { code }) => {
   const inner = definedBy(firstOf(outer), outer.opcode);
   const flags = inner && commonFlags(outer.flags, inner.flags);
   if (!inner || !flags?.has('reassoc') || !flags.has('nsz') || !hasOneUse(inner)) return undefined;
-  const [first, second] = [numberOf(secondOf(inner)), numberOf(secondOf(outer))];
+  const first = numberOf(secondOf(inner));
+  const second = numberOf(secondOf(outer));
   if (first === undefined || second === undefined) return undefined;
   const merged = floatConstant(outer.type, foldFloats(outer.opcode, first, second));
   if (!merged || !Number.isFinite(numberOf(merged))) return undefined;

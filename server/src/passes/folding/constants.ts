@@ -24,7 +24,8 @@ function foldCall(instruction: Instruction, type: Type, values: readonly Constan
   const family = intrinsicFamilyOf(instruction);
   const name = isCall(instruction) ? calleeName(instruction) : undefined;
   if (!family || name?.split('.').length !== 3) return undefined;
-  const [integers, numbers] = [values.map(integerOf), values.map(numberOf)];
+  const integers = values.map(integerOf);
+  const numbers = values.map(numberOf);
   if (type.kind === 'integer' && integers.every((value) => value !== undefined))
     return integerResult(type, foldIntegerIntrinsic(family, integers, type.bits));
   return numbers.every((value) => value !== undefined)
@@ -40,7 +41,8 @@ function foldScalar(
   // Zero is one of the values that an undefined operand may have.
   const values = operands.map((operand) => (isUndefined(operand) ? zeroOf(operand.type) : operand));
   const [first, second] = values;
-  const [left, right] = [integerOf(first), integerOf(second)];
+  const left = integerOf(first);
+  const right = integerOf(second);
   const bits = first?.type.kind === 'integer' ? first.type.bits : 0;
   const unsigned = left === undefined ? undefined : BigInt.asUintN(bits, left);
   switch (instruction.opcode) {
@@ -135,7 +137,8 @@ export function foldConstants(
   layout: DataLayout,
 ): Constant | undefined {
   if (operands.length === 0 || !operands.every(isData)) return undefined;
-  const [first, { type }] = [at(operands, 0), instruction];
+  const first = at(operands, 0);
+  const { type } = instruction;
   if (type.kind === 'vector' && type.scalable) return undefined;
   const flat = (member: Constant | undefined): Constant | undefined =>
     member?.kind === 'expression' ? undefined : member;

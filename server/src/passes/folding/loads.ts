@@ -9,7 +9,8 @@ import { constantAt } from './bytes';
 
 /** A pointer as another and a constant number of bytes. Casts are seen through. */
 export function constantOffsetOf(pointer: Value, layout: DataLayout): { base: Value; offset: number } {
-  let [base, offset] = [pointer, 0];
+  let base = pointer;
+  let offset = 0;
   for (;;) {
     const step = definedBy(base, 'getelementptr');
     const bytes = step && addressSteps(step.sourceType, step.operands, layout);

@@ -96,10 +96,8 @@ function chosen([condition, ifTrue, ifFalse]: readonly Value[]): Value | undefin
   if (condition.kind === 'integer' || isUndefined(condition)) return integerOf(condition) ? ifTrue : ifFalse;
   if (isSame(ifTrue, ifFalse) || isUndefined(ifFalse)) return ifTrue;
   if (isUndefined(ifTrue)) return ifFalse;
-  const [isTrue, isFalse] = [
-    integerOf(ifTrue) === -1n || ifTrue === condition,
-    integerOf(ifFalse) === 0n || ifFalse === condition,
-  ];
+  const isTrue = integerOf(ifTrue) === -1n || ifTrue === condition;
+  const isFalse = integerOf(ifFalse) === 0n || ifFalse === condition;
   return ifTrue.type === i1 && isTrue && isFalse ? condition : undefined;
 }
 
@@ -109,7 +107,8 @@ function lane(vector: Value, index: number): Value | undefined {
       const element = memberOf(vector, index);
       return element?.kind === 'expression' ? undefined : element;
     }
-    const [insertion, shuffle] = [definedBy(vector, 'insertelement'), definedBy(vector, 'shufflevector')];
+    const insertion = definedBy(vector, 'insertelement');
+    const shuffle = definedBy(vector, 'shufflevector');
     const mask = shuffle?.operands[2];
     const position = integerOf(
       insertion?.operands[2] ?? (mask && isConstant(mask) ? memberOf(mask, index) : undefined),
@@ -172,7 +171,8 @@ export function commonInputOf(phi: Instruction): Value | undefined {
 }
 
 function callIdentity(call: Instruction): Value | undefined {
-  const [family = '', [, first, second]] = [intrinsicFamilyOf(call), call.operands];
+  const family = intrinsicFamilyOf(call) ?? '';
+  const [, first, second] = call.operands;
   if (family === 'expect') return first;
   return /^[su](min|max)$/.test(family) && first === second ? first : undefined;
 }

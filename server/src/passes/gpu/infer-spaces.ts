@@ -4,7 +4,14 @@ import { isRangeIntrinsic } from '../../analysis/memory/pointer-uses';
 import { at } from '../../base/collections';
 import { setOperand } from '../../ir/builder';
 import { addIncoming, eraseAll, operationOf, placeAfter, replace, replaceUses } from '../../ir/editing';
-import { accessedPointer, argumentsOf, isCall, type Call, type Instruction } from '../../ir/instructions';
+import {
+  atomicityOf,
+  accessedPointer,
+  argumentsOf,
+  isCall,
+  type Call,
+  type Instruction,
+} from '../../ir/instructions';
 import { firstOf, isUndefined } from '../../ir/matching';
 import { instructionsOfBlocks } from '../../ir/module';
 import { pointerType, spaceOf, type Type } from '../../ir/types';
@@ -55,13 +62,14 @@ function moveComputations(all: readonly Instruction[], context: FunctionContext)
 const isSharedBetweenThreads = (space: number | undefined): boolean => space === Global || space === Shared;
 
 function mayAccess(access: Instruction, space: number | undefined): boolean {
-  const isOrdered = access.flags.has('volatile') || ('atomic' in access && access.atomic !== undefined);
+  const isOrdered = access.flags.has('volatile') || atomicityOf(access) !== undefined;
   return isOrdered ? isSharedBetweenThreads(space) : access.opcode === 'load' || space !== Constant;
 }
 
 /** An intrinsic that is overloaded on its pointers has their spaces in its name. */
 function withSpecificArguments(call: Call, { module }: FunctionContext): Value | undefined {
-  const [intrinsic, isRange] = [intrinsicCalledBy(call), isRangeIntrinsic(call)];
+  const intrinsic = intrinsicCalledBy(call);
+  const isRange = isRangeIntrinsic(call);
   const old = argumentsOf(call);
   if (!intrinsic?.overloaded || (isRange ? old.length !== 4 : !intrinsic.matrixAccess)) return undefined;
   const values = old.map((argument, index) => {

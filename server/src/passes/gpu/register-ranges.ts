@@ -13,7 +13,8 @@ function rangeOf(register: string, fn: IrFunction): [least: number, most: number
   if (register === 'WARP_SZ') return [32, 32];
   const [name, letter] = register.split('.');
   const axis = ['x', 'y', 'z'].indexOf(letter ?? '');
-  const [threads, blocks] = [mostThreads[axis], mostBlocks[axis]];
+  const threads = mostThreads[axis];
+  const blocks = mostBlocks[axis];
   if (threads === undefined || blocks === undefined) return undefined;
   const required = isKernel(fn) ? launchBound(fn, 'nvvm.reqntid')?.[axis] : undefined;
   // `maxntid` bounds the product of the sizes, not each of them.
@@ -38,10 +39,8 @@ export const boundRegisters: FunctionPass = {
       const range = register === undefined ? undefined : rangeOf(register, fn);
       if (!range || !isCall(call)) continue;
       const old = rangeIn(call.resultAttributes, 32);
-      const [least, most] = [
-        Math.max(range[0], Number(old?.min ?? 0)),
-        Math.min(range[1], Number(old?.max ?? Infinity)),
-      ];
+      const least = Math.max(range[0], Number(old?.min ?? 0));
+      const most = Math.min(range[1], Number(old?.max ?? Infinity));
       if (least > most || (old && Number(old.min) === least && Number(old.max) === most)) continue;
       const value = `i32 ${least}, ${(most + 1) | 0}`;
       call.resultAttributes = new Map(call.resultAttributes).set('range', { quoted: false, value });

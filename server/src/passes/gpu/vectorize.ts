@@ -5,7 +5,7 @@ import { Aliasing } from '../../analysis/memory/aliasing';
 import { effectsOf, isPlainAccess } from '../../analysis/memory/effects';
 import { at, getOrCreate } from '../../base/collections';
 import { erase, replace } from '../../ir/editing';
-import type { Instruction } from '../../ir/instructions';
+import { statedAlignmentOf, type Instruction } from '../../ir/instructions';
 import { definedBy, firstOf } from '../../ir/matching';
 import { attached } from '../../ir/metadata';
 import type { Block } from '../../ir/module';
@@ -87,7 +87,7 @@ class BlockVectorizer {
     const byOffset = new Map<bigint, Member[]>();
     for (const member of group) getOrCreate(byOffset, member.offset, () => []).push(member);
     const statedOf = ({ access, type }: Member): number =>
-      ('align' in access && access.align) || this.context.module.layout.alignOf(type);
+      statedAlignmentOf(access) ?? this.context.module.layout.alignOf(type);
     const best = group.reduce((left, right) => (statedOf(right) > statedOf(left) ? right : left));
     const taken = new Set<Member>();
     const runs = [];
@@ -129,7 +129,8 @@ class BlockVectorizer {
     const { aliasing } = this;
     const positions = members.map(({ position }) => position);
     const isLoad = at(members, 0).access.opcode === 'load';
-    const [first, last] = [Math.min(...positions), Math.max(...positions)];
+    const first = Math.min(...positions);
+    const last = Math.max(...positions);
     return members.every(({ access, position }) => {
       const place = aliasing.placeOf(access);
       const crossed = isLoad
@@ -192,7 +193,8 @@ export const vectorizeAccesses: FunctionPass = {
   run(context) {
     let changed = false;
     for (const opcode of ['load', 'store'] as const) {
-      const [aliasing, known] = [new Aliasing(context.fn, context.module), new KnownValues()];
+      const aliasing = new Aliasing(context.fn, context.module);
+      const known = new KnownValues();
       for (const block of context.fn.blocks)
         changed = new BlockVectorizer(block, context, aliasing, known).run(opcode) || changed;
     }

@@ -19,7 +19,8 @@ export function copyTrips(
   const phis = phisOf(header);
   const trips: Duplicator[] = [];
   while (trips.length < count) {
-    const [trip, previous] = [new Duplicator(fn, module), trips.at(-1)];
+    const trip = new Duplicator(fn, module);
+    const previous = trips.at(-1);
     phis.forEach((phi, index) =>
       trip.values.set(phi, previous?.valueFor(incomingFrom(phi, latch)) ?? starts[index] ?? phi),
     );

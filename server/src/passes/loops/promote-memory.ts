@@ -3,7 +3,7 @@ import { Aliasing } from '../../analysis/memory/aliasing';
 import { effectsOf, isPlainAccess } from '../../analysis/memory/effects';
 import { at, getOrCreate } from '../../base/collections';
 import { endOf, eraseAll, firstAfterPhis, replaceUses } from '../../ir/editing';
-import type { Instruction } from '../../ir/instructions';
+import { statedAlignmentOf, type Instruction } from '../../ir/instructions';
 import { firstOf } from '../../ir/matching';
 import { instructionsOfBlocks, type Block } from '../../ir/module';
 import type { Type } from '../../ir/types';
@@ -24,8 +24,9 @@ function keepInRegister(
   context: FunctionContext,
 ): void {
   const { fn, module } = context;
-  const [pointer, type] = [at(store.operands, 1), typeOf(store)];
-  const align = ('align' in store ? store.align : undefined) ?? module.layout.alignOf(type);
+  const pointer = at(store.operands, 1);
+  const type = typeOf(store);
+  const align = statedAlignmentOf(store) ?? module.layout.alignOf(type);
   const initial = new Emitter(module, endOf(loop.preheader), store).load(type, pointer, align);
   // A stored value may be one of the loads, so each store leaves a stand-in whose operand follows along.
   const standIns = new Map<Instruction, Instruction>();

@@ -21,7 +21,8 @@ function addTo(loop: LoopNest | undefined, block: Block): void {
 }
 
 function simplify(fn: IrFunction, loop: LoopNest): boolean {
-  const [entries, latches] = [entriesOf(loop), latchesOf(loop)];
+  const entries = entriesOf(loop);
+  const latches = latchesOf(loop);
   const count = fn.blocks.length;
   if (entries.length > 1 || successorsOf(at(entries, 0)).length > 1)
     addTo(loop.parent, mergeEdges(fn, loop.header, entries, 'preheader'));

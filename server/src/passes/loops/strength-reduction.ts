@@ -52,7 +52,8 @@ class Reducer {
       if (pointer && isDefinedIn(loop, pointer) && addressStepOf(pointer)) pointers.add(pointer);
     }
     const plans = [...pointers].flatMap((pointer) => {
-      const [stride, work] = [this.strideOf(pointer), this.workFor(pointer)];
+      const stride = this.strideOf(pointer);
+      const work = this.workFor(pointer);
       return stride && work && this.isWorthIt(pointer, work, pointers) ? [{ pointer, stride, work }] : [];
     });
     const chosen = plans

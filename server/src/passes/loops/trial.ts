@@ -21,7 +21,8 @@ const mostTrips = 1024;
 export function tryTrips(loop: SimpleLoop, { layout }: Module, mostSize: number): Trial | undefined {
   const phis = phisOf(loop.header);
   let carried = phis.map((phi): Value | undefined => incomingFrom(phi, loop.preheader));
-  let [size, work] = [0, 0];
+  let size = 0;
+  let work = 0;
   for (let trips = 1; trips <= mostTrips; trips++) {
     const values = new Map<Value, Value>();
     phis.forEach((phi, index) => {
@@ -37,7 +38,8 @@ export function tryTrips(loop: SimpleLoop, { layout }: Module, mostSize: number)
     };
     const reached = new Set<Block>([loop.header]);
     const skipped = new Set<Block>();
-    let [isDecided, goesOn] = [false, false];
+    let isDecided = false;
+    let goesOn = false;
     for (const block of loop.blocks) {
       if (!reached.has(block)) skipped.add(block);
       if (!reached.has(block)) continue;

@@ -40,7 +40,8 @@ export function emitRepeats(code: Emitter, exit: CountedExit, preheader: Block):
   const { counter, lead, predicate } = exit;
   const asInteger = (value: Value): Value =>
     value.type.kind === 'pointer' ? code.cast('ptrtoint', value, i64) : value;
-  const [start, bound] = [asInteger(counter.start), asInteger(exit.bound)];
+  const start = asInteger(counter.start);
+  const bound = asInteger(exit.bound);
   const stride = counter.step > 0n ? counter.step : -counter.step;
   const distanceFrom = (value: Value): Value =>
     counter.step > 0n ? code.binary('sub', bound, value) : code.binary('sub', value, bound);

@@ -37,7 +37,8 @@ class Linker {
   private nameFor(theirs: string, span: Span): string {
     return getOrCreate(this.names, theirs, () => {
       const { module } = this;
-      const [original, own] = [this.library.globalNamed(theirs), module.globals.get(theirs)];
+      const original = this.library.globalNamed(theirs);
+      const own = module.globals.get(theirs);
       if (!original || original.kind === 'alias' || original.kind === 'ifunc') return theirs;
       if (original.kind === 'function' && original.blocks.length === 0) {
         if (!own) module.globals.set(theirs, { ...original, span });

@@ -1,6 +1,6 @@
 import { at } from '../../base/collections';
 import { commonFlags } from '../../ir/flags';
-import { isCall, type Instruction } from '../../ir/instructions';
+import { isComparison, isMemberAccess, isCall, type Instruction } from '../../ir/instructions';
 import { isCommutative, isSame } from '../../ir/matching';
 import { mirrorOf } from '../../ir/predicates';
 import type { Value } from '../../ir/values';
@@ -45,13 +45,15 @@ export function computeTheSame(left: Instruction, right: Instruction): boolean {
   const inOrder = operands.every((operand, index) => isSame(operand, at(right.operands, index)));
   const exchanged = (): boolean =>
     isSame(at(operands, 0), at(right.operands, 1)) && isSame(at(operands, 1), at(right.operands, 0));
-  if ('predicate' in left && 'predicate' in right)
+  if (isComparison(left) && isComparison(right))
     return (
       (inOrder && left.predicate === right.predicate) ||
       (left.predicate === mirrorOf(right.predicate) && exchanged())
     );
-  if ('indices' in left && 'indices' in right) return inOrder && left.indices.join() === right.indices.join();
-  if ('sourceType' in left && 'sourceType' in right) return inOrder && left.sourceType === right.sourceType;
+  if (isMemberAccess(left) && isMemberAccess(right))
+    return inOrder && left.indices.join() === right.indices.join();
+  if (left.opcode === 'getelementptr' && right.opcode === 'getelementptr')
+    return inOrder && left.sourceType === right.sourceType;
   return inOrder || (isCommutative(left.opcode) && exchanged());
 }
 

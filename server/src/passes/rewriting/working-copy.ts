@@ -100,7 +100,8 @@ class Copier {
 
   private copy(original: Instruction): void {
     const { opcode, type, flags } = original;
-    const [parent, span] = [this.blockFor(original.parent), this.options.span ?? original.span];
+    const parent = this.blockFor(original.parent);
+    const span = this.options.span ?? original.span;
     const operation = operationOf(original);
     const isPlain = opcode !== 'phi' && opcode !== 'invoke';
     const copy = createInstruction(

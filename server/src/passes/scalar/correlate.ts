@@ -100,7 +100,8 @@ class Correlator {
     const { opcode, parent, operands, flags, type } = instruction;
     if (operands[0]?.type.kind !== 'integer') return undefined;
     if (instruction.opcode === 'icmp') {
-      const [left, right] = [firstOf(instruction), secondOf(instruction)];
+      const left = firstOf(instruction);
+      const right = secondOf(instruction);
       const stated = this.relationsOf(left, parent)
         .slice(-mostRelations)
         .map(({ predicate, other }) =>

@@ -20,7 +20,8 @@ export const eliminateDeadStores: FunctionPass = {
         : isRangeIntrinsic(write) && !effectsOf(write, module).orders;
     const writes = instructionsOf(fn).filter(isPlainWrite);
     if (writes.length === 0) return false;
-    const [aliasing, memory] = [new Aliasing(fn, module), new MemorySsa(context.flow(), module)];
+    const aliasing = new Aliasing(fn, module);
+    const memory = new MemorySsa(context.flow(), module);
     const dead = writes.filter((write) => memory.isDead(write, aliasing));
     eraseAll(dead);
     return dead.length > 0;

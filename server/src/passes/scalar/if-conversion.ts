@@ -42,10 +42,12 @@ const isOnlyFrom = (block: Block, source: Block): boolean =>
 export function convertToSelects(head: Block, module: Workspace): boolean {
   const branch = endOf(head);
   if (branch.opcode !== 'br' || branch.blocks.length !== 2) return false;
-  const [left, right] = [at(branch.blocks, 0), at(branch.blocks, 1)];
+  const left = at(branch.blocks, 0);
+  const right = at(branch.blocks, 1);
   const passesOn = (arm: Block): Block | undefined =>
     isOnlyFrom(arm, head) && endOf(arm).operands.length === 0 ? successorsOf(arm)[0] : undefined;
-  const [afterLeft, afterRight] = [passesOn(left), passesOn(right)];
+  const afterLeft = passesOn(left);
+  const afterRight = passesOn(right);
   const join =
     afterLeft === right
       ? right
@@ -57,7 +59,8 @@ export function convertToSelects(head: Block, module: Workspace): boolean {
   if (!join) return false;
   const arms = [left, right].filter((arm) => arm !== join);
   if (arms.reduce((sum, arm) => sum + speculationCost(arm, module), 0) > mostSpeculated) return false;
-  const [fromLeft, fromRight] = [left === join ? head : left, right === join ? head : right];
+  const fromLeft = left === join ? head : left;
+  const fromRight = right === join ? head : right;
   const inputs = phisOf(join).map((phi) => ({
     phi,
     ifTrue: incomingFrom(phi, fromLeft),
@@ -82,7 +85,8 @@ export function mergeTests(head: Block, module: Workspace): boolean {
   const branch = endOf(head);
   if (branch.opcode !== 'br' || branch.blocks.length !== 2) return false;
   for (const side of [0, 1]) {
-    const [second, common] = [at(branch.blocks, side), at(branch.blocks, 1 - side)];
+    const second = at(branch.blocks, side);
+    const common = at(branch.blocks, 1 - side);
     const next = endOf(second);
     const shared = next.opcode === 'br' && next.blocks.length === 2 ? next.blocks.indexOf(common) : -1;
     if (shared < 0 || !isOnlyFrom(second, head) || speculationCost(second, module) > mostBeforeSecondTest)

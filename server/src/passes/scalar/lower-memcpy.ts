@@ -48,8 +48,10 @@ function lower(call: Instruction, context: FunctionContext): boolean {
   if (size < 0 || integerOf(call.operands.at(-1)) !== 0n) return false;
   const isFill = intrinsicFamilyOf(call) === 'memset';
   if (!isFill && readInPlace(call, size, context)) return true;
-  const [to, from] = [at(call.operands, 1), at(call.operands, 2)];
-  const [toAlign, fromAlign] = [rangeAlignment(call, 1), isFill ? 16 : rangeAlignment(call, 2)];
+  const to = at(call.operands, 1);
+  const from = at(call.operands, 2);
+  const toAlign = rangeAlignment(call, 1);
+  const fromAlign = isFill ? 16 : rangeAlignment(call, 2);
   const units = unitsOf(size, Math.min(toAlign, fromAlign));
   if (!units) return false;
   const code = new Emitter(module, call);

@@ -8,7 +8,8 @@ import { Emitter } from '../rewriting/emitter';
 
 /** A quotient of the same operands that is at hand, or can be moved up within the block. */
 function quotientFor(remainder: Instruction, context: FunctionContext): Instruction | undefined {
-  const [dividend, divisor] = [firstOf(remainder), secondOf(remainder)];
+  const dividend = firstOf(remainder);
+  const divisor = secondOf(remainder);
   const opcode = remainder.opcode === 'srem' ? 'sdiv' : 'udiv';
   const shared = isLocal(dividend) ? dividend : divisor;
   return (isLocal(shared) ? shared.users : []).find(

@@ -61,7 +61,8 @@ export function hasPlainBytes(type: Type, layout: DataLayout): boolean {
 }
 
 export function cutOut(code: Emitter, whole: Value, offset: number, type: Type, layout: DataLayout): Value {
-  const [size, wholeSize] = [layout.storeSizeOf(type), layout.storeSizeOf(whole.type)];
+  const size = layout.storeSizeOf(type);
+  const wholeSize = layout.storeSizeOf(whole.type);
   if (size === wholeSize) return code.reinterpret(whole, type);
   const lane = whole.type.kind === 'vector' ? layout.storeSizeOf(whole.type.element) : Infinity;
   if ((offset % lane) + size <= lane && lane < Infinity)

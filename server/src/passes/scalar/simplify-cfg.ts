@@ -43,7 +43,8 @@ function absorbSuccessor(block: Block): boolean {
 
 /** Leads the edges into a block that only jumps straight to its target, and leaves the block empty. */
 function bypass(block: Block, headers: ReadonlySet<Block>): boolean {
-  const [target, own] = [jumpTargetOf(block), phisOf(block)];
+  const target = jumpTargetOf(block);
+  const own = phisOf(block);
   const { predecessors } = block;
   if (!target || block.instructions.length > own.length + 1 || predecessors.length === 0) return false;
   // Threads meet again at a loop's one latch, and code is hoisted to its one preheader.
@@ -87,7 +88,8 @@ function hoistCommonWork(block: Block, module: Workspace): boolean {
   if (branch.opcode !== 'br' || left?.predecessors.length !== 1 || right?.predecessors.length !== 1)
     return false;
   for (let hoisted = false; ; hoisted = true) {
-    const [first, second] = [at(left.instructions, 0), at(right.instructions, 0)];
+    const first = at(left.instructions, 0);
+    const second = at(right.instructions, 0);
     if (!isPure(first, module) || !computeTheSame(first, second)) return hoisted;
     weakenToMatch(first, second);
     moveBefore(first, branch);

@@ -132,7 +132,8 @@ export function piecesFor(alloca: Alloca, slices: readonly Slice[], layout: Data
   let copied = 0;
   for (const [index, { isUsed, isTyped, exact, lane }] of spans.entries()) {
     if (!isUsed) continue;
-    const [offset, end] = [at(cuts, index), at(cuts, index + 1)];
+    const offset = at(cuts, index);
+    const end = at(cuts, index + 1);
     const own = isTyped
       ? [{ offset, size: end - offset, type: exact ?? lane ?? integerType(8 * (end - offset)) }]
       : piecesOfGap(alloca, offset, end, layout);

@@ -1,7 +1,7 @@
 import { rangeAlignment } from '../../analysis/memory-accesses';
 import { at } from '../../base/collections';
 import { erase, eraseAll, replace } from '../../ir/editing';
-import { type Instruction } from '../../ir/instructions';
+import { statedAlignmentOf, type Instruction } from '../../ir/instructions';
 import { firstOf, intrinsicFamilyOf } from '../../ir/matching';
 import { instructionsOf } from '../../ir/module';
 import type { Value } from '../../ir/values';
@@ -20,9 +20,10 @@ interface Variable extends Piece {
 function splitAggregate(access: Instruction, module: Workspace): boolean {
   const { type } = access.opcode === 'load' ? access : firstOf(access);
   const leaves = leavesOf(type, module.layout, mostPieces);
-  if (!leaves || !('align' in access)) return false;
+  if (!leaves) return false;
   const code = new Emitter(module, access);
-  const [pointer, align] = [at(access.operands, -1), access.align ?? module.layout.alignOf(type)];
+  const pointer = at(access.operands, -1);
+  const align = statedAlignmentOf(access) ?? module.layout.alignOf(type);
   let whole: Value = { kind: 'poison', type };
   for (const { offset, type: own, path: indices } of leaves) {
     if (access.opcode === 'load')
@@ -72,7 +73,8 @@ function rewrite(slice: Slice, variables: readonly Variable[], module: Workspace
   else if (intrinsicFamilyOf(access) === 'memset')
     fill(({ type }) => filledWith(code, at(access.operands, 2), type, layout));
   else {
-    const [other, align] = [at(access.operands, 3 - operand), rangeAlignment(access, 3 - operand)];
+    const other = at(access.operands, 3 - operand);
+    const align = rangeAlignment(access, 3 - operand);
     if (operand === 1) fill(({ type }, distance) => code.load(type, other, align, distance));
     else for (const variable of variables) code.store(read(variable), other, align, variable.offset - offset);
   }

@@ -36,7 +36,7 @@ import { referencesOf } from '../../analysis/references';
 import { needsOf } from '../../analysis/requirements';
 import { at } from '../../base/collections';
 import { errorAt } from '../../base/diagnostic';
-import type { Instruction } from '../../ir/instructions';
+import { atomicityOf, type Instruction } from '../../ir/instructions';
 import { describeRequirement, satisfies } from '../../target/gpus';
 import type { FunctionContext, Rule } from '../rule';
 
@@ -55,7 +55,7 @@ export const targetFeatures: Rule = {
     if (!target.isNamed) return;
     for (const { instruction, feature, requirement } of program.get(needsOf, fn)) {
       if (satisfies(target.gpu, requirement) || mayBeCompiledOut(instruction, context)) continue;
-      const isAtomic = 'atomic' in instruction || /^`(atom|red)\.|\.atomic\./.test(feature);
+      const isAtomic = atomicityOf(instruction) !== undefined || /^`(atom|red)\.|\.atomic\./.test(feature);
       const code =
         instruction.opcode === 'fence'
           ? 'invalid-fence'
