@@ -21,10 +21,8 @@ export class DamagedArchive extends Error {}
 
 const [manifestName, sumsName] = ['manifest.json', 'SHA256SUMS'];
 const mostBytes = 2 ** 29;
-const [endRecord, zip64Locator] = [
-  { signature: 0x06054b50, fromEnd: 22 },
-  { signature: 0x07064b50, fromEnd: 42 },
-];
+const endRecord = { signature: 0x06054b50, fromEnd: 22 };
+const zip64Locator = { signature: 0x07064b50, fromEnd: 42 };
 
 export const sha256 = (content: Uint8Array | string): string =>
   createHash('sha256').update(content).digest('hex');

@@ -28,7 +28,7 @@ export const ptxasBuilder: Builder = {
   flags: (arch) => ['-arch', arch],
 };
 
-export const builders: Readonly<Partial<Record<EmitTarget, Builder>>> = {
+export const builders: Readonly<Record<EmitTarget, Builder>> = {
   ptx: ptxasBuilder,
   'cuda-tile': {
     tool: 'tileiras',

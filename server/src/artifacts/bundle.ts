@@ -12,11 +12,6 @@ import { build, builders, versionOf } from './binaries';
 
 const bundleFormat = { format: 'warplens-bundle', version: 1 };
 
-const codeNames: Readonly<Partial<Record<EmitTarget, string>>> = {
-  ptx: 'kernels.ptx',
-  'cuda-tile': 'kernels.mlir',
-};
-
 export interface BundleOptions extends Omit<TargetOptions, 'arch'> {
   /** Each serves the targets that it belongs to. The others get the GPU that `emit` would take. */
   readonly archs: readonly string[];
@@ -51,12 +46,13 @@ async function addBinary(
   useToolchain: boolean,
 ): Promise<Partial<BundledTarget>> {
   const builder = builders[target];
-  const code = builder && files.get(`${target}/${arch}/${builder.input}`);
-  if (!builder || !code) return { whyNoBinary: 'there is nothing that a tool could build' };
+  const code = files.get(`${target}/${arch}/${builder.input}`);
+  if (!code) return { whyNoBinary: 'there is nothing that a tool could build' };
   const program = useToolchain && builder.find();
   if (!program) return { whyNoBinary: `${builder.tool} was not ${useToolchain ? 'found' : 'asked'}` };
   try {
-    const [binary, builtBy] = [`${target}/${arch}/${builder.output}`, await versionOf(builder, program)];
+    const binary = `${target}/${arch}/${builder.output}`;
+    const builtBy = await versionOf(builder, program);
     files.set(binary, await build(builder, program, code, arch));
     return { binary, builtBy };
   } catch (error) {
@@ -85,9 +81,9 @@ async function addTarget(
     if (content !== undefined) files.set(`${target}/${arch}/${name}`, content);
     return `${target}/${arch}/${name}`;
   };
-  const code = add(codeNames[target] ?? builders[target]?.input ?? 'kernels.txt', output);
-  if (target === 'cuda-tile')
-    add('kernels.tilebc', emit(document, { ...options, target, arch, bytecode: true }).output);
+  const { input } = builders[target];
+  const code = add(target === 'cuda-tile' ? 'kernels.mlir' : input, output);
+  if (target === 'cuda-tile') add(input, emit(document, { ...options, target, arch, bytecode: true }).output);
   if (launches.size > 0) add('launches.json', jsonText(Object.fromEntries(launches)));
   const plans = plansOf(document.snapshot(), undefined, answer);
   if (plans.length > 0) {

@@ -12,8 +12,9 @@ import type { Chip } from '../tile/targets/chips';
 import type { PtxOptions } from './answers';
 import { chipToEmitFor, emitChoices, type EmitChoice, type EmitTarget } from './emit-targets';
 import type { SourceDocument } from './source-document';
-import { guarded, kernelsToCompile, lowerFor, obstaclesTo } from './tile-compile';
+import { guarded, lowerFor } from './tile-compile';
 import { TileDocument } from './tile-document';
+import { kernelsToCompile, obstaclesTo } from './tile-kernels';
 import { planComments, plansOf } from './tile-plans';
 import type { TileSnapshot } from './tile-snapshot';
 

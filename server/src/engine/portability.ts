@@ -2,16 +2,18 @@
 import { toDiagnostics, type Finding } from '../base/diagnostic';
 import type { PortabilityRow } from '../resources/model';
 import { entryOf } from '../tile/cuda-tile/module';
-import { multiplyOps, productOf } from '../tile/model/operations';
+import { productOf } from '../tile/model/operations';
 import { opsIn, type TileFunction } from '../tile/model/program';
+import { instructionNameOf, sumTypeOf } from '../tile/plan/multiplies';
 import { planKernel } from '../tile/plan/plan';
 import { targetOf } from '../tile/targets';
 import type { Chip } from '../tile/targets/chips';
 import type { PtxOptions } from './answers';
 import { chipsOf, chipToEmitFor, emitTargets, type EmitTarget } from './emit-targets';
 import type { SourceDocument } from './source-document';
-import { guarded, kernelsToCompile, lowerFor, obstaclesTo } from './tile-compile';
+import { guarded, lowerFor } from './tile-compile';
 import { TileDocument } from './tile-document';
+import { kernelsToCompile, obstaclesTo } from './tile-kernels';
 import type { TileSnapshot } from './tile-snapshot';
 
 type Multiplies = PortabilityRow['multiplies'];
@@ -29,11 +31,14 @@ function throughLlvm(snapshot: TileSnapshot, fn: TileFunction, chip: Chip, optio
   const target = targetOf(chip);
   const { findings } = lowerFor(snapshot, options, target);
   const plans = findings.length > 0 ? [] : [...planKernel(fn, target).multiplies.values()];
-  const multiplies = plans.map(({ instruction, deal, product: { a, b, accumulator } }) => ({
-    instruction: instruction?.nameFor?.(deal) ?? instruction?.name ?? null,
-    operands: [instruction?.widensTo ?? a, instruction?.widensTo ?? b] as const,
-    accumulator: instruction?.sumsIn ?? (!instruction && accumulator === 'f16' ? 'f32' : accumulator),
-  }));
+  const multiplies = plans.map((plan) => {
+    const { instruction, product } = plan;
+    return {
+      instruction: instructionNameOf(plan) ?? null,
+      operands: [instruction?.widensTo ?? product.a, instruction?.widensTo ?? product.b] as const,
+      accumulator: sumTypeOf(plan),
+    };
+  });
   return { findings, multiplies };
 }
 
@@ -42,7 +47,7 @@ function throughCudaTile(snapshot: TileSnapshot, fn: TileFunction, chip: Chip): 
   const entry = findings[0] ?? guarded(fn.nameSpan, () => entryOf(fn));
   if ('code' in entry) return { findings: [entry], multiplies: [] };
   const multiplies = opsIn(entry.body).flatMap((op) => {
-    const product = multiplyOps.has(op.name) && productOf(op);
+    const product = productOf(op);
     return product
       ? { instruction: op.name, operands: [product.a, product.b] as const, accumulator: product.accumulator }
       : [];
@@ -62,12 +67,8 @@ export function portabilityOf(document: SourceDocument, options: Options): Porta
       : chipsOf(target).filter(({ gpu, name }) => !gpu || name === options.arch || shownGpus.includes(name));
   return emitTargets.flatMap((target) =>
     shown(target).map((chip) => {
-      const { findings, multiplies } = (target === 'cuda-tile' ? throughCudaTile : throughLlvm)(
-        snapshot,
-        fn,
-        chip,
-        options,
-      );
+      const lower = target === 'cuda-tile' ? throughCudaTile : throughLlvm;
+      const { findings, multiplies } = lower(snapshot, fn, chip, options);
       const distinct = new Map(multiplies.map((multiply) => [JSON.stringify(multiply), multiply]));
       return {
         target,

@@ -17,8 +17,10 @@ import type { EditingView } from './editing/view';
 import { speedDiagnosticsOf } from './report';
 import { resourcesOf } from './resources';
 import { fileTooLarge, SourceDocument } from './source-document';
-import { compileTiles, kernelsToCompile, lowerFile, type LoweredFile } from './tile-compile';
+import { lowerFile, type LoweredFile } from './tile-compile';
 import { tileHover } from './tile-hover';
+import { kernelsToCompile } from './tile-kernels';
+import { compileTiles } from './tile-ptx';
 import { TileSnapshot } from './tile-snapshot';
 
 /** A file of Tile IR, in either dialect. */

@@ -1,6 +1,7 @@
 import { codeSpan as code } from '../base/markdown';
 import { at, getOrCreate } from '../base/collections';
 import { rangeOf, type Position, type Span } from '../base/span';
+import { counted } from '../resources/wording';
 import type { Section } from '../syntax/section';
 import { piecesOf } from '../tile/collectives/split';
 import { axisBits, type Layout } from '../tile/layout/layout';
@@ -9,17 +10,20 @@ import { storedBitsOf } from '../tile/model/elements';
 import { wholeTile } from '../tile/model/operations';
 import { opsIn, type Op, type TileFunction, type TileValue } from '../tile/model/program';
 import { countOf, isPowerOfTwo, shapeText, typeText, type TileType } from '../tile/model/types';
-import type { MultiplyPlan } from '../tile/plan/multiplies';
+import { instructionNameOf, sumTypeOf, type MultiplyPlan } from '../tile/plan/multiplies';
 import { planKernel, type Plan } from '../tile/plan/plan';
 import { targetOf } from '../tile/targets';
 import type { Target } from '../tile/targets/target';
 import type { HoverAnswer, TargetOptions } from './answers';
-import { obstaclesIn } from './tile-compile';
+import { obstaclesIn } from './tile-kernels';
 import type { TileSnapshot } from './tile-snapshot';
 
 const plans = new WeakMap<TileFunction, Map<Target, Plan>>();
 
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+function planOf(fn: TileFunction, target: Target): Plan {
+  const byTarget = getOrCreate(plans, fn, () => new Map<Target, Plan>());
+  return getOrCreate(byTarget, target, () => planKernel(fn, target));
+}
 
 function describeLayout(
   { shape, element }: TileType,
@@ -29,7 +33,8 @@ function describeLayout(
   const laneBits = Math.log2(chip.waveSize);
   const extent = (bits: readonly number[]): string =>
     shapeText(shape.map((_, axis) => 2 ** axisBits(shape, axis).filter((bit) => bits.includes(bit)).length));
-  const [elements, copies] = [2 ** registers.length, 2 ** threads.filter((bit) => bit === 0).length];
+  const elements = 2 ** registers.length;
+  const copies = 2 ** threads.filter((bit) => bit === 0).length;
   const cost =
     element === 'i1'
       ? counted(elements, 'predicate')
@@ -43,29 +48,29 @@ function describeArrangement({ axis, bytes, places }: Arrangement): string {
   return `${bytes} bytes of shared memory, contiguous along axis ${axis}${isSwizzled ? ' and swizzled' : ''}`;
 }
 
-function describeMultiply({ instruction, deal, product }: MultiplyPlan, { chip }: Target): string {
-  const sum =
-    instruction?.sumsIn ?? (!instruction && product.accumulator === 'f16' ? 'f32' : product.accumulator);
-  const how = instruction
-    ? code(instruction.nameFor?.(deal) ?? instruction.name)
-    : 'a loop of multiply-adds, with no tensor core';
+function describeMultiply(plan: MultiplyPlan, { chip }: Target): string {
+  const { instruction, product } = plan;
+  const name = instructionNameOf(plan);
+  const how = name ? code(name) : 'a loop of multiply-adds, with no tensor core';
   const widening = instruction?.widensTo
     ? `, after its operands are ${product.scale ? 'scaled and ' : ''}widened to ${instruction.widensTo}`
     : '';
-  return `On ${chip.name} this multiply is ${how}${widening}. It accumulates in **${sum}**.`;
+  return `On ${chip.name} this multiply is ${how}${widening}. It accumulates in **${sumTypeOf(plan)}**.`;
 }
 
 function describeValue(value: TileValue, plan: Plan, target: Target): string[] {
   const { type, definition } = value;
   if (type.kind === 'buffer' && type.isShared) {
-    const [arrangement, count] = [plan.buffers.get(value), countOf(wholeTile(type)?.shape ?? [])];
+    const arrangement = plan.buffers.get(value);
+    const count = countOf(wholeTile(type)?.shape ?? []);
     return [
       `${arrangement ? describeArrangement(arrangement) : `${(count * storedBitsOf(type.element)) / 8} bytes of shared memory, row-major`}.`,
     ];
   }
   if (type.kind !== 'tile' || type.shape.length === 0)
     return type.kind === 'tile' ? ['A scalar, the same in every thread.'] : [];
-  const [placement, multiply] = [plan.placements.get(value), definition && plan.multiplies.get(definition)];
+  const placement = plan.placements.get(value);
+  const multiply = definition && plan.multiplies.get(definition);
   if (placement)
     return [
       describeLayout(type, placement.layout, target),
@@ -108,15 +113,8 @@ export function tileHover(
   const isHere = ({ body }: TileFunction): boolean => opsIn(body).some(({ span }) => holds(span));
   const fn = pieces.length === 1 && holds(whole.nameSpan) ? at(pieces, 0) : (pieces.find(isHere) ?? whole);
   const target = targetOf(snapshot.chipFor([whole], options));
-  const isSound =
-    target && fn.role === 'kernel' && pieces.includes(fn) && obstaclesIn(whole, target).length === 0;
-  const plan =
-    isSound &&
-    getOrCreate(
-      getOrCreate(plans, fn, () => new Map<Target, Plan>()),
-      target,
-      () => planKernel(fn, target),
-    );
+  const isSound = fn.role === 'kernel' && pieces.includes(fn) && obstaclesIn(whole, target.chip).length === 0;
+  const plan = isSound && planOf(fn, target);
   const answer = (span: Span, paragraphs: readonly string[]): HoverAnswer => ({
     range: rangeOf(span),
     markdown: paragraphs.join('\n\n'),

@@ -40,7 +40,9 @@ function insertion({ nameSpan: { anchor, end }, span }: TileFunction, entries: s
 
 /** None if the function states all of it already. The last in the text comes first. */
 export function editsFor(fn: TileFunction, schedule: StatedSchedule): Edit[] {
-  const [stated, added, edits] = [statedSchedule(fn), [] as string[], [] as [Span, string][]];
+  const stated = statedSchedule(fn);
+  const added = [] as string[];
+  const edits = [] as [Span, string][];
   for (const name of scheduleNames) {
     const [value, place] = [schedule[name], fn.places.get(name)];
     if (value === undefined || String(value) === String(stated[name])) continue;

@@ -6,7 +6,7 @@ import { TileDocument, type SourceDocument } from '../../engine';
 import { reportsOf } from '../../engine/report';
 import { resourcesOf } from '../../engine/resources';
 import { launchTemplate, runKernel } from '../../engine/run';
-import { kernelsToCompile } from '../../engine/tile-compile';
+import { kernelsToCompile } from '../../engine/tile-kernels';
 import type { TileFunction } from '../../tile/model/program';
 import { planKernel } from '../../tile/plan/plan';
 import { targetOf } from '../../tile/targets';
@@ -113,7 +113,8 @@ export function search(
   if ((launched ?? fn.name) !== fn.name)
     throw new UsageError(`the launch is for ${launched}, not for ${fn.name}`);
   const options = { ...given, arch, isCancelled };
-  const [byCode, bySchedule] = [new Map<string, Candidate | string>(), new Map<string, Candidate | string>()];
+  const byCode = new Map<string, Candidate | string>();
+  const bySchedule = new Map<string, Candidate | string>();
   const rejected: Tuning['rejected'][number][] = [];
   const attempt = (schedule: StatedSchedule): Candidate | string =>
     getOrCreate(bySchedule, scheduleText(schedule), () => {

@@ -1,5 +1,5 @@
 // The schedules that are worth a try.
-import { multiplyOps, productOf } from '../../tile/model/operations';
+import { productOf } from '../../tile/model/operations';
 import { opsIn, type TileFunction } from '../../tile/model/program';
 import { countOf } from '../../tile/model/types';
 import type { StatedSchedule } from './model';
@@ -40,9 +40,7 @@ function plainParts(block: readonly number[]): number[][] {
 /** Each list holds the values of one choice, and leaves the other attributes as they are. */
 export function choicesFor(fn: TileFunction): StatedSchedule[][] {
   const ops = opsIn(fn.body);
-  const sums = ops
-    .flatMap((op) => (multiplyOps.has(op.name) && productOf(op)?.sizes) || [])
-    .map(({ m, n }) => [m, n]);
+  const sums = ops.flatMap((op) => productOf(op)?.sizes ?? []).map(({ m, n }) => [m, n]);
   const tiles = ops.flatMap(({ results }) =>
     results.flatMap(({ type }) => (type.kind === 'tile' && type.shape.length > 0 ? [type.shape] : [])),
   );

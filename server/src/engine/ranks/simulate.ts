@@ -13,14 +13,8 @@ import { simulate, type Outcome } from '../../simulator/simulate';
 import { widthOf } from '../../tile/collectives/host-values';
 import { HostRun } from '../../tile/collectives/interpreter';
 import { launchOf, type MeshPlan } from '../../tile/collectives/plan';
-import {
-  coordinateOf,
-  sizeAlong,
-  strideAlong,
-  type CallStep,
-  type LaunchStep,
-  type Step,
-} from '../../tile/collectives/steps';
+import type { CallStep, LaunchStep, Step } from '../../tile/collectives/steps';
+import { coordinateOf, sizeAlong, strideAlong } from '../../tile/model/mesh';
 import { completeLaunch } from '../tile-launch';
 import { exchange, extentsOf } from './exchange';
 import type { RankLaunch } from './launch';
@@ -150,7 +144,8 @@ class MeshRun {
 
   private launch({ launch, host, number }: Rank, step: LaunchStep): boolean {
     const { schedule, steps: stepsBefore, finishedBlocks: blocksBefore } = this;
-    const [{ piece }, chosen] = [step, launchOf(this.plan, step)];
+    const { piece } = step;
+    const chosen = launchOf(this.plan, step);
     const own = piece.body.parameters.map(
       (value, index) =>
         launch.args[index] ?? integerArgument(host.valueOf(at(step.arguments, index)), widthOf(value)),

@@ -2,21 +2,14 @@
 import { at } from '../../base/collections';
 import { errorAt, FindingError, type Finding } from '../../base/diagnostic';
 import { storedBitsOf } from '../model/elements';
-import {
-  numberAttribute,
-  operand,
-  optionalOperand,
-  textAttribute,
-  type Mesh,
-  type Op,
-} from '../model/program';
+import { sizeAlong, type Mesh } from '../model/mesh';
+import { numberAttribute, operand, optionalOperand, textAttribute, type Op } from '../model/program';
 import type { Chip } from '../targets/chips';
 import { sizeParameters } from '../typing/buffers';
 import type { HostValues } from './host-values';
 import {
   callsIn,
   elementOf,
-  sizeAlong,
   type CallStep,
   type Collective,
   type LetStep,
@@ -44,7 +37,8 @@ export function callSteps(
     throw new FindingError(errorAt(op.span, 'backend-gap', message));
   };
   const collective = op.name.replace('tile.', '') as Collective;
-  const [target, axis] = [operand(op, 'target'), textAttribute(op, 'mesh_axis') ?? ''];
+  const target = operand(op, 'target');
+  const axis = textAttribute(op, 'mesh_axis') ?? '';
   const source = optionalOperand(op, 'source') ?? target;
   if (collective === 'all_to_all' && source === target)
     refuse(`${op.written} cannot work in place; give it two buffers`);

@@ -1,20 +1,21 @@
 // The integers that the host must work out, and their names in a plan.
 import { at, getOrCreate, reachableFrom } from '../../base/collections';
 import { bitsOf } from '../model/elements';
+import type { Mesh } from '../model/mesh';
 import { terminatorOps } from '../model/operations';
 import {
   allOperands,
   bitsAttribute,
+  isIntegerScalar,
   operand,
   operandsOf,
   textAttribute,
-  type Mesh,
   type Op,
   type Region,
   type TileValue,
 } from '../model/program';
 import { hostOperationOf } from './arithmetic';
-import { isIntegerScalar, type Outline } from './outline';
+import type { Outline } from './outline';
 import { elementOf, type Operand } from './steps';
 
 export const widthOf = (value: TileValue): number => bitsOf(elementOf(value));

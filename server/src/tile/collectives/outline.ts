@@ -1,21 +1,22 @@
 // What splitting must know of a function's statements.
 import { at, getOrCreate } from '../../base/collections';
 import { errorAt, FindingError } from '../../base/diagnostic';
-import { isInteger } from '../model/elements';
 import { collectiveOps } from '../model/operations';
-import { allOperands, opsIn, type Op, type TileFunction, type TileValue } from '../model/program';
-
-export const isIntegerScalar = ({ type }: TileValue): boolean =>
-  type.kind === 'tile' && type.shape.length === 0 && isInteger(type.element);
+import {
+  allOperands,
+  opsIn,
+  valuesDefinedBy,
+  type Op,
+  type TileFunction,
+  type TileValue,
+} from '../model/program';
 
 export const withInner = (op: Op): Op[] => opsIn({ parameters: [], ops: [op] });
 
 /** The values that a statement and those inside it take from outside. */
 export function inputsOf(op: Op): TileValue[] {
   const ops = withInner(op);
-  const own = new Set(
-    ops.flatMap(({ results, regions }) => [...results, ...regions.flatMap(({ parameters }) => parameters)]),
-  );
+  const own = valuesDefinedBy(ops);
   return ops.flatMap(allOperands).filter((value) => !own.has(value));
 }
 

@@ -3,6 +3,7 @@ import { at, getOrCreate, reachableFrom } from '../../base/collections';
 import { multiplyOps, writingOps } from '../model/operations';
 import {
   allOperands,
+  isIntegerScalar,
   operand,
   opsIn,
   resultOf,
@@ -14,7 +15,7 @@ import {
 } from '../model/program';
 import { scheduleOf } from '../model/schedule';
 import { tileType } from '../model/types';
-import { inputsOf, isIntegerScalar, withInner, type Outline } from './outline';
+import { inputsOf, withInner, type Outline } from './outline';
 import { elementOf } from './steps';
 
 const isWork = ({ name, results }: Op): boolean =>

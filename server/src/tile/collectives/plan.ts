@@ -1,17 +1,10 @@
 // A split kernel with what its target chose, and the JSON form of that.
 import { at } from '../../base/collections';
 import type { LaunchPlan } from '../lower';
+import { sizeAlong, strideAlong } from '../model/mesh';
 import { countOf, typeText } from '../model/types';
 import type { Chip } from '../targets/chips';
-import {
-  callsIn,
-  sizeAlong,
-  strideAlong,
-  type Collective,
-  type LaunchStep,
-  type Split,
-  type Step,
-} from './steps';
+import { callsIn, type Collective, type LaunchStep, type Split, type Step } from './steps';
 
 export interface MeshPlan extends Split {
   readonly chip: Chip;

@@ -1,6 +1,7 @@
 // Cuts a kernel at its collectives into kernels of the same model, and the steps by which a host runs them.
 import { at, getOrCreate } from '../../base/collections';
 import { errorAt, FindingError, type Finding } from '../../base/diagnostic';
+import type { Mesh } from '../model/mesh';
 import { collectiveOps, terminatorOps } from '../model/operations';
 import {
   allOperands,
@@ -9,7 +10,6 @@ import {
   operandsOf,
   opsIn,
   resultOf,
-  type Mesh,
   type Op,
   type Region,
   type TileFunction,
@@ -134,7 +134,9 @@ class Splitter {
       ]);
       return [{ step: 'if', condition: host.operandOf(operand(op, 'condition')), then, else: otherwise }];
     }
-    const [operation, inputs, result] = [hostOperationOf(op), allOperands(op), resultOf(op)];
+    const operation = hostOperationOf(op);
+    const inputs = allOperands(op);
+    const result = resultOf(op);
     // Constants and ranks are operands as they stand.
     if (!operation) return [];
     const operands = inputs.map((value) => host.operandOf(value));

@@ -1,8 +1,7 @@
 // What the host does for a kernel that spans ranks. `Op`s and functions are kept for messages, and are no part of the JSON.
-import { at } from '../../base/collections';
 import type { Element } from '../model/elements';
-import type { Mesh, Op, TileFunction, TileValue } from '../model/program';
-import { countOf } from '../model/types';
+import type { Mesh } from '../model/mesh';
+import type { Op, TileFunction, TileValue } from '../model/program';
 import type { HostOperation } from './arithmetic';
 
 /** A name, which starts with `%`, or an integer: in a string if it is large. Integers are signed, so true is -1. */
@@ -94,14 +93,5 @@ export function allSteps(steps: readonly Step[]): Step[] {
 
 export const callsIn = ({ steps }: Split): CallStep[] =>
   allSteps(steps).filter((step) => step.step === 'call');
-
-/** Ranks are numbered row-major, so those of one group lie this far apart. */
-export const strideAlong = ({ axes, sizes }: Mesh, axis: string): number =>
-  countOf(sizes.slice(axes.indexOf(axis) + 1));
-
-export const sizeAlong = ({ axes, sizes }: Mesh, axis: string): number => at(sizes, axes.indexOf(axis));
-
-export const coordinateOf = (mesh: Mesh, axis: string, rank: number): number =>
-  Math.floor(rank / strideAlong(mesh, axis)) % sizeAlong(mesh, axis);
 
 export const elementOf = ({ type }: TileValue): Element => ('element' in type ? type.element : 'i64');

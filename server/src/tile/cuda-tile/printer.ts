@@ -104,7 +104,8 @@ class Printer {
   }
 
   private special(op: Op, form: string): string[] {
-    const [results, initial] = [typesOf(op.results), typesOf(operandsOf(op, 'initValues'))];
+    const results = typesOf(op.results);
+    const initial = typesOf(operandsOf(op, 'initValues'));
     switch (form) {
       case 'literal':
         return [tileLiteral(bitsAttribute(op, 'value') ?? [], tileTypeOf(resultOf(op))), ':', results];

@@ -131,7 +131,8 @@ export class Arithmetic extends FunctionBuilder {
     const result = this.pure({ opcode: 'select' }, whenTrue.type, [condition, whenTrue, whenFalse]);
     if (result.type.kind !== 'integer') return result;
     const [first, second] = [this.fact(whenTrue), this.fact(whenFalse)];
-    const [min, max] = [Math.min(first.min, second.min), Math.max(first.max, second.max)];
+    const min = Math.min(first.min, second.min);
+    const max = Math.max(first.max, second.max);
     return this.know(result, { min, max, zeros: Math.min(first.zeros, second.zeros) });
   }
 

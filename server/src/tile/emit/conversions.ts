@@ -70,7 +70,8 @@ function encodeScale(e: Emitter, value: Value, rounding: string | undefined): Va
 /** A float that is odd if it is inexact, so that rounding it again is as good as rounding the double. */
 export function roundToOdd(e: Emitter, value: Value): Value {
   const nearest = e.cast('fptrunc', value, float);
-  const [back, size] = [e.intrinsic('fabs', e.cast('fpext', nearest, double)), e.intrinsic('fabs', value)];
+  const back = e.intrinsic('fabs', e.cast('fpext', nearest, double));
+  const size = e.intrinsic('fabs', value);
   const toZero = e.int('sub', toInteger(e, nearest), e.resize(e.compareFloats('ogt', back, size), i32));
   return asFloat(e, e.or(toZero, e.resize(e.compareFloats('one', back, size), i32)));
 }
@@ -126,10 +127,8 @@ export function integerToFloat(
   isSigned: boolean,
   native: NativeConversions,
 ): Value {
-  const [whole, opcode] = [
-    integerValue(e, value, from, isSigned),
-    isSigned ? ('sitofp' as const) : ('uitofp' as const),
-  ];
+  const whole = integerValue(e, value, from, isSigned);
+  const opcode = isSigned ? ('sitofp' as const) : ('uitofp' as const);
   if (hasArithmetic(to)) return e.cast(opcode, whole, scalarType(to));
   return narrow(e, e.cast(opcode, whole, float), to, native);
 }

@@ -33,7 +33,8 @@ const allOnes = (max: number): number => 2 ** Math.ceil(Math.log2(max + 1)) - 1;
 export function factOf(opcode: IntegerOpcode, left: Fact, right: Fact, bits: number): Fact {
   const fact = (min: number, max: number, zeros: number): Fact =>
     within({ min, max, zeros: Math.min(zeros, 64) }, bits);
-  const [common, arePositive] = [Math.min(left.zeros, right.zeros), left.min >= 0 && right.min >= 0];
+  const common = Math.min(left.zeros, right.zeros);
+  const arePositive = left.min >= 0 && right.min >= 0;
   const amount = right.min === right.max ? right.min : NaN;
   switch (opcode) {
     case 'add':

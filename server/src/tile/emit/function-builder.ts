@@ -188,7 +188,10 @@ export class FunctionBuilder {
       this.state = phis.slice(initial.length);
       body(phis.slice(0, initial.length), header);
       for (const { from, values } of header.edges) {
-        phis.forEach((phi, index) => [phi.operands.push(at(values, index)), phi.blocks.push(from)]);
+        phis.forEach((phi, index) => {
+          phi.operands.push(at(values, index));
+          phi.blocks.push(from);
+        });
       }
     }, before);
   }

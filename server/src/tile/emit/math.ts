@@ -21,7 +21,8 @@ const integerOf = (r: Reals): { type: typeof i32; fraction: number; bias: number
 
 /** e^x × 2^n for a small x and a whole n, scaled in two steps so that neither overflows. */
 function scaledExp(r: Reals, x: Value, n: Value): Value {
-  const [{ e }, { type, fraction, bias }] = [r, integerOf(r)];
+  const { e } = r;
+  const { type, fraction, bias } = integerOf(r);
   const whole = e.cast('fptosi', r.call('maxnum', n, -4000), i32);
   const first = e.int('ashr', whole, 1);
   return [first, e.int('sub', whole, first)].reduce(
@@ -51,7 +52,8 @@ function exp(r: Reals, x: Value, native: NativeExp2): Value {
 
 /** `finish` gets the exponent, and the natural logarithm of what is left, which is near 1. */
 function logarithm(r: Reals, x: Value, finish: (exponent: Value, rest: Value) => Value): Value {
-  const [{ e }, { fraction, bias }] = [r, integerOf(r)];
+  const { e } = r;
+  const { fraction, bias } = integerOf(r);
   const isTiny = r.is(x, 'olt', 2 ** (1 - bias));
   const bits = toInteger(e, r.pick(isTiny, r.mul(x, 2 ** 64), x));
   const power = e.int('ashr', e.int('sub', bits, toInteger(e, r.of(Math.SQRT1_2))), fraction);
@@ -80,7 +82,8 @@ function expMinusOne(r: Reals, x: Value, native: NativeExp2): Value {
 
 /** The sine, `quarters` quarter turns on. The angle is reduced in `double`. */
 function sine(r: Reals, x: Value, quarters: number): Value {
-  const [{ e }, wide] = [r, new Reals(r.e, double)];
+  const { e } = r;
+  const wide = new Reals(r.e, double);
   const angle = e.cast('fpext', x, double);
   const turns = wide.call('rint', wide.mul(angle, 2 / Math.PI));
   const reduced = halfPi
@@ -123,7 +126,8 @@ function erf(r: Reals, x: Value, native: NativeExp2): Value {
 }
 
 function power(narrow: Reals, base: Value, exponent: Value): Value {
-  const [{ e }, r] = [narrow, new Reals(narrow.e, double)];
+  const { e } = narrow;
+  const r = new Reals(narrow.e, double);
   const [x, y] = [e.cast('fpext', base, double), e.cast('fpext', exponent, double)];
   const size = r.call('fabs', x);
   const magnitude = r.pick(

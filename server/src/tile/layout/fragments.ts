@@ -63,10 +63,8 @@ export function deal(
   { grid, leastN = 1 }: DealOptions,
 ): Deal {
   const batch = stepsOf('b', 1, sizes.batch);
-  const [rows, columns] = [
-    stepsOf('m', sizeAlong(c, 'm'), sizes.m),
-    stepsOf('n', sizeAlong(c, 'n'), sizes.n),
-  ];
+  const rows = stepsOf('m', sizeAlong(c, 'm'), sizes.m);
+  const columns = stepsOf('n', sizeAlong(c, 'n'), sizes.n);
   const waves = bitsBelow(threadCount)
     .slice(c.threads.length)
     .map((_, position): Bit => {

@@ -68,7 +68,8 @@ export function registersFor(held: Layout, wanted: Layout): number[] | undefined
 export function groupsOf(layout: Layout, inner: readonly number[]): { index: number; registers: number[] }[] {
   const outer = layout.registers.filter((bit) => !inner.includes(bit));
   const numberOf = (bit: number): number => 2 ** layout.registers.indexOf(bit);
-  const [firsts, offsets] = [combinations(outer.map(numberOf)), combinations(inner.map(numberOf))];
+  const firsts = combinations(outer.map(numberOf));
+  const offsets = combinations(inner.map(numberOf));
   return combinations(outer, layout.origin).map((index, group) => ({
     index,
     registers: offsets.map((offset) => at(firsts, group) + offset),
@@ -122,6 +123,7 @@ export const broadcastMap = (
 export function runningAxis(shape: readonly number[], { registers, threads }: Layout): number {
   const startingWith = (bit: number | undefined): number =>
     shape.findIndex((_, axis) => axisBits(shape, axis)[0] === (bit ?? 0));
-  const [inRegisters, inLanes] = [startingWith(registers[0]), startingWith(threads[0])];
+  const inRegisters = startingWith(registers[0]);
+  const inLanes = startingWith(threads[0]);
   return inRegisters >= 0 ? inRegisters : inLanes;
 }

@@ -90,10 +90,8 @@ function bind(kernel: Kernel, parameters: readonly TileValue[], registers: reado
 
 const lowerIf: Lowering = (kernel, op) => {
   const { e, ordering } = kernel;
-  const [condition, end] = [
-    kernel.scalar(operand(op, 'condition')),
-    new Meeting(kernel, 'endif', op.results),
-  ];
+  const condition = kernel.scalar(operand(op, 'condition'));
+  const end = new Meeting(kernel, 'endif', op.results);
   const take = (index: number): void =>
     e.scoped(() =>
       lowerRegion(kernel, op.regions[index] ?? { parameters: [], ops: [] }, { yield: end.exit }),
@@ -164,8 +162,10 @@ function lowerTrips(
 const lowerFor: Lowering = (kernel, op) => {
   const { e } = kernel;
   const carried = at(op.regions, 0).parameters.slice(1);
-  const [counter, initial] = [counterOf(kernel, op), flatten(kernel, operandsOf(op, 'initValues'), carried)];
-  const [isEntered, done] = [counter.isTaken(counter.first), new Meeting(kernel, 'endfor', carried)];
+  const counter = counterOf(kernel, op);
+  const initial = flatten(kernel, operandsOf(op, 'initValues'), carried);
+  const isEntered = counter.isTaken(counter.first);
+  const done = new Meeting(kernel, 'endfor', carried);
   if (constantOf(isEntered) === 0) return unflatten(kernel, initial, carried);
   if (isEntered.kind !== 'integer') {
     done.note();
@@ -180,10 +180,8 @@ const lowerFor: Lowering = (kernel, op) => {
 const lowerLoop: Lowering = (kernel, op) => {
   const { e, ordering } = kernel;
   const body = at(op.regions, 0);
-  const [initial, done] = [
-    flatten(kernel, operandsOf(op, 'initValues'), body.parameters),
-    new Meeting(kernel, 'endloop', op.results),
-  ];
+  const initial = flatten(kernel, operandsOf(op, 'initValues'), body.parameters);
+  const done = new Meeting(kernel, 'endloop', op.results);
   const needsBarrier = ordering.enterLoop();
   e.loop(initial, (phis, header) => {
     bind(kernel, body.parameters, phis);

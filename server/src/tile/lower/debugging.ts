@@ -28,10 +28,8 @@ function argumentFor(
       flags + (/[aefg]/i.test(letter) ? letter : 'f'),
       e.cast('fpext', widen(e, value, element, target.conversions), double),
     ];
-  const [isWide, kept] = [
-    bitsOf(element) > 32,
-    /[diuoxXc]/.test(letter) ? letter : element === 'ptr' ? 'x' : 'd',
-  ];
+  const isWide = bitsOf(element) > 32;
+  const kept = /[diuoxXc]/.test(letter) ? letter : element === 'ptr' ? 'x' : 'd';
   const whole = isWide
     ? toInteger(e, value)
     : resizeInteger(e, value, element, 'i32', value.type !== i1 && /[di]/.test(kept));
@@ -63,10 +61,8 @@ export const debuggingLowerings: Lowerings = {
         .at({ ...blocked([], kernel.plan.threads), registers: bitsBelow(countOf(tile.shape)) })
         .forEach((element, index) => {
           if (at(calls, -1).values.length === mostPrintArguments) calls.push({ format: '', values: [] });
-          const [[conversion, value], [before, after]] = [
-            argumentFor(kernel, piece, tile, element),
-            brackets(tile.shape, index),
-          ];
+          const [conversion, value] = argumentFor(kernel, piece, tile, element);
+          const [before, after] = brackets(tile.shape, index);
           at(calls, -1).format += before + conversion + after;
           at(calls, -1).values.push(value);
         });

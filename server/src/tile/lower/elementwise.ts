@@ -16,10 +16,9 @@ import { trailingZeros } from '../emit/facts';
 import { mathFunctions } from '../emit/math';
 import { Reals } from '../emit/reals';
 import { storedBitsOf, type Element } from '../model/elements';
-import { elementwiseOps, floatOps } from '../model/operations';
+import { elementwiseOps, extremumOf, floatOps } from '../model/operations';
 import {
   allOperands,
-  hasFlag,
   operand,
   resultOf,
   textAttribute,
@@ -104,17 +103,14 @@ function integerResult(e: Emitter, op: Op, left: Value, right: Value): Value {
 
 function floatResult({ e, target }: Kernel, op: Op, element: Element, values: readonly Value[]): Value {
   const [left, right] = [at(values, 0), values[1] ?? at(values, 0)];
-  const [own, opcode, intrinsic] = [
-    target.floatOp?.(e, op, values),
-    floatOpcodes[op.name],
-    floatIntrinsics[op.name],
-  ];
+  const own = target.floatOp?.(e, op, values);
+  const opcode = floatOpcodes[op.name];
+  const intrinsic = floatIntrinsics[op.name];
   if (own) return own;
   if (opcode) return e.float(opcode, left, right);
   if (intrinsic) return e.intrinsic(intrinsic, ...values);
   if (op.name === 'negf') return e.pure({ opcode: 'fneg' }, left.type, [left]);
-  if (op.name === 'minf' || op.name === 'maxf')
-    return e.intrinsic(op.name.slice(0, 3) + (hasFlag(op, 'propagate_nan') ? 'imum' : 'num'), left, right);
+  if (op.name === 'minf' || op.name === 'maxf') return e.intrinsic(extremumOf(op), left, right);
   if (op.name === 'cmpf') {
     const predicate = textAttribute(op, 'comparison_predicate') ?? '';
     const order = textAttribute(op, 'comparison_ordering') === 'unordered' ? 'u' : 'o';

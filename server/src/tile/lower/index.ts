@@ -18,7 +18,7 @@ import { memoryLowerings } from './memory';
 import { multiplyLowerings } from './multiplies';
 import { reductionLowerings } from './reductions';
 import { shapeLowerings } from './shapes';
-import { allocateBuffers, declareParameters, tensorLowerings } from './tensors';
+import { allocateBuffers, declareParameters, reserveAllocas, tensorLowerings } from './tensors';
 
 export type { TensorMapPlan };
 
@@ -93,6 +93,7 @@ export function lowerKernel(
   refuseHugeTiles(kernel);
   declareParameters(kernel);
   allocateBuffers(kernel);
+  reserveAllocas(kernel);
   target.begin?.(kernel);
   const finish = (): void => {
     for (const epilogue of kernel.epilogues) epilogue();

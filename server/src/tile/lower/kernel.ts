@@ -150,10 +150,8 @@ export class Kernel {
   allocate(bytes: number, align: number): number {
     const offset = roundUp(this.top, align);
     this.top = offset + bytes;
-    [this.sharedBytes, this.sharedAlign] = [
-      Math.max(this.sharedBytes, this.top),
-      Math.max(this.sharedAlign, align),
-    ];
+    this.sharedBytes = Math.max(this.sharedBytes, this.top);
+    this.sharedAlign = Math.max(this.sharedAlign, align);
     const { name, sharedBytes: most } = this.target.chip;
     if (this.top > most)
       this.refuse(

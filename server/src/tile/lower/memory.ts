@@ -34,7 +34,9 @@ const paddingValues = { zero: 0, neg_zero: -0, nan: NaN, pos_inf: Infinity, neg_
 export function windowOf(kernel: Kernel, op: Op, shape: readonly number[]): Window {
   const { e } = kernel;
   const subject = optionalOperand(op, 'buffer') ?? optionalOperand(op, 'view') ?? operand(op, 'source');
-  const [tensor, indices, { type }] = [kernel.tensor(subject), operandsOf(op, 'index'), subject];
+  const tensor = kernel.tensor(subject);
+  const indices = operandsOf(op, 'index');
+  const { type } = subject;
   const pattern = accessPattern(op, kernel.plan.schedule.vector);
   if (type.kind !== 'view') {
     const origin = shape.map((_, axis) =>
@@ -56,7 +58,7 @@ export function windowOf(kernel: Kernel, op: Op, shape: readonly number[]): Wind
 }
 
 /** The swizzled buffer, if the window is all of it. */
-export function wholeShared({ tensor, shape, origin }: Window): SharedTile | undefined {
+function wholeShared({ tensor, shape, origin }: Window): SharedTile | undefined {
   return sameSizes(shape, tensor.sizes.map(constantOf)) && origin.every((start) => constantOf(start) === 0)
     ? tensor.shared
     : undefined;
@@ -96,7 +98,8 @@ const load: Lowering = (kernel, op) => {
   const type = tileTypeOf(result);
   const staged = kernel.staged.get(result);
   if (staged && !kernel.plan.placements.has(result)) return [staged];
-  const [window, layout] = [windowOf(kernel, op, type.shape), kernel.layoutOf(result)];
+  const window = windowOf(kernel, op, type.shape);
+  const layout = kernel.layoutOf(result);
   const shared = wholeShared(window);
   if (shared) return [settled(kernel, sharedTile(kernel, type, shared), layout)];
   const view = optionalOperand(op, 'view')?.type;
@@ -132,7 +135,8 @@ function pointerPlaces(kernel: Kernel, op: Op, layout: Layout): Place[] {
   if (storedBitsOf(pointee) < 8)
     kernel.refuse(`a pointer cannot lead to half a byte; reach ${pointee} through a view`);
   const mask = optionalOperand(op, 'mask');
-  const [addresses, masks] = [kernel.tile(pointers).at(layout), mask && kernel.tile(mask).at(layout)];
+  const addresses = kernel.tile(pointers).at(layout);
+  const masks = mask && kernel.tile(mask).at(layout);
   return indicesOf(layout).map((index, register) => ({
     index,
     registers: [register],
@@ -162,10 +166,8 @@ const update: Lowering = (kernel, op) => {
         ? 'fadd'
         : 'add'
       : (word as AtomicOperation | 'cas');
-  const [values, expected] = [
-    tile.at(layout),
-    operandsOf(op, 'cmp').flatMap((value) => kernel.tile(value).at(layout)),
-  ];
+  const values = tile.at(layout);
+  const expected = operandsOf(op, 'cmp').flatMap((value) => kernel.tile(value).at(layout));
   announce(kernel, op, window?.tensor.extent ?? anyMemory, true);
   const atomic = atomicityOf(kernel, op) ?? kernel.refuse('an atomic operation cannot be weak');
   return [
@@ -190,7 +192,8 @@ export const memoryLowerings: Lowerings = {
   atomic_red_view_tko: update,
   load_ptr_tko(kernel, op) {
     const [type, layout] = [tileTypeOf(resultOf(op)), kernel.layoutOf(resultOf(op))];
-    const [places, given] = [pointerPlaces(kernel, op, layout), optionalOperand(op, 'paddingValue')];
+    const places = pointerPlaces(kernel, op, layout);
+    const given = optionalOperand(op, 'paddingValue');
     const padding = given
       ? kernel.tile(given).at(layout)
       : places.map((): Value => kernel.e.fromBits(0n, kernel.typeOf(type.element)));
@@ -198,7 +201,8 @@ export const memoryLowerings: Lowerings = {
     return [loadElements(kernel, type, layout, places, padding, atomicityOf(kernel, op))];
   },
   store_ptr_tko(kernel, op) {
-    const [tile, layout] = [kernel.tile(operand(op, 'value')), layoutOfOperands(kernel, op)];
+    const tile = kernel.tile(operand(op, 'value'));
+    const layout = layoutOfOperands(kernel, op);
     const [places, values] = [pointerPlaces(kernel, op, layout), tile.at(layout)];
     announce(kernel, op, anyMemory, true);
     storePlaces(kernel, tile.element, layout, places, values, atomicityOf(kernel, op));

@@ -9,6 +9,7 @@ import { bitsBelow, indexMap, mapLayout, strideOf, withoutCopies, type Layout } 
 import { isInteger, type Element } from '../model/elements';
 import { multiplyOps } from '../model/operations';
 import { optionalOperand, resultOf, tileTypeOf } from '../model/program';
+import { sumTypeOf } from '../plan/multiplies';
 import type { Multiplication, RegisterInstruction } from '../targets/target';
 import type { Kernel, Lowering, Lowerings } from './kernel';
 import { depthAxis, prepare, tileOf, type Role } from './operands';
@@ -21,7 +22,8 @@ function withInstruction(
   { a, b, scales, sums, sizes, deal, product }: Multiplication,
 ): Value[] {
   const step = sizeAlong(instruction.a, 'k');
-  const [{ m, n }, k] = [sizes, Math.max(sizes.k, step)];
+  const { m, n } = sizes;
+  const k = Math.max(sizes.k, step);
   const blocks = Math.max(1, sizes.k / (product.scale?.block ?? sizes.k));
   const deepened = (tile: Tile, role: Role): Tile =>
     enlarged(kernel, tile, tile.shape.with(depthAxis(tile, role), k), depthAxis(tile, role));
@@ -48,17 +50,13 @@ function withInstruction(
   let results = chunksOf(sums, 2 ** instruction.c.registers.length);
   for (let depth = 0; depth < k; depth += step) {
     const block = depth / (product.scale?.block ?? 1);
-    const [as, bs] = [
-      fragments(left, instruction.a, 'lhs', k, depth),
-      fragments(right, instruction.b, 'rhs', k, depth),
-    ];
+    const as = fragments(left, instruction.a, 'lhs', k, depth);
+    const bs = fragments(right, instruction.b, 'rhs', k, depth);
     const aScales = fragments(scales[0], instruction.scales?.a, 'lhs', blocks, block);
     const bScales = fragments(scales[1], instruction.scales?.b, 'rhs', blocks, block);
     results = results.map((c, repeat) => {
-      const [row, column] = [
-        Math.floor(repeat / columns),
-        (repeat % columns) + Math.floor(repeat / (columns * rows)) * columns,
-      ];
+      const row = Math.floor(repeat / columns);
+      const column = (repeat % columns) + Math.floor(repeat / (columns * rows)) * columns;
       return instruction.issue(kernel.e, {
         a: at(as, row),
         b: at(bs, column),
@@ -128,7 +126,7 @@ const lowerMultiply: Lowering = (kernel, op) => {
   const { instruction, sizes, deal, product } = plan;
   const type = tileTypeOf(resultOf(op));
   const layout = instruction ? layoutOf(spread(instruction.c, deal), 'mn', sizes.m, sizes.n) : plan.layout;
-  const sumsIn = instruction?.sumsIn ?? (!instruction && type.element === 'f16' ? 'f32' : type.element);
+  const sumsIn = sumTypeOf(plan);
   const convert = (values: readonly Value[], from: Element, to: Element): Value[] =>
     values.map((value) => castElement(e, value, from, to, target.conversions));
   const given = optionalOperand(op, 'acc');

@@ -2,9 +2,9 @@
 import { at } from '../../base/collections';
 import { castElement, widen } from '../emit/conversions';
 import { blocked, coordinateOf, registersFor, runningAxis, strideOf } from '../layout/layout';
-import { type Element } from '../model/elements';
+import type { Element } from '../model/elements';
 import { wholeTile } from '../model/operations';
-import { operand, opsIn, optionalOperand, type Op, type TileValue } from '../model/program';
+import { operand, opsIn, optionalOperand, valuesDefinedBy, type Op, type TileValue } from '../model/program';
 import { roundUpToPowerOfTwo } from '../model/types';
 import { arrangeOperand, operandLayout, type MultiplyPlan } from '../plan/multiplies';
 import type { Kernel } from './kernel';
@@ -85,17 +85,13 @@ export function prepare(kernel: Kernel, op: Op, plan: MultiplyPlan, role: Role):
 /** An operand that a loop does not change goes to shared memory once, before it. */
 export function stageInvariantOperands(kernel: Kernel, loop: Op): void {
   const inside = opsIn(at(loop.regions, 0));
-  const defined = new Set(
-    [loop, ...inside].flatMap(({ results, regions }) => [
-      ...results,
-      ...regions.flatMap(({ parameters }) => parameters),
-    ]),
-  );
+  const defined = valuesDefinedBy([loop, ...inside]);
   for (const op of inside) {
     const plan = kernel.plan.multiplies.get(op);
-    for (const role of plan && !plan.instruction?.widensTo ? (['lhs', 'rhs'] as const) : []) {
+    if (!plan || plan.instruction?.widensTo) continue;
+    for (const role of ['lhs', 'rhs'] as const) {
       const value = operand(op, role);
-      if (!plan || defined.has(value) || value.type.kind !== 'tile' || kernel.staged.has(value)) continue;
+      if (defined.has(value) || value.type.kind !== 'tile' || kernel.staged.has(value)) continue;
       const tile = kernel.e.withSpan(op.span, () => prepare(kernel, op, plan, role));
       if (tile.shared) kernel.staged.set(value, tile);
     }

@@ -58,7 +58,8 @@ function combinerOf(kernel: Kernel, op: Op): Combine {
       return operandsOf(at(region.ops, -1), 'operands').map((value) => kernel.scalar(value));
     };
   }
-  const [word, holdsFloats] = [textAttribute(op, 'op'), isFloat(tileTypeOf(resultOf(op)).element)];
+  const word = textAttribute(op, 'op');
+  const holdsFloats = isFloat(tileTypeOf(resultOf(op)).element);
   return (earlier, later) => {
     const [left, right] = [at(earlier, 0), at(later, 0)];
     if (word === 'sum') return [holdsFloats ? e.float('fadd', left, right) : e.add(left, right)];
@@ -138,11 +139,9 @@ function start(kernel: Kernel, op: Op): Folding & { bits: number[] } {
 }
 
 const lowerReduction: Lowering = (kernel, op) => {
-  const [combine, isFree, { bits, ...first }] = [
-    combinerOf(kernel, op),
-    isCommutative(op),
-    start(kernel, op),
-  ];
+  const combine = combinerOf(kernel, op);
+  const isFree = isCommutative(op);
+  const { bits, ...first } = start(kernel, op);
   const laneBits = Math.log2(kernel.target.chip.waveSize);
   const cost = (bit: number): number => first.layout.threads.indexOf(bit);
   let partial: Folding = first;
@@ -168,7 +167,8 @@ const lowerReduction: Lowering = (kernel, op) => {
 /** Each step doubles the length of the pieces that are scanned: the later piece takes in the earlier one's total. */
 const lowerScan: Lowering = (kernel, op) => {
   const { e } = kernel;
-  const [combine, { bits, layout, rows }] = [combinerOf(kernel, op), start(kernel, op)];
+  const combine = combinerOf(kernel, op);
+  const { bits, layout, rows } = start(kernel, op);
   const isReversed = hasFlag(op, 'reverse');
   let [totals, prefixes]: [Folding, Rows] = [{ layout, rows }, rows];
   for (const [step, bit] of bits.entries()) {

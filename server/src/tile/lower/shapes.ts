@@ -10,7 +10,6 @@ import {
   bitsBelow,
   broadcastMap,
   coordinateOf,
-  indexMap,
   indicesOf,
   mapLayout,
   strideOf,
@@ -32,7 +31,7 @@ import { countOf, type TileType } from '../model/types';
 import { permutationMap } from '../plan/layouts';
 import type { Kernel, Lowering, Lowerings } from './kernel';
 import { readShared } from './shared';
-import { defineTable } from './tensors';
+import { defineTable } from './tables';
 import {
   hasNoneOf,
   heldTile,
@@ -60,7 +59,8 @@ function giving(make: (kernel: Kernel, op: Op, type: TileType) => Tile): Lowerin
 
 function constant(kernel: Kernel, op: Op, type: TileType): Tile {
   const { e } = kernel;
-  const [bits, scalar] = [bitsAttribute(op, 'value') ?? [], kernel.typeOf(type.element)];
+  const bits = bitsAttribute(op, 'value') ?? [];
+  const scalar = kernel.typeOf(type.element);
   if (bits.every((each) => each === bits[0]))
     return lazyTile(kernel, type, true, (layout) =>
       indicesOf(layout).map(() => e.fromBits(at(bits, 0), scalar)),
@@ -82,7 +82,8 @@ function constant(kernel: Kernel, op: Op, type: TileType): Tile {
 }
 
 function iota(kernel: Kernel, op: Op, type: TileType): Tile {
-  const [{ e, target }, { shape, element }] = [kernel, type];
+  const { e, target } = kernel;
+  const { shape, element } = type;
   const convert = (value: Value): Value =>
     isInteger(element)
       ? resizeInteger(e, value, 'i32', element, false)
@@ -96,7 +97,8 @@ function iota(kernel: Kernel, op: Op, type: TileType): Tile {
 
 function permute(kernel: Kernel, op: Op, { shape }: TileType): Tile {
   const [source, move] = [kernel.tile(operand(op, 'source')), permutationMap(op)];
-  const [tile, { shared }] = [movedTile(kernel, shape, source, move), source];
+  const tile = movedTile(kernel, shape, source, move);
+  const { shared } = source;
   if (shared?.axis === undefined || shape.length !== 2) return tile;
   const axis = (numbersAttribute(op, 'permutation') ?? []).indexOf(shared.axis);
   return {
@@ -108,11 +110,7 @@ function permute(kernel: Kernel, op: Op, { shape }: TileType): Tile {
 function cat(kernel: Kernel, op: Op, type: TileType): Tile {
   const { shape } = type;
   const halves = ['lhs', 'rhs'].map((role) => kernel.tile(operand(op, role)));
-  const inHalf = indexMap(
-    shape,
-    at(halves, 0).shape,
-    shape.map((_, axis) => axis),
-  );
+  const inHalf = broadcastMap(shape, at(halves, 0).shape);
   return lazyTile(
     kernel,
     type,
@@ -128,7 +126,8 @@ function cat(kernel: Kernel, op: Op, type: TileType): Tile {
 }
 
 function extract(kernel: Kernel, op: Op, type: TileType): Tile {
-  const [{ e }, { shape }] = [kernel, type];
+  const { e } = kernel;
+  const { shape } = type;
   const source = kernel.tile(operand(op, 'source'));
   const first = operandsOf(op, 'index').reduce(
     (sum, index, axis) => {
@@ -138,14 +137,7 @@ function extract(kernel: Kernel, op: Op, type: TileType): Tile {
     e.integer(0) as Value,
   );
   const layout = kernel.layoutOf(resultOf(op));
-  const inSource = mapLayout(
-    layout,
-    indexMap(
-      shape,
-      source.shape,
-      shape.map((_, axis) => axis),
-    ),
-  );
+  const inSource = mapLayout(layout, broadcastMap(shape, source.shape));
   const origin = constantOf(first);
   if (origin !== undefined)
     return heldTile(kernel, type, { layout, values: source.at({ ...inSource, origin }) });
@@ -168,7 +160,9 @@ function extract(kernel: Kernel, op: Op, type: TileType): Tile {
 function recut(kernel: Kernel, op: Op, type: TileType): Tile {
   const { e } = kernel;
   const source = kernel.tile(operand(op, 'source'));
-  const [from, to, scalar] = [bitsOf(source.element), bitsOf(type.element), kernel.typeOf(type.element)];
+  const from = bitsOf(source.element);
+  const to = bitsOf(type.element);
+  const scalar = kernel.typeOf(type.element);
   const ratio = Math.max(from, to) / Math.min(from, to);
   return lazyTile(kernel, type, source.isDirect, (layout) => {
     if (to > from) {
@@ -187,7 +181,8 @@ function recut(kernel: Kernel, op: Op, type: TileType): Tile {
 
 function gridValue(kernel: Kernel, op: Op, axis: number, index: number): Tile {
   const { e, target } = kernel;
-  const [max, { element }] = [at(largestGrid, axis), tileTypeOf(at(op.results, index))];
+  const max = at(largestGrid, axis);
+  const { element } = tileTypeOf(at(op.results, index));
   const value = op.name.endsWith('id')
     ? e.know(target.blockId(e, axis), { min: 0, max: max - 1 })
     : e.know(target.gridSize(e, axis), { min: 1, max });

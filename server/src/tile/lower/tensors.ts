@@ -1,7 +1,7 @@
 // The statements that name memory: buffers, views, globals.
 import { at } from '../../base/collections';
 import { noAttributes } from '../../ir/attributes';
-import { arrayType, i64, i8, pointerType } from '../../ir/types';
+import { i64, pointerType } from '../../ir/types';
 import type { Value } from '../../ir/values';
 import { AddressSpace } from '../../target/address-spaces';
 import { storedBitsOf } from '../model/elements';
@@ -17,16 +17,14 @@ import {
   tileTypeOf,
   type TileValue,
 } from '../model/program';
-import { countOf, type Sizes } from '../model/types';
+import { bufferAlign, countOf, type Sizes } from '../model/types';
 import { sizeParameters } from '../typing/buffers';
 import type { Kernel, Lowering, Lowerings } from './kernel';
 import { anyMemory } from './memory';
 import { allocateTile } from './shared';
+import { defineTable } from './tables';
 import { scalarTile } from './tiles';
 import type { Tensor } from './windows';
-
-/** What a global buffer of `tile.*` is taken to be aligned to. */
-const bufferAlign = 16;
 
 /** Each `?` takes the next of the values. */
 function sizeValues(kernel: Kernel, sizes: Sizes, values: readonly (TileValue | undefined)[]): Value[] {
@@ -100,6 +98,10 @@ export function allocateBuffers(kernel: Kernel): void {
       denseTensor(kernel, { ...parts, shared: plan.buffers.has(buffer) ? shared : undefined }),
     );
   }
+}
+
+export function reserveAllocas(kernel: Kernel): void {
+  const { e, plan } = kernel;
   for (const op of plan.ops.filter(({ name }) => name === 'alloca')) {
     e.withSpan(op.span, () => {
       if (hasFlag(op, 'global'))
@@ -119,57 +121,19 @@ export function allocateBuffers(kernel: Kernel): void {
   }
 }
 
-export interface Table {
-  readonly bits: readonly bigint[];
-  /** Of each element. */
-  readonly width: number;
-  readonly align: number;
-  readonly isPrivate: boolean;
-  readonly isConstant: boolean;
-}
-
-/** The address of a variable in global memory with these initial values. */
-export function defineTable(
-  { e }: Kernel,
-  name: string,
-  { bits, width, align, isPrivate, isConstant }: Table,
-): Value {
-  const bytes = new Uint8Array(Math.ceil((bits.length * width) / 8));
-  bits.forEach((value, index) => {
-    const start = index * width;
-    for (let bit = 0; bit < width; bit += 8)
-      bytes[(start + bit) >> 3] =
-        at(bytes, (start + bit) >> 3) | (Number((value >> BigInt(bit)) & 255n) << (start % 8));
-  });
-  const type = arrayType(bytes.length, i8);
-  e.globals.set(name, {
-    kind: 'variable',
-    name,
-    linkage: isPrivate ? 'internal' : 'external',
-    qualifiers: [],
-    space: AddressSpace.Global,
-    span: e.span,
-    valueType: type,
-    isConstant,
-    initializer: { kind: 'bytes', type, bytes },
-    align,
-    attributes: noAttributes,
-    attachments: [],
-  });
-  return e.know(e.address(name, AddressSpace.Global), { zeros: Math.log2(align) });
-}
-
 const declared: Lowering = (kernel, op) => [kernel.values.get(resultOf(op))];
 
 const makeView: Lowering = (kernel, op) => {
-  const [tensor, { type }] = [kernel.tensor(operand(op, 'tensor_view')), resultOf(op)];
+  const tensor = kernel.tensor(operand(op, 'tensor_view'));
+  const { type } = resultOf(op);
   const inTileOrder = (values: readonly Value[]): Value[] =>
     (type.kind === 'view' ? type.dimensionMap : []).map((dimension) => at(values, dimension));
   return [{ ...tensor, sizes: inTileOrder(tensor.sizes), strides: inTileOrder(tensor.strides) }];
 };
 
 const shapeOf: Lowering = (kernel, op) => {
-  const [{ e }, source] = [kernel, operand(op, 'source')];
+  const { e } = kernel;
+  const source = operand(op, 'source');
   return op.results.map((result, axis) => {
     const step =
       source.type.kind === 'view' && source.type.sparseDimension !== axis ? at(source.type.steps, axis) : 1;
@@ -206,7 +170,8 @@ export const tensorLowerings: Lowerings = {
   get_global(kernel, op) {
     const global = kernel.fn.surroundings.globals.get(textAttribute(op, 'name') ?? '');
     if (global?.type.kind !== 'tile') return kernel.refuse('this global has an error');
-    const [given, width] = [bitsAttribute(global, 'value') ?? [], storedBitsOf(global.type.element)];
+    const given = bitsAttribute(global, 'value') ?? [];
+    const width = storedBitsOf(global.type.element);
     const address = defineTable(kernel, global.name, {
       bits: given.length > 1 ? given : Array<bigint>(countOf(global.type.shape)).fill(at(given, 0)),
       width,

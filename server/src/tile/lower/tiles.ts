@@ -6,8 +6,8 @@ import {
   axisBits,
   bitsBelow,
   blocked,
+  broadcastMap,
   combinations,
-  indexMap,
   indicesOf,
   keyOf,
   mapLayout,
@@ -195,16 +195,7 @@ export function hasNoneOf(kernel: Kernel, layout: Layout, mask: number): Value[]
 /** A larger tile: zeros beyond the source along one axis, and copies of it along the others. */
 export function enlarged(kernel: Kernel, source: Tile, shape: readonly number[], zeroAxis: number): Tile {
   if (sameSizes(shape, source.shape)) return source;
-  const repeated = movedTile(
-    kernel,
-    shape,
-    source,
-    indexMap(
-      shape,
-      source.shape,
-      shape.map((_, axis) => axis),
-    ),
-  );
+  const repeated = movedTile(kernel, shape, source, broadcastMap(shape, source.shape));
   const beyond = axisBits(shape, zeroAxis)
     .slice(Math.log2(at(source.shape, zeroAxis)))
     .reduce((mask, bit) => mask | bit, 0);

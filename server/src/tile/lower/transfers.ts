@@ -235,7 +235,8 @@ export function updatePlaces(
       return e.emit({ opcode: 'atomicrmw', operation, align, atomic }, value.type, [pointer, value]);
     const failureOrdering =
       atomic.ordering === 'acquire' || atomic.ordering === 'acq_rel' ? 'acquire' : 'monotonic';
-    const [compared, next] = [toInteger(e, at(expected, register)), toInteger(e, value)];
+    const compared = toInteger(e, at(expected, register));
+    const next = toInteger(e, value);
     const outcome = e.emit(
       { opcode: 'cmpxchg', align, atomic, failureOrdering },
       structType([next.type, i1]),

@@ -1,7 +1,7 @@
 // The families of the model's ops.
 import { at } from '../../base/collections';
 import type { Element } from './elements';
-import { operand, optionalOperand, textAttribute, type Op, type TileValue } from './program';
+import { hasFlag, operand, optionalOperand, textAttribute, type Op, type TileValue } from './program';
 import { isStatic, tileType, type TileType, type Type } from './types';
 
 const set = (names: string): ReadonlySet<string> => new Set(names.split(' '));
@@ -13,7 +13,7 @@ export const floatOps = set(
 export const integerOps = set(
   'addi subi muli mulhii divi remi negi absi mini maxi cmpi andi ori xori shli shri',
 );
-export const conversionOps = set(
+const conversionOps = set(
   'bitcast exti trunci ftof ftoi itof int_to_ptr ptr_to_int ptr_to_ptr index_cast tile.cast',
 );
 /** Each element of the result comes from the operands' elements at the same place. */
@@ -35,6 +35,10 @@ export const writingOps = set(
 
 export const families = ['mma_sync', 'wmma', 'wgmma', 'tcgen05', 'mfma', 'dpas'] as const;
 export type Family = (typeof families)[number];
+
+/** IEEE 754's and LLVM's name for a `minf` or `maxf`. */
+export const extremumOf = (op: Op): string =>
+  op.name.slice(0, 3) + (hasFlag(op, 'propagate_nan') ? 'imum' : 'num');
 
 /** A tile's own type, or that of all of a buffer. */
 export function wholeTile(type: Type): TileType | undefined {
@@ -64,8 +68,9 @@ export interface ProductSizes {
   readonly k: number;
 }
 
-/** Undefined where the types are not known. */
+/** Undefined for an op that is no multiply, and where the types are not known. */
 export function productOf(op: Op): Product | undefined {
+  if (!multiplyOps.has(op.name)) return undefined;
   const tileOf = (value: TileValue | undefined): TileType | undefined => value && wholeTile(value.type);
   const operands = [operand(op, 'lhs'), operand(op, 'rhs')];
   const [lhs, rhs] = operands.map(tileOf);

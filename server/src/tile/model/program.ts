@@ -4,6 +4,7 @@ import { at } from '../../base/collections';
 import type { Finding } from '../../base/diagnostic';
 import type { Span } from '../../base/span';
 import { isInteger } from './elements';
+import type { Mesh } from './mesh';
 import type { Dialect, TileType, Type } from './types';
 
 /** Constants are lists of the elements' bits. */
@@ -61,11 +62,6 @@ export interface TileFunction {
   /** Each place where a value is named. */
   readonly mentions: readonly { readonly span: Span; readonly value: TileValue }[];
   readonly surroundings: Surroundings;
-}
-
-export interface Mesh {
-  readonly axes: readonly string[];
-  readonly sizes: readonly number[];
 }
 
 export interface TileGlobal {
@@ -139,3 +135,9 @@ export function opsIn(region: Region, found: Op[] = []): Op[] {
   }
   return found;
 }
+
+/** The results of these ops, and the parameters of their regions. */
+export const valuesDefinedBy = (ops: readonly Op[]): Set<TileValue> =>
+  new Set(
+    ops.flatMap(({ results, regions }) => [...results, ...regions.flatMap(({ parameters }) => parameters)]),
+  );

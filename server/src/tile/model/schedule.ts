@@ -1,5 +1,5 @@
 // The attributes of a function that steer its lowering.
-import { multiplyOps, productOf } from './operations';
+import { productOf } from './operations';
 import { numberAttribute, numbersAttribute, opsIn, type TileFunction } from './program';
 
 export interface Schedule {
@@ -12,7 +12,7 @@ export interface Schedule {
 }
 
 export function scheduleOf(fn: TileFunction): Schedule {
-  const sizes = opsIn(fn.body).flatMap((op) => (multiplyOps.has(op.name) && productOf(op)?.sizes) || []);
+  const sizes = opsIn(fn.body).flatMap((op) => productOf(op)?.sizes ?? []);
   const [largest] = sizes.sort((left, right) => right.m * right.n - left.m * left.n);
   return {
     block: numbersAttribute(fn, 'block') ?? (largest && [largest.m, largest.n]),

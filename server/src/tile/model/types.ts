@@ -27,6 +27,9 @@ export interface BufferType {
   readonly policy: Policy;
 }
 
+/** What a buffer of `tile.*` is taken to be aligned to, in bytes. */
+export const bufferAlign = 16;
+
 export interface TensorViewType {
   readonly kind: 'tensor_view';
   readonly shape: Sizes;

@@ -1,5 +1,4 @@
 // What the types alone say of a load or store.
-import { at } from '../../base/collections';
 import { storedBitsOf, type Element } from '../model/elements';
 import { numberAttribute, optionalOperand, textAttribute, type Op } from '../model/program';
 import { countOf, isStatic, type Sizes } from '../model/types';
@@ -42,5 +41,5 @@ export function accessPattern(op: Op, vector: number | undefined): AccessPattern
     const inner = type.shape.slice(dimension + 1);
     return isStatic(inner) ? countOf(inner) : undefined;
   });
-  return at(strides, -1) === 1 ? patternOf(strides, type.element, most) : { axis: undefined, run: 1 };
+  return patternOf(strides, type.element, most);
 }

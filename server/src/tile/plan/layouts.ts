@@ -39,6 +39,10 @@ export interface LayoutInputs {
 const deepestChain = 100;
 const loads = ['tile.load', 'load_view_tko', 'load_ptr_tko'];
 
+/** The ops through which a load can be given its user's layout, and how many values that may take. */
+const steerable = ['reshape', 'broadcast', 'tile.cast', 'ftof'];
+const longestSteering = 8;
+
 const shapeOf = (value: TileValue): readonly number[] => tileTypeOf(value).shape;
 
 /** From an index of a permuted tile to its source's. */
@@ -96,12 +100,11 @@ class LayoutPlanner {
   steerLoads(ops: readonly Op[]): void {
     for (const load of ops.filter((op) => loads.includes(op.name) && this.placements.has(resultOf(op)))) {
       const chain = [resultOf(load)];
-      while (
-        at(chain, -1).users.length === 1 &&
-        chain.length < 8 &&
-        ['reshape', 'broadcast', 'tile.cast', 'ftof'].includes(at(at(chain, -1).users, 0).name)
-      )
-        chain.push(resultOf(at(at(chain, -1).users, 0)));
+      while (chain.length < longestSteering) {
+        const [user, other] = at(chain, -1).users;
+        if (!user || other || !steerable.includes(user.name)) break;
+        chain.push(resultOf(user));
+      }
       let wanted = this.wantedOf(at(chain, -1), optionalOperand(load, 'buffer'));
       for (const value of chain.toReversed()) {
         if (!wanted) break;
@@ -126,10 +129,8 @@ class LayoutPlanner {
       return this.placements.get(
         at(user.regions, 0).parameters[operandsOf(user, 'initValues').indexOf(value) + 1] ?? value,
       )?.layout;
-    const [own, joint] = [
-      this.placements.get(value),
-      elementwiseOps.has(user.name) ? this.placements.get(resultOf(user)) : undefined,
-    ];
+    const own = this.placements.get(value);
+    const joint = elementwiseOps.has(user.name) ? this.placements.get(resultOf(user)) : undefined;
     // Two loads that run along different axes each stay coalesced, and meet in an exchange.
     const lowest = ({ layout }: Placement): number | undefined =>
       layout.registers.includes(1) || layout.threads[0] === 1 ? 1 : undefined;

@@ -3,7 +3,7 @@ import { at } from '../../base/collections';
 import { blocked, mapLayout, strideOf, withoutCopies, type Layout } from '../layout/layout';
 import { deal, layoutOf, sizeAlong, spread, stepsOf, type Deal } from '../layout/fragments';
 import { forSingleReads, swizzled, type Arrangement } from '../layout/shared';
-import { storedBitsOf } from '../model/elements';
+import { storedBitsOf, type Element } from '../model/elements';
 import { elementwiseOps, multiplyOps, productOf, type Product, type ProductSizes } from '../model/operations';
 import { allOperands, operand, resultOf, tileTypeOf, type Op, type TileValue } from '../model/program';
 import { warpGrid, type Schedule } from '../model/schedule';
@@ -50,7 +50,7 @@ export function planMultiplies(
   const { waveSize } = target.chip;
   const [grid, isChained] = [warpGrid(schedule), hasChain(ops)];
   const chosen = ops.flatMap((op) => {
-    const product = multiplyOps.has(op.name) ? productOf(op) : undefined;
+    const product = productOf(op);
     if (!product?.sizes) return [];
     // A shared buffer of another size is padded with zeros.
     const sizes = { ...product.sizes, k: roundUpToPowerOfTwo(product.sizes.k) };
@@ -92,6 +92,16 @@ export function planMultiplies(
   });
   return { threads, multiplies: new Map(plans) };
 }
+
+/** The type of the sums while they are added, which may be wider than the result's. */
+export function sumTypeOf({ instruction, product: { accumulator } }: MultiplyPlan): Element {
+  if (instruction) return instruction.sumsIn ?? accumulator;
+  return accumulator === 'f16' ? 'f32' : accumulator;
+}
+
+/** For users. Undefined for a loop of multiply-adds. */
+export const instructionNameOf = ({ instruction, deal: dealt }: MultiplyPlan): string | undefined =>
+  instruction?.nameFor?.(dealt) ?? instruction?.name;
 
 /** The layout in which a whole operand needs no exchange, if there is one. */
 export function operandLayout(

@@ -62,10 +62,8 @@ function arrangementFor(
   { multiplies, target }: PipelineInputs,
 ): Arrangement | undefined {
   const [loaded, last] = [at(path, 0), at(path, -1)];
-  const [user, permutes] = [
-    at(last.users, 0),
-    path.flatMap(({ definition }) => (definition?.name === 'permute' ? definition : [])),
-  ];
+  const user = at(last.users, 0);
+  const permutes = path.flatMap(({ definition }) => (definition?.name === 'permute' ? definition : []));
   const toLoaded = (index: number): number =>
     permutes.reduceRight((moved, op) => permutationMap(op)(moved), index);
   const plan = multiplies.get(user);
@@ -110,15 +108,14 @@ export function planPipeline(loop: Op, inputs: PipelineInputs): Pipeline | undef
     return undefined;
   const [loads, addressing] = [new Map<Op, Arrangement>(), new Set<Op>()];
   for (const load of body.filter(({ name }) => name === 'tile.load' || name === 'load_view_tko')) {
-    const [{ shape, element }, { axis, run }] = [tileTypeOf(resultOf(load)), accessPattern(load, vector)];
+    const { shape, element } = tileTypeOf(resultOf(load));
+    const { axis, run } = accessPattern(load, vector);
     const bits = storedBitsOf(element);
     if (axis === undefined || Math.min(run, at(shape, axis)) * bits < 32 || !readsZerosOutside(load))
       continue;
     const path = pathToMultiplies(resultOf(load), body);
-    const [arrangement, needed] = [
-      path && arrangementFor(path, axis, inputs),
-      addressingOf(load, body, parameters.slice(1)),
-    ];
+    const arrangement = path && arrangementFor(path, axis, inputs);
+    const needed = addressingOf(load, body, parameters.slice(1));
     if (!arrangement || !needed) continue;
     loads.set(load, arrangement);
     for (const op of needed) addressing.add(op);

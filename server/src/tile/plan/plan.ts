@@ -51,7 +51,8 @@ export function planKernel(fn: TileFunction, target: Target): Plan {
   const buffers = new Map<TileValue, Arrangement>();
   let room = target.chip.sharedBytes - reservedBytes;
   for (const buffer of ops.filter(({ name }) => name === 'tile.alloc_shared').map(resultOf)) {
-    const [arrangement, tile] = [arrangeBuffer(buffer, multiplies, target), wholeTile(buffer.type)];
+    const arrangement = arrangeBuffer(buffer, multiplies, target);
+    const tile = wholeTile(buffer.type);
     if (arrangement) buffers.set(buffer, arrangement);
     if (tile) room -= (countOf(tile.shape) * storedBitsOf(tile.element)) / 8;
   }

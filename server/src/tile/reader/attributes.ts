@@ -6,7 +6,8 @@ import { dictionaryKeys, keysWithNoEffect } from '../dialects/tile';
 import { bitsOf, isFloat, literalBits, type Element } from '../model/elements';
 import type { Attribute } from '../model/program';
 import { countOf, sameSizes, shapeText, type TileType } from '../model/types';
-import { fail, quoted, suggestion, unquoted, type Cursor } from './cursor';
+import { unquoted, type Cursor } from './cursor';
+import { fail, quoted, suggestion } from './problems';
 
 /** A number, word or string, or nested lists of them. */
 export type Literal = Token | readonly Literal[];

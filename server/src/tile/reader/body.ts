@@ -8,11 +8,12 @@ import { checkOp } from '../typing';
 import { checkEnd, checkTerminator, type Enclosure } from '../typing/control';
 import { unknownKeys } from './attributes';
 import { complete } from './completion';
-import { Cursor, didYouMean, fail, quoted, suggestion, type Aliases } from './cursor';
+import { Cursor, type Aliases } from './cursor';
 import { Draft, type Parameter } from './draft';
 import { definitionOf, namesakeOf, opNames, refuseForeign } from './foreign';
 import { readCustomForm, readGenericForm } from './forms';
 import { Names } from './names';
+import { didYouMean, fail, quoted, suggestion } from './problems';
 import { readParameter } from './special-forms';
 import { checkTileShape, withoutPrefix } from './types';
 

@@ -5,8 +5,8 @@ import { wholeTile } from '../model/operations';
 import { numbersAttribute } from '../model/program';
 import { isStatic, tileType, unknownType, type Type } from '../model/types';
 import { constantBits, elementBits } from './attributes';
-import { fail } from './cursor';
 import type { Draft } from './draft';
+import { fail } from './problems';
 
 // prettier-ignore
 const predicates: Readonly<Record<string, string>> = {
@@ -65,7 +65,8 @@ function completeCombination(draft: Draft): void {
     );
     return;
   }
-  const [identities, operands] = [attributes.leaves('identities'), draft.valuesOf('operands')];
+  const identities = attributes.leaves('identities');
+  const operands = draft.valuesOf('operands');
   if (identities.length !== operands.length)
     fail(
       cursor.home,
@@ -112,10 +113,8 @@ const completions: Readonly<Record<string, (draft: Draft, named: number) => void
   'tile.load': completeLoad,
   'tile.atomic': (draft) => draft.results.push(typeOf(draft, 'value')),
   'tile.mma'(draft) {
-    const [m, n] = [
-      wholeTile(typeOf(draft, 'lhs'))?.shape.at(-2),
-      wholeTile(typeOf(draft, 'rhs'))?.shape.at(-1),
-    ];
+    const m = wholeTile(typeOf(draft, 'lhs'))?.shape.at(-2);
+    const n = wholeTile(typeOf(draft, 'rhs'))?.shape.at(-1);
     const element = draft.attributes.values.get('accumulator') as Element;
     draft.results.push(m && n ? tileType([m, n], element) : unknownType);
   },

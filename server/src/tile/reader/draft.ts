@@ -1,10 +1,12 @@
 import type { Span } from '../../base/span';
 import type { Token } from '../../syntax/tile-statements';
 import type { OpDefinition } from '../dialects/format';
+import { changeTo } from '../model/fixes';
 import type { TileValue } from '../model/program';
 import { fits, typeText, type Dialect, type Type } from '../model/types';
 import { AttributeSet } from './attributes';
-import { fail, quoted, replacement, type Cursor } from './cursor';
+import type { Cursor } from './cursor';
+import { fail, quoted } from './problems';
 import { readType } from './types';
 
 export interface Parameter {
@@ -75,7 +77,7 @@ export class Draft {
       span && isOnFirstLine ? span : home,
       'type-mismatch',
       `${wrong.name} is ${actual}, not ${typeText(type, this.dialect)}`,
-      isCertain ? replacement(span, actual) : undefined,
+      isCertain ? changeTo(span, actual) : undefined,
     );
   }
 }

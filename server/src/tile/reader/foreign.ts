@@ -3,7 +3,8 @@ import { cudaTileOps } from '../dialects/cuda-tile';
 import type { OpDefinition } from '../dialects/format';
 import { otherNames, tileOps } from '../dialects/tile';
 import type { Dialect } from '../model/types';
-import { Foreign, quoted, suggestion, unquoted } from './cursor';
+import { unquoted } from './cursor';
+import { Foreign, quoted, suggestion } from './problems';
 import { withoutPrefix } from './types';
 
 export function definitionOf(written: string, dialect: Dialect): OpDefinition | undefined {

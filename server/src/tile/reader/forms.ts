@@ -2,8 +2,9 @@
 import { at } from '../../base/collections';
 import { attributeForms, type FormatPart } from '../dialects/format';
 import { numbersAttribute, type Attribute, type TileValue } from '../model/program';
-import { fail, unquoted, type Cursor } from './cursor';
+import { unquoted, type Cursor } from './cursor';
 import type { Draft } from './draft';
+import { fail } from './problems';
 import { specialForms } from './special-forms';
 import { readResultTypes } from './types';
 

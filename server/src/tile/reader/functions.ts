@@ -6,8 +6,9 @@ import type { TileFunction, TileValue } from '../model/program';
 import type { Dialect, Type } from '../model/types';
 import { AttributeSet, unknownKeys } from './attributes';
 import { BodyReader, parameterValue, unknownOp, type ReadingContext } from './body';
-import { Cursor, Foreign, unquoted } from './cursor';
+import { Cursor, unquoted } from './cursor';
 import { isMisspelled } from './foreign';
+import { Foreign } from './problems';
 import { checkTileShape, readResultTypes, readType } from './types';
 
 interface Header {

@@ -4,7 +4,7 @@ import type { Span } from '../../base/span';
 import type { Token } from '../../syntax/tile-statements';
 import type { TileValue } from '../model/program';
 import { unknownType } from '../model/types';
-import { fail, suggestion } from './cursor';
+import { fail, suggestion } from './problems';
 
 const mostSuggestions = 20;
 

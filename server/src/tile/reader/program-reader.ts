@@ -2,19 +2,20 @@ import { at, getOrCreate } from '../../base/collections';
 import { errorAt, type Finding } from '../../base/diagnostic';
 import type { Section } from '../../syntax/section';
 import { topLevelItems, type TileStatement, type TopLevelItem } from '../../syntax/tile-statements';
+import type { Mesh } from '../model/mesh';
 import {
   numbersAttribute,
   textsAttribute,
-  type Mesh,
   type TileFunction,
   type TileGlobal,
   type TileProgram,
 } from '../model/program';
 import { unknownType, type Dialect } from '../model/types';
 import { BodyReader, type ReadingContext } from './body';
-import { Foreign, quoted, unquoted } from './cursor';
+import { unquoted } from './cursor';
 import { definitionOf } from './foreign';
 import { foreignCode, isFunction, readFragment, readFunction, unclosedBrace } from './functions';
+import { Foreign, quoted } from './problems';
 import { withoutPrefix } from './types';
 
 /** The statements that stand directly in one module, or outside all. */
@@ -74,10 +75,8 @@ function readMesh(
   if (second) findings.push(errorAt(second.head, 'duplicate-definition', 'a file declares one mesh'));
   const reader = new BodyReader('tile', context);
   const attributes = reader.attempt(() => reader.parse(first))?.attributes.values;
-  const [axes, sizes] = [
-    textsAttribute({ attributes }, 'axis_names'),
-    numbersAttribute({ attributes }, 'dims'),
-  ];
+  const axes = textsAttribute({ attributes }, 'axis_names');
+  const sizes = numbersAttribute({ attributes }, 'dims');
   const isSound =
     sizes?.every((size) => Number.isInteger(size) && size > 0) && new Set(axes).size === sizes.length;
   if (axes && sizes && isSound && axes.length === sizes.length) return { axes, sizes };

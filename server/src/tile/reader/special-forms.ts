@@ -2,10 +2,12 @@
 import { at } from '../../base/collections';
 import type { Token } from '../../syntax/tile-statements';
 import { bitsOf, isSmallFloat } from '../model/elements';
+import { changeTo } from '../model/fixes';
 import { sameSizes, tileType, typeText, unknownType, type Sizes, type Type } from '../model/types';
 import { readLiteral } from './attributes';
-import { fail, Foreign, replacement, type Cursor } from './cursor';
+import type { Cursor } from './cursor';
 import type { Draft, Parameter } from './draft';
+import { fail, Foreign } from './problems';
 import { readElement, readResultTypes, readType, withoutPrefix } from './types';
 
 const takeRegion = (cursor: Cursor): Token => cursor.take('region', '`{`');
@@ -63,7 +65,7 @@ function readTensor(draft: Draft): void {
   }
   if (type.kind === 'tensor_view' && !(sameSizes(type.shape, shape) && sameSizes(type.strides, strides))) {
     const meant = typeText({ ...type, shape, strides }, 'cuda_tile');
-    fail(cursor.home, 'type-mismatch', `these sizes and strides make a ${meant}`, replacement(span, meant));
+    fail(cursor.home, 'type-mismatch', `these sizes and strides make a ${meant}`, changeTo(span, meant));
   }
   draft.results.push(type);
 }

@@ -18,7 +18,8 @@ import {
   type Type,
   type ViewType,
 } from '../model/types';
-import { fail, Foreign, quoted, type Cursor } from './cursor';
+import type { Cursor } from './cursor';
+import { fail, Foreign, quoted } from './problems';
 
 const mostElements = 2 ** 24;
 const otherBuiltin = /^([su]?i\d+|f(80|128)|f[468]E\d+M\d+\w*|none|vector|complex|tuple|tensor|memref)$/;

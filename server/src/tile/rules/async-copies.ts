@@ -11,7 +11,7 @@ import {
   type Region,
   type TileValue,
 } from '../model/program';
-import { insertBefore } from './fixes';
+import { insertBefore } from '../model/fixes';
 import { evaluate, tripsOf } from './scalars';
 
 interface Condition {
@@ -141,7 +141,8 @@ class Walk {
   }
 
   private branch(op: Op): (bigint | undefined)[] {
-    const [condition, before] = [this.known(operand(op, 'condition')), new Map(this.state)];
+    const condition = this.known(operand(op, 'condition'));
+    const before = new Map(this.state);
     const take = (index: number): (bigint | undefined)[] =>
       op.regions[index] ? this.region(op.regions[index]) : [];
     if (condition !== undefined) return take(condition ? 0 : 1);
@@ -162,11 +163,13 @@ class Walk {
     if (count !== undefined) {
       for (let trip = 0n; trip < count && this.steps <= mostSteps; trip++) {
         const skipped = trip === tripsAtEachEnd ? ((count - 2n * trip) / trip) * trip : 0n;
-        if (skipped > 0n)
-          [trip, carried] = [
-            trip + skipped,
-            carried.map((value) => (value !== undefined && value >= -1n && value < 4n ? value : undefined)),
-          ];
+        if (skipped > 0n) {
+          trip += skipped;
+          // A small number likely picks a buffer in turn, and so is the same after whole rounds.
+          carried = carried.map((value) =>
+            value !== undefined && value >= -1n && value < 4n ? value : undefined,
+          );
+        }
         run(trip);
       }
       return carried;

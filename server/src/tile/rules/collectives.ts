@@ -1,8 +1,9 @@
 // All ranks of a group must make the same calls in the same order.
 import { at, getOrCreate } from '../../base/collections';
 import type { Finding, Severity } from '../../base/diagnostic';
+import { coordinateOf, type Mesh } from '../model/mesh';
 import { collectiveOps } from '../model/operations';
-import { allOperands, textAttribute, type Mesh, type Op, type TileFunction } from '../model/program';
+import { allOperands, textAttribute, type Op, type TileFunction } from '../model/program';
 import { countOf, isStatic } from '../model/types';
 import type { Chip } from '../targets/chips';
 import { RankTracer, TooLong, type Step } from './rank-trace';
@@ -72,10 +73,8 @@ function compareGroup(ranks: readonly number[], traces: readonly (readonly Step[
   }
 }
 
-function coordinatesOf(rank: number, { axes, sizes }: Mesh): Map<string, number> {
-  return new Map(
-    axes.map((axis, index) => [axis, Math.floor(rank / countOf(sizes.slice(index + 1))) % at(sizes, index)]),
-  );
+function coordinatesOf(rank: number, mesh: Mesh): Map<string, number> {
+  return new Map(mesh.axes.map((axis) => [axis, coordinateOf(mesh, axis, rank)]));
 }
 
 export function collectiveParticipation(fn: TileFunction, ops: readonly Op[], { library }: Chip): Finding[] {

@@ -1,32 +1,32 @@
 // The rules that depend on the GPU.
-import { errorAt, type Finding } from '../../base/diagnostic';
+import { errorAt, type Finding, type Fix } from '../../base/diagnostic';
 import { storedBitsOf } from '../model/elements';
-import { multiplyOps, productOf, wholeTile } from '../model/operations';
+import { productOf, wholeTile } from '../model/operations';
 import { resultOf, textAttribute, type Op } from '../model/program';
 import { countOf } from '../model/types';
 import type { Chip, Refusal } from '../targets/chips';
-import { changeTo, removeAttribute } from './fixes';
+import { changeTo, removeAttribute } from '../model/fixes';
 
 function refusalOf(op: Op, chip: Chip): Refusal | undefined {
   if (op.name === 'tile.cp_async')
     return textAttribute(op, 'family') === 'tma' ? chip.tensorCopyRefusal : undefined;
-  const product = multiplyOps.has(op.name) ? productOf(op) : undefined;
+  const product = productOf(op);
   return product && chip.refuseProduct(product);
+}
+
+function fixFor(op: Op, { blamesFamily, suggests }: Refusal, chip: Chip): Fix | undefined {
+  const place = op.places.get('family');
+  const product = productOf(op);
+  if (suggests && product && !chip.refuseProduct({ ...product, family: suggests }))
+    return changeTo(place, `"${suggests}"`);
+  return blamesFamily ? removeAttribute('family', place) : undefined;
 }
 
 export function missingHardware(ops: readonly Op[], chip: Chip): Finding[] {
   return ops.flatMap((op) => {
     const refusal = refusalOf(op, chip);
     if (!refusal) return [];
-    const [place, product] = [op.places.get('family'), multiplyOps.has(op.name) && productOf(op)];
-    const hasWmma =
-      refusal.message.includes('use WMMA') && product && !chip.refuseProduct({ ...product, family: 'wmma' });
-    const fix = hasWmma
-      ? changeTo(place, '"wmma"')
-      : refusal.blamesFamily
-        ? removeAttribute('family', place)
-        : undefined;
-    return { ...errorAt(op.span, refusal.code, refusal.message), fix };
+    return { ...errorAt(op.span, refusal.code, refusal.message), fix: fixFor(op, refusal, chip) };
   });
 }
 

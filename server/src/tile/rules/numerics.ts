@@ -4,7 +4,7 @@ import { multiplyOps, productOf } from '../model/operations';
 import { operand, resultOf, type Op, type TileValue } from '../model/program';
 import type { Policy } from '../model/types';
 import { accumulatorsOf } from '../typing/multiplies';
-import { changeTo } from './fixes';
+import { changeTo } from '../model/fixes';
 
 /** For each op that hands a policy on: the role that it takes it from, and the buffer that gets it, if not its result. */
 const flows: Readonly<Record<string, readonly [from: string, to?: string]>> = {

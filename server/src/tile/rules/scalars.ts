@@ -1,11 +1,13 @@
 // Works out integer scalars, for the rules that follow a function's paths.
-import { bitsOf, isInteger } from '../model/elements';
+import { bitsOf } from '../model/elements';
 import {
   allOperands,
   bitsAttribute,
   hasFlag,
+  isIntegerScalar,
   operand,
   textAttribute,
+  tileTypeOf,
   type Op,
   type TileValue,
 } from '../model/program';
@@ -47,11 +49,8 @@ const rules: Readonly<Record<string, Rule>> = {
   index_cast: (value) => value,
 };
 
-function widthOf({ type }: TileValue): number | undefined {
-  return type.kind === 'tile' && type.shape.length === 0 && isInteger(type.element)
-    ? bitsOf(type.element)
-    : undefined;
-}
+const widthOf = (value: TileValue): number | undefined =>
+  isIntegerScalar(value) ? bitsOf(tileTypeOf(value).element) : undefined;
 
 export type Known = (value: TileValue) => bigint | undefined;
 

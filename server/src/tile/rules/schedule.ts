@@ -3,7 +3,7 @@ import { numbersAttribute, type TileFunction } from '../model/program';
 import { scheduleOf, warpGrid } from '../model/schedule';
 import { countOf, isPowerOfTwo, shapeText } from '../model/types';
 import type { Chip } from '../targets/chips';
-import { changeTo } from './fixes';
+import { changeTo } from '../model/fixes';
 
 const mostThreads = 1024;
 

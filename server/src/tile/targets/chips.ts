@@ -9,6 +9,8 @@ export interface Refusal {
   readonly message: string;
   /** Whether the op would do without its `family`. */
   readonly blamesFamily?: boolean;
+  /** The family that the message advises. */
+  readonly suggests?: Family;
 }
 
 export interface Chip {
@@ -42,7 +44,7 @@ function otherVendors(family: string | undefined, own: readonly Family[], name: 
     : gap(`"${family}" is another vendor's instruction; ${name} has none`, true);
 }
 
-export const hasTensorMemory = ({ sm, variant }: Gpu): boolean => sm >= 100 && sm < 120 && variant !== '';
+const hasTensorMemory = ({ sm, variant }: Gpu): boolean => sm >= 100 && sm < 120 && variant !== '';
 export const hasNarrowMma = ({ sm, variant }: Gpu): boolean => sm >= 120 && variant !== '';
 
 function refuseFamily(
@@ -51,13 +53,9 @@ function refuseFamily(
 ): Refusal | undefined {
   const arch = gpu.name.replace('_', '');
   const isNarrow = bitsOf(a) < 8 || scale !== undefined;
+  if (family === 'wgmma' && gpu.name === 'sm_90') return lacks('WGMMA needs sm_90a, not sm_90', true);
   if (family === 'wgmma' && gpu.name !== 'sm_90a')
-    return lacks(
-      gpu.name === 'sm_90'
-        ? 'WGMMA needs sm_90a, not sm_90'
-        : `WGMMA not available on ${arch} arch; use WMMA instead.`,
-      true,
-    );
+    return { ...lacks(`WGMMA not available on ${arch} arch; use WMMA instead.`, true), suggests: 'wmma' };
   if (family === 'tcgen05' && !hasTensorMemory(gpu))
     return lacks(`tcgen05 not available on ${arch} arch; it needs sm_100a`, true);
   if (family === 'tcgen05' && a === 'i8' && (gpu.variant !== 'a' || gpu.sm === 103))

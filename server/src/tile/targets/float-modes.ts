@@ -6,6 +6,7 @@ import type { Emitter } from '../emit/emitter';
 import { mathFunctions, type NativeExp2 } from '../emit/math';
 import { Reals } from '../emit/reals';
 import { float } from '../emit/words';
+import { extremumOf } from '../model/operations';
 import { hasFlag, textAttribute, type Op } from '../model/program';
 import type { Chip } from './chips';
 import type { Target } from './target';
@@ -17,8 +18,7 @@ function plainResult(r: Reals, op: Op, operands: readonly Value[], exp2: NativeE
   const { name } = op;
   if (name in arithmetic)
     return r[arithmetic[name as keyof typeof arithmetic]](at(operands, 0), at(operands, 1));
-  if (name === 'minf' || name === 'maxf')
-    return r.call(name.slice(0, 3) + (hasFlag(op, 'propagate_nan') ? 'imum' : 'num'), ...operands);
+  if (name === 'minf' || name === 'maxf') return r.call(extremumOf(op), ...operands);
   return mathFunctions[name]?.(r, operands, exp2) ?? r.call(name, ...operands);
 }
 

@@ -41,7 +41,8 @@ function sizedBuffer(check: Check, role: string): BufferType {
 
 function checkIndices(check: Check, role: string, rank: number): BufferType {
   const type = sizedBuffer(check, role);
-  const [{ name }, count] = [operand(check.op, role), operandsOf(check.op, 'index').length];
+  const { name } = operand(check.op, role);
+  const count = operandsOf(check.op, 'index').length;
   const isRight = count === type.shape.length || (count === 0 && role === 'source');
   check.shape(isRight, `${name} has ${type.shape.length} dimensions, and this gives ${count} indices`);
   check.shape(
@@ -148,7 +149,8 @@ export const bufferChecks: Checks = {
     checkStage(check);
     check.word('family', ['tma'], false);
     check.integerScalars(operandsOf(check.op, 'index'));
-    const [to, from] = [check.typeOf('target', 'buffer'), check.typeOf('source', 'buffer', 'tile')];
+    const to = check.typeOf('target', 'buffer');
+    const from = check.typeOf('source', 'buffer', 'tile');
     const [target, source] = ['target', 'source'].map((role) => operand(check.op, role).name);
     check.type(to.isShared, `${target} is no shared buffer`);
     check.type(to.element === from.element, `${target} holds ${to.element}, and ${source} ${from.element}`);

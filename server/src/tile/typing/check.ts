@@ -1,8 +1,9 @@
 import { errorAt, FindingError, type Fix } from '../../base/diagnostic';
 import type { RuleCode } from '../../base/rule-codes';
 import { closestTo } from '../../base/suggestions';
-import { isInteger } from '../model/elements';
+import { changeTo } from '../model/fixes';
 import {
+  isIntegerScalar,
   numberAttribute,
   operandsOf,
   textAttribute,
@@ -56,8 +57,7 @@ export class Check {
   }
 
   change(place: string, text: string): Fix | undefined {
-    const span = this.op.places.get(place);
-    return span && { title: `Change to ${text}`, edits: [{ span, text }] };
+    return changeTo(this.op.places.get(place), text);
   }
 
   has(role: string): boolean {
@@ -111,10 +111,9 @@ export class Check {
   }
 
   integerScalars(values: readonly TileValue[]): void {
-    for (const { type, name } of values) {
-      const holds =
-        type.kind === 'unknown' ||
-        (type.kind === 'tile' && type.shape.length === 0 && isInteger(type.element));
+    for (const value of values) {
+      const { type, name } = value;
+      const holds = type.kind === 'unknown' || isIntegerScalar(value);
       this.type(holds, `${name || 'the result'} must be an integer scalar, and is ${this.text(type)}`);
     }
   }

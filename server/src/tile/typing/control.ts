@@ -45,10 +45,8 @@ export function checkTerminator(op: Op, enclosures: readonly Enclosure[], dialec
       'syntax',
       `\`${op.written}\` cannot end this ${target.name === 'function' ? 'function' : `\`${target.name}\``}`,
     );
-  const [values, wanted] = [
-    operandsOf(op, 'operands'),
-    op.name === 'break' ? target.results : handedOn(target),
-  ];
+  const values = operandsOf(op, 'operands');
+  const wanted = op.name === 'break' ? target.results : handedOn(target);
   if (values.length !== wanted.length)
     refuse(
       op.span,
@@ -90,10 +88,8 @@ function checkCarried(check: Check, regions: number): void {
       ['tile', 'token', 'unknown'].includes(type.kind),
       `${op.written} cannot hand on a ${check.text(type)}`,
     );
-  const [initial, parameters] = [
-    operandsOf(op, 'initValues'),
-    at(op.regions, 0).parameters.slice(Number(op.name === 'for')),
-  ];
+  const initial = operandsOf(op, 'initValues');
+  const parameters = at(op.regions, 0).parameters.slice(Number(op.name === 'for'));
   const isAlike =
     initial.length === parameters.length &&
     initial.every(({ type }, index) => fits(type, at(parameters, index).type));

@@ -13,7 +13,8 @@ export function accumulatorsOf(input: Element): readonly Element[] {
 }
 
 function matrix(check: Check, role: string): TileType {
-  const [{ name }, type] = [operand(check.op, role), check.typeOf(role, 'tile', 'buffer')];
+  const { name } = operand(check.op, role);
+  const type = check.typeOf(role, 'tile', 'buffer');
   const tile = type.kind === 'buffer' && !type.isShared ? undefined : wholeTile(type);
   if (!tile) return check.fail('type-mismatch', `${name} is a global buffer; load a tile of it first`);
   const isBatched = check.context.dialect === 'cuda_tile' && tile.shape.length === 3;

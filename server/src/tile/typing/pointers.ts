@@ -151,7 +151,8 @@ export const pointerChecks: Checks = {
   assume: checkAssumption,
   global: (check) => check.fail('syntax', 'a global is declared outside every function'),
   get_global(check) {
-    const [name, { globals }] = [textAttribute(check.op, 'name') ?? '', check.context];
+    const name = textAttribute(check.op, 'name') ?? '';
+    const { globals } = check.context;
     const type = globals.get(name)?.type;
     const meant = type ? undefined : closestTo(name, globals.keys(), 2);
     if (!type)

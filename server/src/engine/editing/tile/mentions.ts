@@ -16,6 +16,33 @@ function follows(pattern: RegExp, text: string, offset: number): boolean {
   return pattern.test(text);
 }
 
+/** A label, a symbol or an alias. `previous` is the first character of the token before. */
+function otherMention(text: string, written: string, start: number, previous: string): Mention | undefined {
+  const sigil = written.charAt(0);
+  const end = start + written.length;
+  const name = written.slice(1).replace(/^"(.*)"$/, '$1');
+  const common = { start, end, name, symbol: sigil + name, scope: sigil, isGlobal: true };
+  if (sigil === '^')
+    return {
+      ...common,
+      isGlobal: false,
+      kind: 'label',
+      isDefinition: previous === '\n' || previous === '\r',
+    };
+  if (sigil === '@' && !/^@(accum|scale)$/.test(written)) {
+    const before = text.slice(Math.max(0, start - 40), start);
+    const kind = /global(\s+\w+)*\s+$/.test(before) ? 'variable' : 'function';
+    return {
+      ...common,
+      kind,
+      isDefinition: symbolDefinition.test(before),
+      isCall: /\bcall\s+$/.test(before),
+    };
+  }
+  if ((sigil !== '!' && sigil !== '#') || !/^[a-zA-Z_][\w$]*$/.test(name)) return undefined;
+  return { ...common, kind: sigil === '!' ? 'type' : 'other', isDefinition: follows(/\s*=/y, text, end) };
+}
+
 function collect(text: string): Mention[] {
   const mentions: Mention[] = [];
   const definitions = new Map<string, { count: number; kind: NameKind }>();
@@ -24,10 +51,11 @@ function collect(text: string): Mention[] {
   let [previous, previousEnd] = ['', 0];
   for (const { 0: written, index: start } of text.matchAll(token)) {
     const [sigil, end] = [written.charAt(0), start + written.length];
-    const name = written.slice(1).replace(/^"(.*)"$/, '$1');
+
     if (sigil === '(') lists.push(follows(/\s*%[-\w$.]+\s*:/y, text, end));
     else if (sigil === ')') lists.pop();
     else if (sigil === '%') {
+      const name = written.slice(1);
       const isParameter = lists.at(-1) === true && follows(typed, text, end);
       const isAssigned = previous === '=' && text.slice(previousEnd, start).trim() === '';
       const isResult = !isAssigned && follows(lists.length > 0 ? assignment : resultsEnd, text, end);
@@ -49,36 +77,9 @@ function collect(text: string): Mention[] {
         kind,
         isDefinition,
       });
-    } else if (sigil === '^') {
-      const isDefinition = previous === '\n' || previous === '\r';
-      mentions.push({
-        start,
-        end,
-        name,
-        symbol: written,
-        scope: sigil,
-        isGlobal: false,
-        kind: 'label',
-        isDefinition,
-      });
-    } else if (sigil === '@' && !/^@(accum|scale)$/.test(written)) {
-      const before = text.slice(Math.max(0, start - 40), start);
-      const kind = /global(\s+\w+)*\s+$/.test(before) ? 'variable' : 'function';
-      const [isDefinition, isCall] = [symbolDefinition.test(before), /\bcall\s+$/.test(before)];
-      mentions.push({
-        start,
-        end,
-        name,
-        symbol: sigil + name,
-        scope: sigil,
-        isGlobal: true,
-        kind,
-        isDefinition,
-        isCall,
-      });
-    } else if ((sigil === '!' || sigil === '#') && /^[a-zA-Z_][\w$]*$/.test(name)) {
-      const [kind, isDefinition] = [sigil === '!' ? 'type' : 'other', follows(/\s*=/y, text, end)] as const;
-      mentions.push({ start, end, name, symbol: written, scope: sigil, isGlobal: true, kind, isDefinition });
+    } else {
+      const mention = otherMention(text, written, start, previous);
+      if (mention) mentions.push(mention);
     }
     [previous, previousEnd] = [sigil, end];
   }

@@ -1,6 +1,7 @@
 // The C++ that all three libraries share: parameters, arithmetic and control flow.
 import { at } from '../../../base/collections';
 import { bitsOf, isInteger, storedBitsOf } from '../../model/elements';
+import { sizeAlong, strideAlong } from '../../model/mesh';
 import type { TileValue } from '../../model/program';
 import { countOf } from '../../model/types';
 import { hostOperations } from '../arithmetic';
@@ -9,8 +10,6 @@ import {
   allSteps,
   elementOf,
   isName,
-  sizeAlong,
-  strideAlong,
   type LaunchStep,
   type Operand,
   type Step,

@@ -1,15 +1,9 @@
 // Host code for NCCL on CUDA's driver API, and for RCCL, which keeps NCCL's names, on HIP.
 import { at } from '../../../base/collections';
 import type { TensorMapPlan } from '../../lower';
+import { sizeAlong, strideAlong } from '../../model/mesh';
 import { axesCalled, callName, launchOf, type MeshPlan } from '../plan';
-import {
-  sizeAlong,
-  strideAlong,
-  type CallStep,
-  type LaunchStep,
-  type WireType,
-  type WorkStep,
-} from '../steps';
+import type { CallStep, LaunchStep, WireType, WorkStep } from '../steps';
 import {
   argumentLines,
   codeOf,
@@ -44,7 +38,8 @@ const typeName = (type: WireType): string =>
 function callLines(plan: MeshPlan, step: CallStep): string[] {
   const { collective, axis, reduction, root } = step;
   const [send, receive, count] = [step.send, step.receive, step.count].map(codeOf);
-  const [type, rest] = [typeName(step.type), `context.along[${plan.mesh.axes.indexOf(axis)}], context.calls`];
+  const type = typeName(step.type);
+  const rest = `context.along[${plan.mesh.axes.indexOf(axis)}], context.calls`;
   if (collective !== 'all_to_all') {
     const extra = reduction ? `nccl${reduction.replace(/^./, (first) => first.toUpperCase())}` : root;
     const given = [send, receive, count, type, extra, rest].filter((part) => part !== undefined);
@@ -119,7 +114,8 @@ function openLines(plan: MeshPlan): string[] {
     );
   });
   const kernels = plan.pieces.flatMap(({ name }, index) => {
-    const [kernel, bytes] = [`context.kernels[${index}]`, plan.launches.get(name)?.dynamicSharedBytes];
+    const kernel = `context.kernels[${index}]`;
+    const bytes = plan.launches.get(name)?.dynamicSharedBytes;
     const optIn = `cuFuncSetAttribute(${kernel}, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, ${bytes})`;
     return [
       tried(`${call}ModuleGetFunction(&${kernel}, module, ${stringLiteral(name)})`),
@@ -139,7 +135,8 @@ function openLines(plan: MeshPlan): string[] {
 }
 
 function enqueueLines(plan: MeshPlan): string[] {
-  const [{ call }, work] = [runtimeOf(plan), workOf(plan)];
+  const { call } = runtimeOf(plan);
+  const work = workOf(plan);
   const awaited = new Set(work.flatMap(({ after }) => after));
   const record = (id: number, stream: string): string =>
     tried(`${call}EventRecord(context.done[${id}], ${stream})`);

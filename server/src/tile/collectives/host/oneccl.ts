@@ -1,6 +1,7 @@
 // Host code for oneCCL on SYCL. The events between two in-order queues are the graph's edges.
+import { sizeAlong, strideAlong } from '../../model/mesh';
 import { axesCalled, callName, launchOf, type MeshPlan } from '../plan';
-import { sizeAlong, strideAlong, type CallStep, type LaunchStep, type WorkStep } from '../steps';
+import type { CallStep, LaunchStep, WorkStep } from '../steps';
 import {
   argumentLines,
   codeOf,
@@ -15,7 +16,9 @@ import {
 
 function callLines(plan: MeshPlan, step: CallStep): string[] {
   const { collective, axis } = step;
-  const [send, receive, count] = [codeOf(step.send), codeOf(step.receive), `size_t(${codeOf(step.count)})`];
+  const send = codeOf(step.send);
+  const receive = codeOf(step.receive);
+  const count = `size_t(${codeOf(step.count)})`;
   const type = `ccl::datatype::${step.type.replace(/^\D+/, (letters) => ({ i: 'int', u: 'uint', f: 'float' })[letters] ?? 'bfloat')}`;
   const reducing = [send, receive, count, type, `ccl::reduction::${step.reduction}`];
   const given = {

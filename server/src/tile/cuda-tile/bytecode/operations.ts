@@ -133,7 +133,8 @@ export class BodyWriter {
     const { bytes, tables } = this;
     if (part.kind === 'special') return this.special(op, part.text);
     if (part.kind !== 'attribute') return;
-    const [{ name }, form] = [part, attributeForms[part.name]];
+    const { name } = part;
+    const form = attributeForms[part.name];
     if (!form || form.kind === 'flag' || (op.name === 'exp' && tables.minor < 3)) return;
     const value = op.attributes.get(name) ?? (name === 'rounding_mode' ? usualRoundings[op.name] : undefined);
     if (form.kind === 'choice') {

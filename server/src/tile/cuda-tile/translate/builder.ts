@@ -73,7 +73,9 @@ export class Builder {
   }
 
   region(parameters: readonly TileValue[], fill: () => void): Region {
-    const [outer, { span }, ops] = [this.ops, this, [] as Op[]];
+    const outer = this.ops;
+    const { span } = this;
+    const ops = [] as Op[];
     this.ops = ops;
     this.scopes.push(new Map());
     fill();

@@ -36,7 +36,9 @@ function translateBody(
 
 export const controlTranslators: Translators = {
   for(t, op) {
-    const [{ b }, variables, { parameters, ops }] = [t, variablesOf(t, op), at(op.regions, 0)];
+    const { b } = t;
+    const variables = variablesOf(t, op);
+    const { parameters, ops } = at(op.regions, 0);
     const initValues = [...operandsOf(op, 'initValues'), ...variables].map((value) => t.get(value));
     const types = initValues.map(({ type }) => type);
     const own = [translatedType(at(parameters, 0)), ...types].map((type) => b.value(type));
@@ -60,7 +62,8 @@ export const controlTranslators: Translators = {
   },
 
   if(t, op) {
-    const [{ b }, variables] = [t, variablesOf(t, op)];
+    const { b } = t;
+    const variables = variablesOf(t, op);
     const before = variables.map((variable) => t.get(variable));
     const types = [...op.results.map(translatedType), ...before.map(({ type }) => type)];
     const branch = (region: Region | undefined): Region =>

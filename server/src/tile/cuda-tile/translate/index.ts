@@ -8,7 +8,7 @@ import {
   type TileFunction,
   type TileValue,
 } from '../../model/program';
-import { tileType, tokenType, type Type } from '../../model/types';
+import { bufferAlign, tileType, tokenType, type Type } from '../../model/types';
 import { controlTranslators } from './control';
 import { memoryTranslators } from './memory';
 import { tileTranslators } from './tiles';
@@ -16,8 +16,7 @@ import { translatedType, Translation, withoutIndex, type Translators } from './t
 
 const translators: Translators = { ...tileTranslators, ...memoryTranslators, ...controlTranslators };
 
-/** What a global buffer of `tile.*` is taken to be aligned to. */
-const alignment = { predicate: 'div_by', arguments: ['16'] };
+const alignment = { predicate: 'div_by', arguments: [String(bufferAlign)] };
 
 function parameterType(parameter: TileValue): Type {
   const { type } = parameter;

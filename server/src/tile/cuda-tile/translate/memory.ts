@@ -57,10 +57,8 @@ function accessTo(t: Translation, buffer: TileValue, window: Window, after: Vari
 /** Loads wait only for the last write, so that they can overlap. */
 function read(t: Translation, op: Op, role: string, shape: readonly number[]): TileValue {
   const buffer = operand(op, role);
-  const [window, pad] = [
-    windowOf(t, buffer, operandsOf(op, 'index'), shape),
-    bitsAttribute(op, 'pad')?.[0] ?? 0n,
-  ];
+  const window = windowOf(t, buffer, operandsOf(op, 'index'), shape);
+  const pad = bitsAttribute(op, 'pad')?.[0] ?? 0n;
   if (bufferType(buffer).isShared) return loadShared(t.b, t.get(buffer), window, pad);
   const results = loadGlobal(t.b, accessTo(t, buffer, window, 'written'), pad);
   const [earlier, own] = [t.get('accessed'), at(results, 1)];

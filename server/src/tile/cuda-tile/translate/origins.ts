@@ -2,11 +2,12 @@
 import { getOrCreate } from '../../../base/collections';
 import type { IntegerOpcode } from '../../../ir/instructions';
 import { anyValue, factOf, trailingZeros, within, type Fact } from '../../emit/facts';
-import { bitsOf, isInteger } from '../../model/elements';
+import { bitsOf } from '../../model/elements';
 import {
   allOperands,
   bitsAttribute,
   hasFlag,
+  isIntegerScalar,
   operand,
   tileTypeOf,
   type Op,
@@ -37,8 +38,7 @@ export class Origins {
   /** Must see the ops in the order of the text. */
   learn(op: Op): void {
     const subject = op.name === 'for' ? op.regions[0]?.parameters[0] : op.results[0];
-    if (subject?.type.kind !== 'tile' || subject.type.shape.length > 0 || !isInteger(subject.type.element))
-      return;
+    if (!subject || !isIntegerScalar(subject)) return;
     const fact = this.factOf(op, widthOf(subject));
     if (fact) this.facts.set(subject, within(fact, widthOf(subject)));
   }

@@ -38,7 +38,8 @@ function shifted(
   shape: readonly number[],
 ): TileValue {
   return shape.reduce((tile, size, axis) => {
-    const [{ value, fact }, own] = [at(origin, axis), at(shapeOf(tile), axis)];
+    const { value, fact } = at(origin, axis);
+    const own = at(shapeOf(tile), axis);
     if (!isMultiple(fact, Math.min(size, own))) return bySlices(b, tile, axis, size, value);
     if (size < own) return piece(b, tile, axis, size, b.binary('divi', value, size, signed));
     let repeated = tile;
@@ -70,12 +71,10 @@ export function storeShared(b: Builder, buffer: TileValue, window: Window, tile:
     maskOf(b, { origin, shape, sizes: window.shape.map((size) => constantIndex(b, size)) }),
     maskOf(b, { origin: shape.map(() => constantIndex(b, 0)), shape, sizes: window.sizes }),
   ];
-  const [mask, moved] = [
-    allOf(
-      b,
-      masks.filter((each) => each !== undefined),
-    ),
-    shifted(b, tile, origin, shape),
-  ];
+  const mask = allOf(
+    b,
+    masks.filter((each) => each !== undefined),
+  );
+  const moved = shifted(b, tile, origin, shape);
   return mask ? b.select(mask, moved, buffer) : moved;
 }

@@ -41,7 +41,8 @@ const conversion =
 const resize = conversion((b, source, to, signedness) => b.resize(source, to, signedness));
 
 const compareFloats: Translator = (t, op) => {
-  const [{ b }, predicate] = [t, textAttribute(op, 'comparison_predicate')];
+  const { b } = t;
+  const predicate = textAttribute(op, 'comparison_predicate');
   if (predicate === 'true' || predicate === 'false')
     return [b.constant(Number(predicate === 'true'), resultType(op))];
   if (predicate !== 'ord' && predicate !== 'uno') return same(t, op);
@@ -67,12 +68,11 @@ function identityOf(word: string, element: Element): bigint {
 }
 
 const combination: Translator = (t, op) => {
-  const [{ b }, source] = [t, t.operand(op, 'operands')];
-  const [word, dim, element] = [
-    textAttribute(op, 'op') ?? 'sum',
-    numberAttribute(op, 'dim') ?? 0,
-    elementOf(source),
-  ];
+  const { b } = t;
+  const source = t.operand(op, 'operands');
+  const word = textAttribute(op, 'op') ?? 'sum';
+  const dim = numberAttribute(op, 'dim') ?? 0;
+  const element = elementOf(source);
   const pair = ['%element', '%so_far'].map((name) => b.value(tileType([], element), name));
   const body = b.region(pair, () => b.leave('yield', [combined(b, word, at(pair, 0), at(pair, 1))]));
   const shape = op.name === 'scan' ? shapeOf(source) : shapeOf(source).toSpliced(dim, 1);
@@ -94,7 +94,8 @@ const multiplyOpOf = ({ a, scale }: Product): string =>
   scale ? 'mmaf_scaled' : isInteger(a) ? 'mmai' : 'mmaf';
 
 function multiply(t: Translation, op: Op): readonly TileValue[] {
-  const [{ b }, type] = [t, resultType(op)];
+  const { b } = t;
+  const type = resultType(op);
   const product = productOf(op) ?? b.refuse('the sizes of this multiply are not known');
   if (product.scale && product.a !== product.b)
     b.refuse(`CUDA Tile IR has no scaled multiply of ${product.a} by ${product.b}`);
@@ -143,7 +144,8 @@ export const tileTranslators: Translators = {
   reshape: (t, op) => [t.b.reshape(t.operand(op, 'source'), resultType(op).shape)],
   broadcast: (t, op) => [t.b.broadcast(t.operand(op, 'source'), resultType(op).shape)],
   iota({ b }, op) {
-    const [{ shape, element }, axis] = [resultType(op), numberAttribute(op, 'axis') ?? 0];
+    const { shape, element } = resultType(op);
+    const axis = numberAttribute(op, 'axis') ?? 0;
     const line = b.iota(at(shape, axis), 'i32');
     return [b.along(isInteger(element) ? b.resize(line, element) : cast(b, line, element), axis, shape)];
   },

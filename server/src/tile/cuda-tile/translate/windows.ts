@@ -19,7 +19,8 @@ export interface Window {
 
 /** The buffer's coordinates of the tile's elements along one axis. */
 export function coordinates(b: Builder, { origin, shape }: Window, axis: number): TileValue {
-  const [size, { value, fact }] = [at(shape, axis), at(origin, axis)];
+  const size = at(shape, axis);
+  const { value, fact } = at(origin, axis);
   const steps = b.iota(size, 'i64');
   return fact.min === 0 && fact.max === 0 ? steps : b.binary('addi', steps, b.broadcast(value, [size]));
 }
@@ -45,7 +46,8 @@ export const allOf = (b: Builder, conditions: readonly TileValue[]): TileValue |
 export function maskOf(b: Builder, window: Window): TileValue | undefined {
   const { shape, sizes } = window;
   const masks = shape.flatMap((size, axis) => {
-    const [[low, high], line] = [edgesCrossed(window, axis), coordinates(b, window, axis)];
+    const [low, high] = edgesCrossed(window, axis);
+    const line = coordinates(b, window, axis);
     const mask = allOf(b, [
       ...(low ? [b.compare('greater_than_or_equal', line, 0)] : []),
       ...(high ? [b.compare('less_than', line, b.broadcast(at(sizes, axis).value, [size]))] : []),

@@ -21,7 +21,8 @@ export class SpirvEmitter extends Emitter {
     detail?: string,
     mayMove?: boolean,
   ): Value {
-    const [{ opcode }, first] = [operation, at(operands, 0)];
+    const { opcode } = operation;
+    const first = at(operands, 0);
     if (opcode === 'trunc' && type === i1) return this.compare('ne', this.and(first, 1), 0);
     if (opcode === 'zext' && first.kind === 'instruction' && first.opcode === 'trunc')
       // llc would merge the two into an `and` of mixed widths.

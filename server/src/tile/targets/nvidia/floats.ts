@@ -7,6 +7,7 @@ import { resizeInteger, type NativeConversions } from '../../emit/conversions';
 import type { Emitter } from '../../emit/emitter';
 import { double, float, fromInteger, real, scalarType } from '../../emit/words';
 import { hasArithmetic } from '../../model/elements';
+import { extremumOf } from '../../model/operations';
 import { hasFlag, operand, resultOf, textAttribute, tileTypeOf, type Op } from '../../model/program';
 import { nvvmValue } from './intrinsics';
 
@@ -52,7 +53,8 @@ function roundedArithmetic(
 }
 
 function roundedFromInteger(e: Emitter, op: Op, value: Value, direction: string): Value | undefined {
-  const [from, to] = [tileTypeOf(operand(op, 'source')).element, tileTypeOf(resultOf(op)).element];
+  const from = tileTypeOf(operand(op, 'source')).element;
+  const to = tileTypeOf(resultOf(op)).element;
   if (!hasArithmetic(to)) return undefined;
   const isSigned = textAttribute(op, 'signedness') !== 'unsigned';
   const name = `${isSigned ? '' : 'u'}ll2${to === 'f64' ? 'd' : 'f'}.${direction}`;
@@ -60,12 +62,12 @@ function roundedFromInteger(e: Emitter, op: Op, value: Value, direction: string)
 }
 
 export function floatOp(e: Emitter, op: Op, operands: readonly Value[], { sm }: Gpu): Value | undefined {
-  const [x, rounding, flush] = [
-    at(operands, 0),
-    textAttribute(op, 'rounding_mode') ?? '',
-    hasFlag(op, 'flush_to_zero') ? '.ftz' : '',
-  ];
-  const [direction, rounded, isFloat] = [directions[rounding], roundedOps[op.name], x.type === float];
+  const x = at(operands, 0);
+  const rounding = textAttribute(op, 'rounding_mode') ?? '';
+  const flush = hasFlag(op, 'flush_to_zero') ? '.ftz' : '';
+  const direction = directions[rounding];
+  const rounded = roundedOps[op.name];
+  const isFloat = x.type === float;
   if (op.name === 'itof') return direction ? roundedFromInteger(e, op, x, direction) : undefined;
   if (isFloat && rounded && rounding === 'approx')
     return nvvmValue(e, `${rounded}.approx${flush}.f`, ...operands);
@@ -81,7 +83,7 @@ export function floatOp(e: Emitter, op: Op, operands: readonly Value[], { sm }: 
     return at(e.asm('tanh.approx.f32 $0, $1;', ['=f', 'f'], [x], [float]), 0);
   if (!flush) return undefined;
   const flushed = operands.map((value) => nvvmValue(e, 'mul.rn.ftz.f', value, real(e, 1, float)));
-  return e.intrinsic(op.name.slice(0, 3) + (hasFlag(op, 'propagate_nan') ? 'imum' : 'num'), ...flushed);
+  return e.intrinsic(extremumOf(op), ...flushed);
 }
 
 export function conversions({ sm }: Gpu): NativeConversions {

@@ -6,7 +6,7 @@ import type { Gpu } from '../../../target/gpus';
 import { bitsOfType } from '../../emit/arithmetic';
 import { mostPrintArguments } from '../../lower/debugging';
 import type { Kernel } from '../../lower/kernel';
-import { defineTable } from '../../lower/tensors';
+import { defineTable } from '../../lower/tables';
 import type { Product } from '../../model/operations';
 import { isTensorCopy } from '../../plan/waits';
 import type { Chip } from '../chips';

@@ -18,7 +18,7 @@ import { nvvm } from './intrinsics';
 /** Each group of four lanes holds a row, or a column of B. */
 const rows = 'm1 m2 m4';
 const columns = 'n1 n2 n4';
-export const sums16x8 = fragment('n1 m8', `n2 n4 ${rows}`);
+const sums16x8 = fragment('n1 m8', `n2 n4 ${rows}`);
 
 export function ptxTypeOf(element: Element, isUnsigned = false): string {
   return element.startsWith('i')
@@ -53,12 +53,11 @@ function scaledForm({ a, b, scale }: Product): Form | undefined {
 
 function formOf(product: Product, gpu: Gpu): Form | undefined {
   const { a, accumulator, scale, isUnsigned } = product;
-  const [left, right, sum] = [
-    ptxTypeOf(a, isUnsigned[0]),
-    ptxTypeOf(product.b, isUnsigned[1]),
-    ptxTypeOf(accumulator),
-  ];
-  const [bits, types] = [Math.max(8, storedBitsOf(a)), `${sum}.${left}.${right}.${sum}`];
+  const left = ptxTypeOf(a, isUnsigned[0]);
+  const right = ptxTypeOf(product.b, isUnsigned[1]);
+  const sum = ptxTypeOf(accumulator);
+  const bits = Math.max(8, storedBitsOf(a));
+  const types = `${sum}.${left}.${right}.${sum}`;
   const k = a === 'f16' && gpu.sm < 80 ? 8 : 256 / bits;
   const form = (suffix: string, kind = ''): Form => ({
     k,
@@ -96,11 +95,9 @@ export function mmaSync(product: Product, gpu: Gpu): RegisterInstruction | undef
   }
   const { k, bits, intrinsic, types } = form;
   const perWord = 32 / bits;
-  const [inWord, inLanes, beyond] = [
-    stepsText('k', 1, perWord),
-    stepsText('k', perWord, 4 * perWord),
-    stepsText('k', 4 * perWord, k),
-  ];
+  const inWord = stepsText('k', 1, perWord);
+  const inLanes = stepsText('k', perWord, 4 * perWord);
+  const beyond = stepsText('k', 4 * perWord, k);
   const blocks = stepsText('k', 1, k / (product.scale?.block ?? k));
   return {
     kind: 'registers',

@@ -4,7 +4,7 @@ import { i32 } from '../../../ir/types';
 import type { Value } from '../../../ir/values';
 import { castElement } from '../../emit/conversions';
 import { chunksOf, float, pack } from '../../emit/words';
-import { fragment, layoutOf, spread, stepsOf, stepsText, type Bit } from '../../layout/fragments';
+import { fragment, layoutOf, spread, stepsOf, stepsText, type Bit, type Deal } from '../../layout/fragments';
 import { indicesOf } from '../../layout/layout';
 import type { Kernel } from '../../lower/kernel';
 import { mapTiles, settled, type Tile } from '../../lower/tiles';
@@ -28,7 +28,8 @@ const inputOf = (element: Element, { scale }: Product): Element =>
   bitsOf(element) === 6 || (bitsOf(element) === 4 && !scale) ? 'fp8_e4m3' : element;
 
 function kindOf(product: Product): string {
-  const [a, { scale }] = [inputOf(product.a, product), product];
+  const a = inputOf(product.a, product);
+  const { scale } = product;
   if (!scale) return a === 'bf16' ? 'f16' : a.startsWith('fp8') ? 'f8f6f4' : a;
   return bitsOf(a) === 8
     ? 'mxf8f6f4.block_scale.scale_vec::1X'
@@ -42,7 +43,9 @@ function geometryOf(
   sizes: ProductSizes,
 ): Record<'m' | 'n' | 'k' | 'step' | 'width' | 'sumColumns' | 'columns', number> {
   const step = 256 / storedBitsOf(inputOf(product.a, product));
-  const [m, n, k] = [Math.max(lanes, sizes.m), Math.max(16, sizes.n), Math.max(step, sizes.k)];
+  const m = Math.max(lanes, sizes.m);
+  const n = Math.max(16, sizes.n);
+  const k = Math.max(step, sizes.k);
   const sumColumns = (sizes.batch * m * n) / lanes;
   const forScales = product.scale ? (k / step) * scaleColumns * (m / lanes + Math.ceil(n / lanes)) : 0;
   return {
@@ -85,11 +88,9 @@ export function prepareTensorMemory(kernel: Kernel): void {
       e.withSpan(op.span, () => kernel.refuse(`this needs over ${mostColumns} columns of tensor memory`));
   }
   if (columns === 0) return;
-  const [slot, barrier, isFirstWarp] = [
-    e.advance(kernel.arena, kernel.allocate(4, 16)),
-    new MemoryBarrier(kernel),
-    e.compare('slt', kernel.thread, 32),
-  ];
+  const slot = e.advance(kernel.arena, kernel.allocate(4, 16));
+  const barrier = new MemoryBarrier(kernel);
+  const isFirstWarp = e.compare('slt', kernel.thread, 32);
   e.when(isFirstWarp, () => {
     e.asm(
       `tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32 [$0], ${columns};`,
@@ -151,24 +152,41 @@ function storeScales(
   return first + words.length;
 }
 
-function multiply(kernel: Kernel, work: Multiplication): Value[] {
+function asInput(kernel: Kernel, tile: Tile, product: Product): Tile {
   const { e, target } = kernel;
+  const element = inputOf(tile.element, product);
+  if (element === tile.element) return tile;
+  const converted = mapTiles(kernel, { shape: tile.shape, element }, [tile], (values) =>
+    castElement(e, at(values, 0), tile.element, element, target.conversions),
+  );
+  return settled(kernel, converted, tile.held?.layout);
+}
+
+/** This thread's part of a product that is `n` wide, from its warp's `own` lanes of tensor memory. */
+function loadProducts(kernel: Kernel, deal: Deal, own: Value, n: number): Value[] {
+  const { e } = kernel;
+  const columnOf = ({ axis, step: size }: Bit): number =>
+    axis === 'n' ? size : axis === 'm' && size >= lanes ? (size / lanes) * n : 0;
+  const start = e.add(own, kernel.threadPart(spread(sums128x16, deal).threads.map(columnOf)));
+  const load = `tcgen05.ld.sync.aligned.32x32b.x16.b32 ${operandList(0, 16)}, [$16];\n\ttcgen05.wait::ld.sync.aligned;`;
+  return indicesOf({ registers: deal.repeats.map(columnOf), threads: [] }).flatMap((column) =>
+    e.asm(
+      load,
+      [...Array<string>(16).fill('=r'), 'r'],
+      [e.add(start, column)],
+      Array<typeof i32>(16).fill(i32),
+    ),
+  );
+}
+
+function multiply(kernel: Kernel, work: Multiplication): Value[] {
+  const { e } = kernel;
   const { product, sizes, deal, scales, sums } = work;
   const { base, barrier } = prepared.get(kernel) ?? kernel.refuse('tensor memory was not allocated');
   if (sizes.batch > 1) kernel.refuse('"tcgen05" has no form for a batch');
   const { m, n, k, step, width, sumColumns } = geometryOf(product, sizes);
-  const asInput = (tile: Tile): Tile => {
-    const element = inputOf(tile.element, product);
-    const convert = (values: Value[]): Value =>
-      castElement(e, at(values, 0), tile.element, element, target.conversions);
-    return element === tile.element
-      ? tile
-      : settled(kernel, mapTiles(kernel, { shape: tile.shape, element }, [tile], convert), tile.held?.layout);
-  };
-  const [a, b] = [
-    describable(kernel, asInput(work.a), 'a', [m, k]),
-    describable(kernel, asInput(work.b), 'b', [k, n]),
-  ];
+  const a = describable(kernel, asInput(kernel, work.a, product), 'a', [m, k]);
+  const b = describable(kernel, asInput(kernel, work.b, product), 'b', [k, n]);
   // A warp reaches only its own quarter of the lanes.
   const own = e.add(base, e.int('shl', e.and(kernel.thread, 96), 16));
   const bScales = scales[0] ? storeScales(kernel, scales[0], 'm', work, own, sumColumns) : 0;
@@ -204,19 +222,7 @@ function multiply(kernel: Kernel, work: Multiplication): Value[] {
   barrier.wait();
   e.asm('tcgen05.fence::after_thread_sync;', []);
 
-  const columnOf = ({ axis, step: size }: Bit): number =>
-    axis === 'n' ? size : axis === 'm' && size >= lanes ? (size / lanes) * n : 0;
-  const start = e.add(own, kernel.threadPart(spread(sums128x16, deal).threads.map(columnOf)));
-  const load = `tcgen05.ld.sync.aligned.32x32b.x16.b32 ${operandList(0, 16)}, [$16];\n\ttcgen05.wait::ld.sync.aligned;`;
-  const products = indicesOf({ registers: deal.repeats.map(columnOf), threads: [] }).flatMap((column) =>
-    e.asm(
-      load,
-      [...Array<string>(16).fill('=r'), 'r'],
-      [e.add(start, column)],
-      Array<typeof i32>(16).fill(i32),
-    ),
-  );
-  return products.map((value, index) =>
+  return loadProducts(kernel, deal, own, n).map((value, index) =>
     product.a === 'i8'
       ? e.add(at(sums, index), value)
       : e.float('fadd', at(sums, index), e.cast('bitcast', value, float)),

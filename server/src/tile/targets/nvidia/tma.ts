@@ -27,7 +27,8 @@ export function prepareTensorCopies(kernel: Kernel): void {
 
 /** The parameter that holds the map. Statements that need equal maps share one. */
 function tensorMapFor(kernel: Kernel, copy: Op, box: readonly number[], { bits, panels }: SharedTile): Value {
-  const [source, { parameters }] = [operand(copy, 'source'), kernel.fn.body];
+  const source = operand(copy, 'source');
+  const { parameters } = kernel.fn.body;
   const dynamic = sizeParameters(source, parameters).map((size) => ({
     parameter: size ? parameters.indexOf(size) : 0,
   }));

@@ -29,14 +29,19 @@ const widthOf = ({ repeats }: Multiplication['deal']): number =>
 function multiply(kernel: Kernel, { product, sizes, deal, sums, ...operands }: Multiplication): Value[] {
   const { e } = kernel;
   const step = depthOf(product);
-  const [m, n, k, width] = [sizes.m, Math.max(8, sizes.n), Math.max(step, sizes.k), widthOf(deal)];
-  const [a, b] = [describable(kernel, operands.a, 'a', [m, k]), describable(kernel, operands.b, 'b', [k, n])];
+  const m = sizes.m;
+  const n = Math.max(8, sizes.n);
+  const k = Math.max(step, sizes.k);
+  const width = widthOf(deal);
+  const a = describable(kernel, operands.a, 'a', [m, k]);
+  const b = describable(kernel, operands.b, 'b', [k, n]);
   for (const { shared } of [a, b]) kernel.touch(shared.extent, false);
   const starts = {
     registers: deal.repeats.slice(Math.log2(width / 8)),
     threads: [...sums64x8.threads.map(() => copy), ...deal.waves],
   };
-  const [aStarts, bStarts] = [layoutOf(starts, 'mk', m, k), layoutOf(starts, 'kn', k, n)];
+  const aStarts = layoutOf(starts, 'mk', m, k);
+  const bStarts = layoutOf(starts, 'kn', k, n);
 
   const isHalf = product.accumulator === 'f16';
   const words = isHalf ? packWords(e, sums, 16) : sums;

@@ -3,7 +3,7 @@ import { at } from '../../../base/collections';
 import type { Value } from '../../../ir/values';
 import { copy, fragment, layoutOf, sizeAlong, spread } from '../../layout/fragments';
 import { indicesOf, type Layout } from '../../layout/layout';
-import { rowMajor } from '../../layout/shared';
+import { rowMajor, type Arrangement } from '../../layout/shared';
 import type { Kernel } from '../../lower/kernel';
 import { allocateTile, sharedAddress, type SharedTile } from '../../lower/shared';
 import { enlarged, sharedTile, stage, type Tile } from '../../lower/tiles';
@@ -16,34 +16,41 @@ import { ptxTypeOf } from './mma-sync';
 /** Each fragment's address must be a multiple of this. */
 const leastRowBytes = 32;
 
+/** Strips one fragment wide keep every fragment aligned, and need no stride but their own. */
+function strips(shape: readonly number[], width: number, bits: number): Arrangement {
+  const plain = rowMajor(shape, bits);
+  const inRow = Math.log2(width);
+  const columnBits = Math.log2(at(shape, -1));
+  const rowBits = plain.places.length - columnBits;
+  const places = plain.places.map((_, bit) => {
+    if (bit < inRow) return 2 ** bit;
+    return 2 ** (bit < columnBits ? bit + rowBits : bit - columnBits + inRow);
+  });
+  return { ...plain, places, align: leastRowBytes };
+}
+
+const sized = ({ shape }: Tile, rows: number, columns: number): number[] => [
+  ...shape.slice(0, -2),
+  rows,
+  columns,
+];
+
 export function wmma(product: Product): SharedInstruction {
   const { a: input, accumulator, isUnsigned } = product;
   const c = fragment(input === 'f64' ? 'n1' : 'n1 m8 n8', 'n2 n4 m1 m2 m4');
-  const [side, step] = [sizeAlong(c, 'm'), input === 'f64' ? 4 : input === 'tf32' ? 8 : 16];
-  const [prefix, type, sum] = [
-    `wmma.m${side}n${side}k${step}`,
-    ptxTypeOf(input, isUnsigned[0]),
-    ptxTypeOf(accumulator),
-  ];
+  const side = sizeAlong(c, 'm');
+  const step = input === 'f64' ? 4 : input === 'tf32' ? 8 : 16;
+  const prefix = `wmma.m${side}n${side}k${step}`;
+  const type = ptxTypeOf(input, isUnsigned[0]);
+  const sum = ptxTypeOf(accumulator);
 
   function multiply(kernel: Kernel, { sizes, deal, sums, a, b }: Multiplication): Value[] {
     const { e } = kernel;
     const bits = storedBitsOf(input);
-    const [m, n, k] = [Math.max(side, sizes.m), Math.max(side, sizes.n), Math.max(step, sizes.k)];
-    const sized = (tile: Tile, rows: number, columns: number): number[] => [
-      ...tile.shape.slice(0, -2),
-      rows,
-      columns,
-    ];
-    // Strips one fragment wide keep every fragment aligned, and need no stride but their own.
-    const strips = (shape: readonly number[], width: number, each: number): ReturnType<typeof rowMajor> => {
-      const [plain, inRow, columns] = [rowMajor(shape, each), Math.log2(width), Math.log2(at(shape, -1))];
-      const rowBits = plain.places.length - columns;
-      const places = plain.places.map(
-        (_, bit) => 2 ** (bit < inRow ? bit : bit < columns ? bit + rowBits : bit - columns + inRow),
-      );
-      return { ...plain, places, align: leastRowBytes };
-    };
+    const m = Math.max(side, sizes.m);
+    const n = Math.max(side, sizes.n);
+    const k = Math.max(step, sizes.k);
+
     const staged = (tile: Tile, shape: readonly number[], depth: number, width: number): SharedTile => {
       const { shared } = stage(
         kernel,
@@ -53,18 +60,17 @@ export function wmma(product: Product): SharedInstruction {
       );
       return shared ?? kernel.refuse('this operand cannot be staged');
     };
-    const [left, right] = [staged(a, sized(a, m, k), -1, step), staged(b, sized(b, k, n), -2, side)];
+    const left = staged(a, sized(a, m, k), -1, step);
+    const right = staged(b, sized(b, k, n), -2, side);
     const shape = sized(a, m, n);
     const results = allocateTile(kernel, strips(shape, side, storedBitsOf(accumulator)));
     for (const { extent } of [left, right]) kernel.touch(extent, false);
     kernel.touch(results.extent, true);
 
     const starts = { registers: deal.repeats, threads: [...c.threads.map(() => copy), ...deal.waves] };
-    const [aStarts, bStarts, cStarts] = [
-      layoutOf(starts, 'mk', m, k),
-      layoutOf(starts, 'kn', k, n),
-      layoutOf(starts, 'mn', m, n),
-    ];
+    const aStarts = layoutOf(starts, 'mk', m, k);
+    const bStarts = layoutOf(starts, 'kn', k, n);
+    const cStarts = layoutOf(starts, 'mn', m, n);
     const pointer = (tile: SharedTile, layout: Layout, repeat: number, more = 0): Value =>
       sharedAddress(kernel, tile, layout.threads, at(indicesOf(layout), repeat) + more).pointer;
     const zero = accumulator === 'f16' ? e.integer(0) : e.fromBits(0n, kernel.typeOf(accumulator));

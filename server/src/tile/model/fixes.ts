@@ -1,3 +1,4 @@
+// Quick fixes, as edits of the text that an op was read from.
 import type { Fix } from '../../base/diagnostic';
 import type { Span } from '../../base/span';
 import { Section } from '../../syntax/section';
