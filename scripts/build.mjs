@@ -1,4 +1,5 @@
 // Bundles the command line, the server's worker, the library and the extension into dist/.
+import { spawnSync } from 'node:child_process';
 import { mkdir, readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import path from 'node:path';
@@ -11,7 +12,8 @@ const require = createRequire(import.meta.url);
 const dist = path.join(root, 'dist');
 
 const entryPoints = {
-  cli: 'server/src/cli/main.ts',
+  cli: 'server/src/cli/launcher.ts',
+  commands: 'server/src/cli/main.ts',
   worker: 'server/src/lsp/worker/main.ts',
   warplens: 'server/src/api/index.ts',
   extension: 'client/src/extension.ts',
@@ -58,4 +60,12 @@ for (const file of assets) {
 }
 await writeFileAtomic(path.join(dist, 'third-party-notices.txt'), noticesFor(Object.keys(metafile.inputs)), {
   fsync: false,
+});
+
+// Has the launcher keep the bytecode of what checking and compiling use. Without it, a start is only slower.
+const examples = ['divergent-barrier.ll', 'transpose.ll'].map((name) => path.join(root, 'examples', name));
+spawnSync(process.execPath, [path.join(dist, 'cli.js'), 'check', '--deep', ...examples], {
+  env: { ...process.env, WARPLENS_KEEP_BYTECODE: '1' },
+  stdio: 'ignore',
+  timeout: 60_000,
 });

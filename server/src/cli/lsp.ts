@@ -1,6 +1,6 @@
-import { setFlagsFromString } from 'node:v8';
 import path from 'node:path';
 import { Option, type Command } from 'commander';
+import { tuneV8ForEditing } from './v8-tuning';
 
 export function addLspCommand(program: Command): void {
   program
@@ -10,9 +10,7 @@ export function addLspCommand(program: Command): void {
     // The protocol's library reads this one itself, and exits when that process does.
     .addOption(new Option('--clientProcessId <id>').hideHelp())
     .action(async (): Promise<void> => {
-      // The first edits run code that is still cold, and these make that about a sixth quicker.
-      setFlagsFromString('--always-sparkplug');
-      setFlagsFromString('--no-lazy-feedback-allocation');
+      tuneV8ForEditing();
       const { serve } = await import('../lsp/server');
       await serve(path.join(__dirname, 'worker.js'));
     });

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { isMainThread } from 'node:worker_threads';
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../../package.json';

@@ -89,14 +89,15 @@ export async function serve(workerScript: string): Promise<void> {
   const settings = new Settings(connection, documents);
   const diagnostics = new DiagnosticsPublisher(connection, documents, settings, client);
   const newThread = (): EngineThread => new EngineThread(workerScript, documents);
-  const background = newThread();
+  const compiler = newThread();
+  const background = new EngineThread(workerScript, documents, compiler);
   const services: Services = {
     connection,
     client,
     documents,
     settings,
     diagnostics,
-    compiler: newThread(),
+    compiler,
     background,
     resources: new Resources({ documents, settings, background }),
     insights: new BackgroundInsights({ documents, settings, background }),

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { Cancelled, UsageError } from '../../base/errors';
 import { SourceDocument } from '../../engine';
@@ -10,6 +11,9 @@ const mostUnsentChanges = 500;
 
 /** How long a cancelled task may take to notice, before its thread is ended. */
 const graceMilliseconds = 3000;
+
+/** An editor that shows PTX asks again within this time, if the user is still typing. */
+const restMilliseconds = 50;
 
 export interface TaskRequest<Name extends TaskName> {
   readonly document: OpenDocument;
@@ -32,20 +36,31 @@ export interface TaskResult<Name extends TaskName> {
 export class EngineThread {
   private worker: Worker | undefined;
   private queue: Promise<unknown> = Promise.resolve();
+  private finishedAt = -Infinity;
   /** For each document that the worker holds, the edits that it has not seen. */
   private readonly unsent = new Map<OpenDocument, Change[]>();
 
+  /** With `yieldsTo`, no task starts until that thread has had a rest, so that the two do not fight for cores. */
   constructor(
     private readonly script: string,
     private readonly documents: Documents,
+    private readonly yieldsTo?: EngineThread,
   ) {
     documents.on('change', this.remember).on('close', this.forget);
   }
 
   perform<Name extends TaskName>(request: TaskRequest<Name>): Promise<TaskResult<Name>> {
     const result = this.queue.then(() => this.dispatch(request));
-    this.queue = result.catch(() => undefined);
+    this.queue = result.catch(() => undefined).then(() => (this.finishedAt = performance.now()));
     return result;
+  }
+
+  private async rested(): Promise<void> {
+    for (let last; last !== this.queue;) {
+      await (last = this.queue);
+      const wait = this.finishedAt + restMilliseconds - performance.now();
+      if (wait > 0) await sleep(wait);
+    }
   }
 
   dispose(): void {
@@ -96,6 +111,7 @@ export class EngineThread {
 
   private async dispatch<Name extends TaskName>(request: TaskRequest<Name>): Promise<TaskResult<Name>> {
     const { document, name, input, signal } = request;
+    if (this.yieldsTo && !signal.aborted) await this.yieldsTo.rested();
     if (signal.aborted || !this.documents.isOpen(document)) throw new Cancelled();
     const worker = (this.worker ??= this.start());
     const { uri, version } = document;

@@ -1,0 +1,12 @@
+import { setFlagsFromString } from 'node:v8';
+
+/**
+ * An edit runs thousands of functions a few times each. By default V8 interprets those at first, and then has
+ * its optimizing compiler compete with the server for the cores. These flags also hold in threads that start later.
+ */
+export function tuneV8ForEditing(): void {
+  setFlagsFromString('--always-sparkplug');
+  setFlagsFromString('--no-lazy-feedback-allocation');
+  // Later versions lack this flag, and have a cheaper compiler in between.
+  if (parseInt(process.versions.v8) <= 11) setFlagsFromString('--interrupt-budget=400000');
+}
