@@ -58,6 +58,19 @@ export default typescript.config(
     files: ['server/src/**', 'client/src/**'],
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
+  {
+    files: ['server/src/{ir,analysis,verify,passes,ptx,resources,engine}/**'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            "BinaryExpression[operator='in'][left.value=/^(predicate|indices|sourceType|allocatedType|align|atomic)$/]",
+          message: 'Every instruction has this field; see createInstruction. Test its opcode.',
+        },
+      ],
+    },
+  },
   { files: ['test/**'], languageOptions: { globals: globals.mocha } },
   {
     files: ['grammars/*/*.js'],

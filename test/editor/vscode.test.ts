@@ -53,6 +53,7 @@ describe('the extension in VS Code', function () {
   afterEach(async function () {
     if (this.currentTest?.isFailed()) await screenshot(`failed ${this.currentTest.title}`);
     rmSync(path.join(folder, 'warplens.json'), { force: true });
+    await editor.page.locator('.explorer-item', { hasText: 'warplens.json' }).waitFor({ state: 'detached' });
     await editor.closeEverything();
   });
 

@@ -50,6 +50,20 @@ function addressOf(server: ChildProcess): Promise<string> {
   });
 }
 
+/** Repeats a gesture that VS Code may have lost. */
+async function patiently(
+  gesture: (timeout: number) => Promise<void>,
+  recover?: () => Promise<void>,
+): Promise<void> {
+  for (const deadline = Date.now() + patienceMilliseconds; ; await recover?.()) {
+    try {
+      return await gesture(5000);
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
 /** Real VS Code, as code-server in Chromium, with the packaged extension installed. */
 export class Workbench {
   page!: Page;
@@ -126,17 +140,14 @@ export class Workbench {
 
   /** The quick input closes when anything else takes the focus, as happens while VS Code starts; it is then opened again. */
   private async pick(opener: string | Locator, text: string, choice: Locator): Promise<void> {
-    const timeout = 5000;
-    for (const deadline = Date.now() + patienceMilliseconds; ;) {
-      try {
+    await patiently(
+      async (timeout) => {
         await (typeof opener === 'string' ? this.page.keyboard.press(opener) : opener.click({ timeout }));
         await this.page.locator('.quick-input-box input').fill(text, { timeout });
-        return await choice.first().click({ timeout });
-      } catch (error) {
-        if (Date.now() > deadline) throw error;
-        await this.page.keyboard.press('Escape');
-      }
-    }
+        await choice.first().click({ timeout });
+      },
+      () => this.page.keyboard.press('Escape'),
+    );
   }
 
   /** Runs a command by its title in the palette. */
@@ -171,14 +182,25 @@ export class Workbench {
     throw new Error(`the editor holds ${await this.textOf(group)}, not ${text}`);
   }
 
+  /** A click misses if a file comes or goes at that moment, and the explorer's rows move. */
   async open(name: string): Promise<void> {
-    await this.page.locator('.explorer-item').getByText(name, { exact: true }).dblclick();
-    await this.source.locator('.tab.active', { hasText: name }).waitFor();
+    await patiently(async (timeout) => {
+      await this.page.locator('.explorer-item').getByText(name, { exact: true }).dblclick({ timeout });
+      await this.source.locator('.tab.active', { hasText: name }).waitFor({ timeout });
+    });
     await this.source.locator('.view-line').first().waitFor();
   }
 
+  /** VS Code drops a pending request for lenses when the editor loses the focus, and asks again when it returns. */
   async clickLens(title: string): Promise<void> {
-    await this.source.locator('.codelens-decoration a', { hasText: title }).first().click();
+    await patiently(
+      (timeout) =>
+        this.source.locator('.codelens-decoration a', { hasText: title }).first().click({ timeout }),
+      async () => {
+        await this.page.keyboard.press('Control+0');
+        await this.source.locator('.tab.active').click();
+      },
+    );
   }
 
   /** Puts the cursor at the start of `part`, given the source's text. */

@@ -36,6 +36,7 @@ export function asmOperand(call: Call, text: string | undefined): Value | undefi
 
 /** Whether an instruction ends the launch or the thread, by an intrinsic or by inline asm. */
 export function stopOf(instruction: Instruction): 'trap' | 'exit' | undefined {
+  if (!isCall(instruction)) return undefined;
   const asm = asmCalledBy(instruction);
   const effects = asm
     ? /^\s*(trap|exit)\s*;\s*$/.exec(asm.template)?.[1]

@@ -1,7 +1,7 @@
 import { at } from '../base/collections';
 import { successorsOf, terminatorOf, type Block, type IrFunction } from '../ir/module';
 import { DominatorTree } from './dominators';
-import { reversePostorder } from './graph';
+import { indicesOf, reversePostorder } from './graph';
 import { LoopForest } from './loops';
 
 export interface ControlFlow {
@@ -17,13 +17,27 @@ export function hasWholeControlFlow(fn: IrFunction): boolean {
   return fn.blocks.length > 0 && fn.blocks.every((block) => terminatorOf(block) !== undefined);
 }
 
+/** The blocks that an edge leads back to. Unlike the headers of natural loops, every cycle has one. */
+export function cycleHeadersIn(
+  order: readonly Block[],
+  positions: ReadonlyMap<Block, number> = indicesOf(order),
+): Set<Block> {
+  return new Set(
+    order.filter((block, index) =>
+      block.predecessors.some((source) => (positions.get(source) ?? -1) >= index),
+    ),
+  );
+}
+
 export function controlFlowOf(fn: IrFunction): ControlFlow {
   const entry = at(fn.blocks, 0);
   const dominators = new DominatorTree(reversePostorder(entry, successorsOf), (block) => block.predecessors);
   const loops = new LoopForest(dominators);
-  const order = reversePostorder(entry, (block) => {
-    const loop = loops.loopOf(block);
-    return loop?.header === block ? [...loop.exits, ...successorsOf(block)] : successorsOf(block);
-  });
-  return { order, positions: new Map(order.map((block, index) => [block, index])), dominators, loops };
+  const order = loops.isEmpty
+    ? dominators.order
+    : reversePostorder(entry, (block) => {
+        const loop = loops.loopOf(block);
+        return loop?.header === block ? [...loop.exits, ...successorsOf(block)] : successorsOf(block);
+      });
+  return { order, positions: indicesOf(order), dominators, loops };
 }

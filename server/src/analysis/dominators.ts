@@ -1,4 +1,5 @@
 import { at, getOrCreate } from '../base/collections';
+import { indicesOf } from './graph';
 
 /** By Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm". On a reversed graph it gives post-dominators. */
 export class DominatorTree<T> {
@@ -8,12 +9,14 @@ export class DominatorTree<T> {
   private readonly firsts: Int32Array;
   private readonly sizes: Int32Array;
 
+  private knownFrontiers: Map<T, Set<T>> | undefined;
+
   /** `order` is a reverse postorder from the root. */
   constructor(
     readonly order: readonly T[],
     private readonly predecessors: (node: T) => readonly T[],
   ) {
-    this.indices = new Map(order.map((node, index) => [node, index]));
+    this.indices = indicesOf(order);
     this.parents = this.findParents();
     this.sizes = new Int32Array(order.length).fill(1);
     for (let index = order.length - 1; index > 0; index--) {
@@ -57,7 +60,21 @@ export class DominatorTree<T> {
   }
 
   /** For each node, where its dominance ends. */
-  frontiers(): Map<T, Set<T>> {
+  frontiers(): ReadonlyMap<T, ReadonlySet<T>> {
+    return (this.knownFrontiers ??= this.findFrontiers());
+  }
+
+  /** Where values that are defined in these nodes can meet others. */
+  iteratedFrontierOf(nodes: Iterable<T>): Set<T> {
+    const frontiers = this.frontiers();
+    const joins = new Set<T>();
+    const addFrontierOf = (node: T): void => frontiers.get(node)?.forEach((join) => joins.add(join));
+    for (const node of nodes) addFrontierOf(node);
+    joins.forEach(addFrontierOf);
+    return joins;
+  }
+
+  private findFrontiers(): Map<T, Set<T>> {
     const frontiers = new Map<T, Set<T>>();
     for (const join of this.order) {
       const parent = this.parentOf(join);
@@ -75,12 +92,15 @@ export class DominatorTree<T> {
 
   private findParents(): Int32Array {
     const parents = new Int32Array(this.order.length).fill(-1).fill(0, 0, 1);
-    // Latest first, so that a join of many paths climbs the tree once, not once for each.
-    const incoming = this.order.map((node) =>
-      this.predecessors(node)
-        .flatMap((predecessor) => this.indices.get(predecessor) ?? [])
-        .sort((left, right) => right - left),
-    );
+    const incoming = this.order.map((node) => {
+      const indices = [];
+      for (const predecessor of this.predecessors(node)) {
+        const index = this.indices.get(predecessor);
+        if (index !== undefined) indices.push(index);
+      }
+      // Latest first, so that a join of many paths climbs the tree once, not once for each.
+      return indices.length > 2 ? indices.sort((left, right) => right - left) : indices;
+    });
     const commonAncestor = (left: number, right: number): number => {
       while (left !== right) {
         if (left > right) left = at(parents, left);
@@ -91,9 +111,10 @@ export class DominatorTree<T> {
     for (let changed = true; changed;) {
       changed = false;
       for (let index = 1; index < parents.length; index++) {
-        const parent = at(incoming, index)
-          .filter((predecessor) => at(parents, predecessor) >= 0)
-          .reduce(commonAncestor);
+        let parent = -1;
+        for (const predecessor of at(incoming, index))
+          if (at(parents, predecessor) >= 0)
+            parent = parent < 0 ? predecessor : commonAncestor(parent, predecessor);
         changed ||= parent !== parents[index];
         parents[index] = parent;
       }

@@ -18,3 +18,9 @@ export function reversePostorder<T>(start: T, successors: (node: T) => readonly 
   }
   return order.reverse();
 }
+
+export function indicesOf<T>(order: readonly T[]): Map<T, number> {
+  const indices = new Map<T, number>();
+  order.forEach((node, index) => indices.set(node, index));
+  return indices;
+}

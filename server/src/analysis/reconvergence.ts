@@ -28,13 +28,16 @@ export class Reconvergence {
   private readonly doomed: ReadonlySet<Block>;
   /** Their threads end there, whatever the terminator says. */
   private readonly exiting: ReadonlySet<Block>;
+  private readonly trapping: ReadonlySet<Block>;
   private readonly postDominators: DominatorTree<Node>;
-  private frontiers: ReadonlyMap<Block, ReadonlySet<Block>> | undefined;
+
   private readonly splits = new Map<Block, Split>();
 
   constructor(private readonly flow: ControlFlow) {
-    this.doomed = findDoomed(flow.order);
-    this.exiting = new Set(flow.order.filter((block) => calls(block, 'exit')));
+    const stopping = flow.order.filter((block) => block.instructions.some(stopOf));
+    this.exiting = new Set(stopping.filter((block) => calls(block, 'exit')));
+    this.trapping = new Set(stopping.filter((block) => calls(block, 'trap')));
+    this.doomed = this.findDoomed();
     const ends = new Set(this.findEnds());
     const backwards = (node: Node): readonly Node[] =>
       node === functionExit
@@ -79,12 +82,25 @@ export class Reconvergence {
 
   /** False where a thread exits, or traps, before the terminator. */
   goesOn(block: Block): boolean {
-    return !this.exiting.has(block) && !(this.doomed.has(block) && calls(block, 'trap'));
+    return !this.exiting.has(block) && !this.trapping.has(block);
   }
 
   /** Whether it is reachable, and not bound to trap. */
   isLive(block: Block): boolean {
     return this.flow.positions.has(block) && !this.doomed.has(block);
+  }
+
+  /** The blocks from which every path traps or is `unreachable`. */
+  private findDoomed(): Set<Block> {
+    const isDeadEnd = (block: Block): boolean =>
+      this.trapping.has(block) || (terminatorOf(block)?.opcode === 'unreachable' && !this.exiting.has(block));
+    const doomed = new Set(this.flow.order.filter(isDeadEnd));
+    for (const block of doomed) {
+      for (const predecessor of block.predecessors) {
+        if (successorsOf(predecessor).every((target) => doomed.has(target))) doomed.add(predecessor);
+      }
+    }
+    return doomed;
   }
 
   /** The blocks that leave the function, and one in each endless loop. */
@@ -112,7 +128,7 @@ export class Reconvergence {
    */
   private followSides(branch: Block): Split {
     const { positions, loops, dominators } = this.flow;
-    const frontiers = (this.frontiers ??= dominators.frontiers());
+    const frontiers = dominators.frontiers();
     const sides = new Map<Block, Block>();
     const backSides = new Map<Block, Block>();
     const joins = new Set<Block>();
@@ -151,19 +167,6 @@ export class Reconvergence {
     );
     return { joins: [...joins], earlyExits, isIrreducible };
   }
-}
-
-/** The blocks from which every path traps or is `unreachable`. */
-function findDoomed(blocks: readonly Block[]): Set<Block> {
-  const isDeadEnd = (block: Block): boolean =>
-    calls(block, 'trap') || (terminatorOf(block)?.opcode === 'unreachable' && !calls(block, 'exit'));
-  const doomed = new Set(blocks.filter(isDeadEnd));
-  for (const block of doomed) {
-    for (const predecessor of block.predecessors) {
-      if (successorsOf(predecessor).every((target) => doomed.has(target))) doomed.add(predecessor);
-    }
-  }
-  return doomed;
 }
 
 export function reconvergenceOf(fn: IrFunction, program: Program): Reconvergence {

@@ -1,4 +1,11 @@
-import { atomicityOf, argumentsOf, isCall, type Call, type Instruction } from '../ir/instructions';
+import {
+  accessedPointer,
+  atomicityOf,
+  argumentsOf,
+  isCall,
+  type Call,
+  type Instruction,
+} from '../ir/instructions';
 import { instructionsOf, type IrFunction } from '../ir/module';
 import { spaceOf } from '../ir/types';
 import { AddressSpace } from '../target/address-spaces';
@@ -39,6 +46,12 @@ function needsAt(instruction: Instruction): Omit<Need, 'instruction'>[] {
       return requirement ? [{ feature: `\`${opcode}\``, requirement }] : [];
     });
   }
+  if (
+    instruction.opcode !== 'addrspacecast' &&
+    instruction.opcode !== 'fence' &&
+    !accessedPointer(instruction)
+  )
+    return [];
   const pointers =
     instruction.opcode === 'addrspacecast'
       ? [instruction, ...instruction.operands]

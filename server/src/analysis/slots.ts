@@ -1,6 +1,6 @@
 // Unoptimized IR keeps every variable in an alloca. This finds what each load from one would be if the
 // alloca were promoted, without changing the function. Phis go on iterated dominance frontiers (Cytron et al.).
-import { at, getOrCreate, reachableFrom } from '../base/collections';
+import { at, getOrCreate } from '../base/collections';
 import { createInstruction } from '../ir/builder';
 import type { Instruction } from '../ir/instructions';
 import type { DataLayout } from '../ir/layout';
@@ -79,12 +79,11 @@ function placePhis(
   dominators: DominatorTree<Block>,
 ): Map<Block, Map<Slot, Instruction>> {
   const phis = new Map<Block, Map<Slot, Instruction>>();
-  const frontiers = dominators.frontiers();
-  const frontierOf = (block: Block): Block[] => [...(frontiers.get(block) ?? [])];
+
   for (const slot of slots) {
     const stores = slot.accesses.filter((access) => access.opcode === 'store');
-    const starts = stores.flatMap((store) => frontierOf(store.parent));
-    for (const block of reachableFrom(starts, frontierOf)) {
+
+    for (const block of dominators.iteratedFrontierOf(stores.map((store) => store.parent))) {
       const parts = { operation: { opcode: 'phi' } as const, type: slot.type, operands: [] };
       const phi = createInstruction(parts, block, slot.alloca.span);
       phi.name = slot.alloca.name;

@@ -5,6 +5,11 @@ export function at<T>(items: ArrayLike<T>, index: number): T {
   return item;
 }
 
+/** For a short list that is kept by the thousand: one that was pushed to has room for 16 more. */
+export function trimmed<T>(items: readonly T[]): T[] {
+  return items.slice();
+}
+
 interface Table<K, V> {
   get(key: K): V | undefined;
   set(key: K, value: V): unknown;

@@ -2,6 +2,7 @@ import type { Diagnostic } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
 import type { Input } from '../text/input';
 import { openInput, optionsFor, readIr } from './input';
+import { tuneV8ForChecking } from './v8-tuning';
 
 export interface CheckJob {
   readonly file: string;
@@ -16,9 +17,13 @@ export type CheckOutcome =
   | { readonly refusal: string }
   | { readonly failure: unknown };
 
+/** A thread that starts after V8's flags have changed cannot use the kept bytecode, so short texts leave them alone. */
+const longText = 500_000;
+
 export async function checkFile({ file, arch, consumer, deep }: CheckJob): Promise<CheckOutcome> {
   try {
     const input = await readIr(file);
+    if (input.text.length > longText) tuneV8ForChecking();
     const diagnostics = (await openInput(input)).diagnostics({
       ...(await optionsFor(file, arch)),
       ...(consumer && { consumer }),

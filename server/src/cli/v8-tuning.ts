@@ -10,3 +10,8 @@ export function tuneV8ForEditing(): void {
   // Later versions lack this flag, and have a cheaper compiler in between.
   if (parseInt(process.versions.v8) <= 11) setFlagsFromString('--interrupt-budget=400000');
 }
+
+/** A check is over in seconds, so optimized code is worth more early than perfect. */
+export function tuneV8ForChecking(): void {
+  setFlagsFromString('--no-turbo-inlining');
+}

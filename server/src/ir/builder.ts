@@ -59,10 +59,16 @@ export function createInstruction(parts: InstructionParts, parent: Block, span: 
   return (hasOwnDetails ? Object.assign(instruction, operation) : instruction) as Instruction;
 }
 
+/** Most values have one use, and a first `push` would make room for 17. */
+function addUser(value: { users: Instruction[] }, user: Instruction): void {
+  if (value.users.length === 0) value.users = [user];
+  else value.users.push(user);
+}
+
 /** Adds an instruction to the end of its block, and records its uses and edges. */
 export function append(instruction: Instruction): void {
   instruction.parent.instructions.push(instruction);
-  for (const operand of instruction.operands) if (isLocal(operand)) operand.users.push(instruction);
+  for (const operand of instruction.operands) if (isLocal(operand)) addUser(operand, instruction);
   if (!isTerminator(instruction.opcode)) return;
   for (const target of instruction.blocks) target.predecessors.push(instruction.parent);
 }

@@ -1,3 +1,5 @@
+import { trimmed } from '../base/collections';
+
 /** A regular expression for a name after its sigil. */
 export const namePattern = String.raw`(?:[-\w$.]+|"[^"\n]*")`;
 
@@ -65,5 +67,5 @@ export function lineStartsOf(text: string): number[] {
   const starts = [0];
   const lineBreak = /\r\n?|\n/g;
   while (lineBreak.test(text)) starts.push(lineBreak.lastIndex);
-  return starts;
+  return trimmed(starts);
 }

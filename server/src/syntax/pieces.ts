@@ -1,7 +1,7 @@
 // LLVM does not care where lines break, but people do: a mistake should cost its own line only. So a
 // section is cut before each line that plainly starts a statement, and the pieces are parsed apart.
 // Where that guess leaves a broken piece, it is revised.
-import { at } from '../base/collections';
+import { trimmed, at } from '../base/collections';
 import { instructionForms } from './forms';
 import { BracketCounter, forEachCodeLine, namePattern } from './lexical';
 import { isBroken, type SyntaxNode } from './nodes';
@@ -43,7 +43,7 @@ export function cutIntoPieces(text: string): Piece[] {
     end = lineEnd;
   });
   if (start >= 0) pieces.push({ start, text: text.slice(start, end) });
-  return pieces;
+  return trimmed(pieces);
 }
 
 const parses = (nodes: readonly SyntaxNode[]): boolean => !nodes.some(isBroken);
@@ -105,5 +105,5 @@ export function parseAndRevise(section: string, pieces: readonly Piece[], parse:
       index = last;
     } else parsed.push(...splitOffBrokenLines(piece, parse));
   }
-  return parsed;
+  return trimmed(parsed);
 }

@@ -1,4 +1,5 @@
 // Walks down the calls from a kernel, checking each function with the values and threads that reach it.
+import { isPlainAccess } from '../analysis/memory/effects';
 import type { Program } from '../analysis/program';
 import {
   activeInBoth,
@@ -12,7 +13,8 @@ import { causeInCaller, isDetailedCallee, type Invocation } from '../analysis/th
 import { getOrCreate } from '../base/collections';
 import { compareSeverities, type Finding } from '../base/diagnostic';
 import type { Span } from '../base/span';
-import { isCall, type Call } from '../ir/instructions';
+import { accessedPointer, statedAlignmentOf, type Instruction, isCall, type Call } from '../ir/instructions';
+import { definedBy, firstOf } from '../ir/matching';
 import { instructionsOfBlocks, type Block } from '../ir/module';
 import type { Rule, Target, TracedFinding } from './rule';
 import { notesFor, quoteGlobal } from './wording';
@@ -46,6 +48,14 @@ function raise(
   };
 }
 
+/** Most of unoptimized IR is such loads and stores. */
+function isOfWholeVariable(access: Instruction): boolean {
+  const alloca = definedBy(accessedPointer(access), 'alloca');
+  if (alloca?.operands.length !== 0 || !isPlainAccess(access)) return false;
+  const { type } = access.opcode === 'load' ? access : firstOf(access);
+  return type === alloca.allocatedType && statedAlignmentOf(access) === alloca.align;
+}
+
 function check(invocation: Invocation, entering: ActiveThreads, walk: Walk): TracedFinding[] {
   const { rules, program, target } = walk;
   const found = new Map<Span, Map<string, TracedFinding>>();
@@ -63,7 +73,10 @@ function check(invocation: Invocation, entering: ActiveThreads, walk: Walk): Tra
   const activeIn = (block: Block): ActiveThreads => active.get(block) ?? someThreads;
   const instructions = instructionsOfBlocks(active.keys());
   const calls = instructions.filter(isCall);
-  const context = { invocation, instructions, calls, program, target, activeIn, report };
+  const memoryUses = instructions.filter(
+    (own) => isCall(own) || (accessedPointer(own) && !isOfWholeVariable(own)),
+  );
+  const context = { invocation, instructions, calls, memoryUses, program, target, activeIn, report };
   for (const rule of rules) rule.checkInvocation?.(context);
 
   for (const call of calls) {

@@ -31,6 +31,9 @@ export interface VariableContext extends ModuleContext {
 export interface FunctionContext {
   readonly fn: IrFunction;
   readonly instructions: readonly Instruction[];
+  readonly calls: readonly Call[];
+  /** Loads, stores, atomic operations and fences. */
+  readonly accesses: readonly Instruction[];
   readonly program: Program;
   readonly target: Target;
   readonly report: (finding: Finding) => void;
@@ -52,6 +55,8 @@ export interface InvocationContext {
   /** Those that some thread can execute. */
   readonly instructions: readonly Instruction[];
   readonly calls: readonly Call[];
+  /** The calls, and the accesses that could be at fault: not those of a whole variable in its own `alloca`. */
+  readonly memoryUses: readonly Instruction[];
   readonly program: Program;
   readonly target: Target;
   readonly activeIn: (block: Block) => ActiveThreads;

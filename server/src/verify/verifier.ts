@@ -4,6 +4,7 @@ import { invocationWithLaunch, rootInvocationOf } from '../analysis/threads/invo
 import { launchOfShape } from '../analysis/threads/launch';
 import { getOrCreate } from '../base/collections';
 import { errorAt, type Finding } from '../base/diagnostic';
+import { accessedPointer, isCall } from '../ir/instructions';
 import { instructionsOf, isKernel, type Global, type IrFunction, type Module } from '../ir/module';
 import { checkRoot } from './invocations';
 import type { Rule, Target } from './rule';
@@ -47,9 +48,12 @@ function checkFromRoot(fn: IrFunction, program: Program, target: Target): Findin
 
 function checkFunction(fn: IrFunction, program: Program, target: Target): Finding[] {
   const findings: Finding[] = [];
+  const instructions = instructionsOf(fn);
   const context = {
     fn,
-    instructions: instructionsOf(fn),
+    instructions,
+    calls: instructions.filter(isCall),
+    accesses: instructions.filter((own) => own.opcode === 'fence' || accessedPointer(own)),
     program,
     target,
     report: (finding: Finding) => findings.push(finding),

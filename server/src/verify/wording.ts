@@ -30,7 +30,8 @@ export function nameOf(value: Value | Pointee['object'], otherwise = 'this addre
 
 /** "threads 0 to 15", or "threads 0, 2, 4, …" where they are no single run. */
 export function describeThreads(threads: readonly number[], noun = 'thread'): string {
-  const [first, last] = [at(threads, 0), at(threads, -1)];
+  const first = at(threads, 0);
+  const last = at(threads, -1);
   if (threads.length === 1) return `${noun} ${first}`;
   if (last - first + 1 === threads.length) return `${noun}s ${first} to ${last}`;
   return `${noun}s ${threads.slice(0, 3).join(', ')}${threads.length > 3 ? ', …' : ''}`;

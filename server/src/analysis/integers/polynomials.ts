@@ -92,6 +92,11 @@ export function productOf(left: Polynomial, right: Polynomial): Polynomial {
   return product;
 }
 
+/** Equal for polynomials that differ only in their constant. */
+export function keyOfTerms({ terms }: Polynomial): string {
+  return terms.map(({ key, coefficient }) => `${coefficient}*${key}`).join();
+}
+
 export function haveSameTerms(left: Polynomial, right: Polynomial): boolean {
   return (
     left.terms === right.terms ||

@@ -1,5 +1,5 @@
 // Memory as one variable in SSA form: each write makes a new state, and states merge where paths do.
-import { at, reachableFrom } from '../../base/collections';
+import { at } from '../../base/collections';
 import type { Instruction } from '../../ir/instructions';
 import type { Block } from '../../ir/module';
 import type { ControlFlow } from '../control-flow';
@@ -37,12 +37,11 @@ export class MemorySsa {
     module: SummarizedModule,
   ) {
     const { dominators } = flow;
-    const frontiers = dominators.frontiers();
-    const frontierOf = (block: Block): Block[] => [...(frontiers.get(block) ?? [])];
+
     const writing = dominators.order.filter(({ instructions }) =>
       instructions.some((instruction) => effectsOf(instruction, module).writes),
     );
-    const joins = reachableFrom(writing.flatMap(frontierOf), frontierOf);
+    const joins = dominators.iteratedFrontierOf(writing);
     const merges = new Map([...joins].map((block) => [block, newState(block)]));
     const atEnd = new Map<Block | undefined, MemoryState>([[undefined, newState(at(dominators.order, 0))]]);
     for (const block of dominators.order) {

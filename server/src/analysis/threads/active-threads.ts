@@ -1,8 +1,8 @@
-import { at } from '../../base/collections';
+import { getOrCreate, at } from '../../base/collections';
 import { successorsOf, type Block } from '../../ir/module';
 import type { ControlFlow } from '../control-flow';
 import type { Reconvergence } from '../reconvergence';
-import { valueInThread } from './lanes';
+import { type Lanes, valueInThread } from './lanes';
 import type { Launch } from './launch';
 import { isExact, type ThreadValue } from './value';
 import { Variance, warpOf, warpSize } from './variance';
@@ -36,11 +36,9 @@ export function isNobody({ mask }: ActiveThreads): boolean {
 
 export function activeInBoth(outer: ActiveThreads, inner: ActiveThreads): ActiveThreads {
   if (outer === allThreads || inner === allThreads) return outer === allThreads ? inner : outer;
-  const mask = inner.mask
-    ? outer.mask?.map((bit, thread) => bit & Number(isActive(inner, thread)))
-    : outer.mask;
+
   return {
-    mask: mask ?? inner.mask,
+    mask: outer.mask && inner.mask ? intersectionOf(outer.mask, inner.mask) : (outer.mask ?? inner.mask),
     isCertain: outer.isCertain && inner.isCertain,
     guard: inner.guard ?? outer.guard,
   };
@@ -65,19 +63,37 @@ export function alongEdge(
       guard: to,
     };
   }
-  const targets = successorsOf(from);
-  const mask = new Uint8Array(choice.lanes.values.length);
-  for (let thread = 0; thread < mask.length; thread++) {
-    mask[thread] = Number(isActive(before, thread) && targets[valueInThread(choice, thread)] === to);
-  }
-  return { ...before, mask };
+  const taking = threadsTaking(choice.lanes, choice.offset, successorsOf(from), to);
+  return { ...before, mask: before.mask ? intersectionOf(before.mask, taking) : taking };
+}
+
+/** The branches of a module test the same few conditions, such as being thread 0. */
+const masksByChoice = new WeakMap<Lanes, Map<string, Uint8Array>>();
+
+function threadsTaking(lanes: Lanes, offset: number, targets: readonly Block[], to: Block): Uint8Array {
+  const find = (): Uint8Array =>
+    Uint8Array.from(lanes.values, (value) => Number(targets[offset + value] === to));
+  if (targets.length > 2) return find();
+  const known = getOrCreate(masksByChoice, lanes, () => new Map<string, Uint8Array>());
+  return getOrCreate(known, `${offset} ${targets[0] === to} ${targets[1] === to}`, find);
+}
+
+function intersectionOf(left: Uint8Array, right: Uint8Array): Uint8Array {
+  const both = new Uint8Array(left.length);
+  for (let thread = 0; thread < both.length; thread++)
+    both[thread] = (left[thread] ?? 0) & (right[thread] ?? 0);
+  return both;
+}
+
+function haveSameThreads({ mask: left }: ActiveThreads, { mask: right }: ActiveThreads): boolean {
+  return left === right || (!!left && !!right && left.every((bit, thread) => bit === right[thread]));
 }
 
 /** Which path each thread took is not tracked, so a block is certain only if all paths bring the same threads. */
 function merge(ways: readonly ActiveThreads[], block: Block): ActiveThreads {
   const first = at(ways, 0);
   if (ways.every((way) => way === first)) return first;
-  if (ways.every((way) => way.mask === first.mask)) {
+  if (ways.every((way) => haveSameThreads(way, first))) {
     return { mask: first.mask, isCertain: ways.every((way) => way.isCertain), guard: block };
   }
   const mask = ways.every((way) => way.mask)

@@ -4,7 +4,7 @@ import { at, getOrCreate, reachableFrom } from '../../base/collections';
 import { isCall, type Call, type Instruction } from '../../ir/instructions';
 import { successorsOf, terminatorOf, type Block, type IrFunction } from '../../ir/module';
 import { isLocal, type Value } from '../../ir/values';
-import { controlFlowOf, type ControlFlow } from '../control-flow';
+import { cycleHeadersIn, controlFlowOf, type ControlFlow } from '../control-flow';
 import type { Loop } from '../loops';
 import type { Program } from '../program';
 import { reconvergenceOf, type Reconvergence } from '../reconvergence';
@@ -45,6 +45,7 @@ export class Solver {
   /** For each branch, the index of the target that each thread takes. */
   readonly choices = new Map<Block, ThreadValue>();
   private readonly entries = new Map<Value, Entry>();
+  private readonly expressions = new Map<Value, ThreadValue>();
   private readonly joins = new Map<Block, Divergence>();
   private readonly earlyExits = new Map<Loop, Map<Block, Divergence & { after: ReadonlySet<Block> }>>();
   private readonly flow: ControlFlow;
@@ -60,9 +61,7 @@ export class Solver {
     this.flow = program.get(controlFlowOf, fn);
     this.slots = program.get(promotedSlotsOf, fn);
     this.edges.set(at(fn.blocks, 0), new Set());
-    const hasCycle = this.flow.order.some((block, position) =>
-      successorsOf(block).some((target) => (this.flow.positions.get(target) ?? 0) <= position),
-    );
+    const hasCycle = cycleHeadersIn(this.flow.order, this.flow.positions).size > 0;
     for (let round = 0; this.changed && round < mostRounds; round++) {
       this.changed = false;
       for (const block of this.flow.order) if (this.edges.has(block)) this.visit(block);
@@ -73,6 +72,8 @@ export class Solver {
 
   /** A value as an instruction in this block sees it. */
   valueAt(value: Value, block: Block): ThreadValue {
+    if (value.kind === 'expression')
+      return getOrCreate(this.expressions, value, () => constantValue(value, this.program));
     if (!isLocal(value)) return constantValue(value, this.program);
     if (value.kind === 'argument') return at(this.parameters, value.index);
     let seen = this.entries.get(value)?.value ?? unknown;

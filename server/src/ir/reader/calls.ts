@@ -1,4 +1,4 @@
-import { at } from '../../base/collections';
+import { trimmed, at } from '../../base/collections';
 import { isTypeKind, type SyntaxNode } from '../../syntax/nodes';
 import { noAttributes, type Attributes } from '../attributes';
 import type { InstructionParts } from '../builder';
@@ -39,7 +39,7 @@ function readArguments(context: ReadContext, locals: Locals, node: SyntaxNode): 
       values.push(locals.value(children.next(), type));
     }
   }
-  return { values, attributes: attributes.slice() };
+  return { values, attributes: trimmed(attributes) };
 }
 
 function readCallee(context: ReadContext, locals: Locals, node: SyntaxNode, space: number): Value {

@@ -1,4 +1,4 @@
-import { at } from '../../base/collections';
+import { trimmed, at } from '../../base/collections';
 import { errorAt, type Finding } from '../../base/diagnostic';
 import type { Span } from '../../base/span';
 import { namePattern } from '../../syntax/lexical';
@@ -90,5 +90,5 @@ export function outline(section: Section): Outline {
     }
   }
   reportUnclosed();
-  return { entities, findings };
+  return { entities: trimmed(entities), findings };
 }

@@ -1,6 +1,7 @@
-import { at } from '../../base/collections';
+import { trimmed, at } from '../../base/collections';
 import type { Finding } from '../../base/diagnostic';
 import { isTypeKind, type Statement, type SyntaxNode } from '../../syntax/nodes';
+
 import type { Attachment, Metadata, MetadataField } from '../metadata';
 import { unquoteString } from '../names';
 import type { Type } from '../types';
@@ -53,7 +54,7 @@ export function readNode(context: ReadContext, node: SyntaxNode, readWrapped?: W
     const name = children.take('label')?.text.slice(0, -1);
     fields.push({ name, value: readMetadata(context, children, readWrapped) });
   }
-  return { kind: 'node', tag, distinct, fields };
+  return { kind: 'node', tag, distinct, fields: trimmed(fields) };
 }
 
 export function readAttachment(context: ReadContext, node: SyntaxNode): Attachment {
@@ -103,5 +104,5 @@ export function outlineMetadata(context: ReadContext, definition: Statement): Me
       context.fail(stray, 'syntax', 'named metadata is a list of nodes, such as `!{!0, !1}`');
     collect(context, node, names);
   });
-  return { findings: context.findings, names };
+  return { findings: context.findings, names: trimmed(names) };
 }

@@ -1,5 +1,5 @@
 // Instructions that compute a value or access memory. Constant expressions have the same operands.
-import { at } from '../../base/collections';
+import { trimmed, at } from '../../base/collections';
 import { formAdvice } from '../../syntax/forms';
 import type { SyntaxNode } from '../../syntax/nodes';
 import type { InstructionParts } from '../builder';
@@ -103,8 +103,8 @@ function readWritten(context: ReadContext, children: Children, readValue: ValueR
   const atomicities = readAtomicities(children);
   const alignment = children.take('alignment');
   const align = alignment && readAlignment(context, alignment);
-  // A list that was pushed to keeps room for 16 more.
-  return { opcode, selector, flags, operands: operands.slice(), loneType, indices, atomicities, align };
+
+  return { opcode, selector, flags, operands: trimmed(operands), loneType, indices, atomicities, align };
 }
 
 /** What may follow the operands of any instruction. */

@@ -4,7 +4,7 @@ import type { DataLayout } from '../../ir/layout';
 import { booleanConstant, integerOf, intrinsicFamilyOf, isUndefined } from '../../ir/matching';
 import { holds } from '../../ir/predicates';
 import type { Type } from '../../ir/types';
-import { integerConstant, zeroOf, type Constant, type Value } from '../../ir/values';
+import { isConstant, integerConstant, zeroOf, type Constant, type Value } from '../../ir/values';
 import { bitsOfConstant, constantOfBits, memberOf, membersOf } from './bytes';
 import { compareFloats, floatConstant, foldFloatIntrinsic, foldFloats, numberOf } from './floats';
 import { foldIntegerIntrinsic, foldIntegers } from './integers';
@@ -121,22 +121,13 @@ function foldLanes(instruction: Instruction, operands: readonly Constant[]): Con
   return { kind: 'aggregate', type, elements };
 }
 
-function isData(value: Value): value is Constant {
-  return (
-    value.kind !== 'instruction' &&
-    value.kind !== 'argument' &&
-    value.kind !== 'asm' &&
-    value.kind !== 'metadata'
-  );
-}
-
 /** What an instruction gives for these operands, if they are constants and the answer is certain. */
 export function foldConstants(
   instruction: Instruction,
   operands: readonly Value[],
   layout: DataLayout,
 ): Constant | undefined {
-  if (operands.length === 0 || !operands.every(isData)) return undefined;
+  if (operands.length === 0 || !operands.every(isConstant)) return undefined;
   const first = at(operands, 0);
   const { type } = instruction;
   if (type.kind === 'vector' && type.scalable) return undefined;

@@ -179,12 +179,14 @@ function callIdentity(call: Instruction): Value | undefined {
 
 export function simplified(instruction: Instruction, module: Module): Value | undefined {
   const { operands } = instruction;
-  const [first, second] = operands;
+  const first = operands[0];
+  const second = operands[1];
   if (!first) return undefined;
   const folded = foldConstants(instruction, operands, module.layout);
   if (folded) return folded;
   const isExchanged = second && isConstant(first) && isCommutative(instruction.opcode);
-  const [left, right = first] = isExchanged ? [second, first] : [first, second];
+  const left = isExchanged ? second : first;
+  const right = isExchanged ? first : (second ?? first);
   switch (instruction.opcode) {
     case 'add':
     case 'sub':

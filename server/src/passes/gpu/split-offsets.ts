@@ -1,6 +1,11 @@
 // A load or store adds a constant to its address for free. So addresses that differ by constants are
 // computed once, and those that differ by one fixed stride cost one addition each.
-import { differenceOf, haveSameTerms, type Polynomial } from '../../analysis/integers/polynomials';
+import {
+  keyOfTerms,
+  differenceOf,
+  haveSameTerms,
+  type Polynomial,
+} from '../../analysis/integers/polynomials';
 import { Addresses, type Address } from '../../analysis/memory/addresses';
 import { at, getOrCreate } from '../../base/collections';
 import { setOperand } from '../../ir/builder';
@@ -24,9 +29,6 @@ interface Basis {
   readonly pointer: Value;
   readonly address: Address;
 }
-
-const keyOf = ({ terms }: Polynomial): string =>
-  terms.map(({ key, coefficient }) => `${coefficient}*${key}`).join();
 
 /** An address that was accessed is not poison, so a later one may be computed from it. */
 function shareAddresses(context: FunctionContext): boolean {
@@ -59,14 +61,14 @@ function shareAddresses(context: FunctionContext): boolean {
     const gap = basis && gapTo(basis);
     if (basis && gap && gap.constant < mostOffset && gap.constant > -mostOffset)
       pairs.push({ access, basis, own, gap });
-    if (gap && !same) strides.set(keyOf(gap), (strides.get(keyOf(gap)) ?? 0) + 1);
+    if (gap && !same) strides.set(keyOfTerms(gap), (strides.get(keyOfTerms(gap)) ?? 0) + 1);
     if (!same) earlier.push(own);
   }
 
   const rewritten = new Map<Basis, Value>();
   let changed = false;
   for (const { access, basis, own, gap } of pairs) {
-    if (gap.terms.length > 0 && (strides.get(keyOf(gap)) ?? 0) < 2) continue;
+    if (gap.terms.length > 0 && (strides.get(keyOfTerms(gap)) ?? 0) < 2) continue;
     const start = rewritten.get(basis) ?? basis.pointer;
     if (gap.terms.length === 0 && withoutOffset(start) === withoutOffset(own.pointer)) continue;
     const code = new Emitter(module, access);

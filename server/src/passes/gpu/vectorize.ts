@@ -1,5 +1,6 @@
 // Neighbouring loads become one at the place of the first, and neighbouring stores one at that of the last.
 import { KnownValues } from '../../analysis/integers/known-values';
+import { keyOfTerms } from '../../analysis/integers/polynomials';
 import { alignmentOfOffset } from '../../analysis/memory/addresses';
 import { Aliasing } from '../../analysis/memory/aliasing';
 import { effectsOf, isPlainAccess } from '../../analysis/memory/effects';
@@ -64,7 +65,7 @@ class BlockVectorizer {
       const size = layout.storeSizeOf(type);
       if (!hasPlainBytes(type, layout) || size >= widest || !Number.isInteger(Math.log2(size))) return;
       const { base, distance } = this.aliasing.placeOf(access).address;
-      const terms = distance.terms.map(({ key, coefficient }) => `${coefficient}*${key}`);
+
       const kind = [
         stretch,
         layout.bitsOf(scalarOf(type)),
@@ -72,7 +73,7 @@ class BlockVectorizer {
         !attached(access, 'invariant.load'),
       ];
       const ofBase = getOrCreate(groups, base, () => new Map<string, Member[]>());
-      getOrCreate(ofBase, [...kind, ...terms].join(), () => []).push({
+      getOrCreate(ofBase, [...kind, keyOfTerms(distance)].join(), () => []).push({
         access,
         position,
         offset: distance.constant,

@@ -55,9 +55,7 @@ function unswitch(loop: SimpleLoop, context: FunctionContext): boolean {
   duplicator.copy(loop.blocks);
   duplicator.values.delete(condition);
   duplicator.feedTargets();
-  for (const user of condition.kind === 'instruction' || condition.kind === 'argument'
-    ? [...condition.users]
-    : [])
+  for (const user of isLocal(condition) ? [...condition.users] : [])
     if (isDefinedIn(loop, user)) setOperand(user, user.operands.indexOf(condition), trueValue);
   // The loop might not have reached the branch, and to branch on poison is undefined.
   const frozen = new Emitter(module, endOf(loop.preheader), branch).emit(

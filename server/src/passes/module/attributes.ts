@@ -1,3 +1,4 @@
+import { cycleHeadersIn } from '../../analysis/control-flow';
 import {
   combinedEffects,
   effectsOf,
@@ -8,7 +9,7 @@ import {
 import { derivesPointer, usesOfPointer } from '../../analysis/memory/pointer-uses';
 import { Aliasing } from '../../analysis/memory/aliasing';
 import type { Attribute, Attributes } from '../../ir/attributes';
-import { instructionsOf, successorsOf } from '../../ir/module';
+import { instructionsOf } from '../../ir/module';
 import type { Argument } from '../../ir/values';
 import { isReplaceable } from '../folding/loads';
 import type { FunctionContext, FunctionPass } from '../pass';
@@ -29,9 +30,7 @@ function effectsOfBody(context: FunctionContext): Effects {
   const { fn, module } = context;
   const { order, positions } = context.flow();
   const aliasing = new Aliasing(fn, module);
-  const hasCycle = order.some((block, index) =>
-    successorsOf(block).some((target) => (positions.get(target) ?? 0) <= index),
-  );
+  const hasCycle = cycleHeadersIn(order, positions).size > 0;
   let effects = { ...noEffects, mayStop: hasCycle && !fn.attributes.has('willreturn') };
   for (const instruction of instructionsOf(fn)) {
     const own = effectsOf(instruction, module);

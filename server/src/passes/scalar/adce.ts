@@ -11,7 +11,7 @@ import type { FunctionContext, FunctionPass } from '../pass';
 import { rebranch, removeUnreachable } from '../rewriting/edges';
 
 /** For each block, those whose branch decides whether it runs. Absent if some path never ends. */
-function controlDependences(fn: IrFunction): Map<Block, Set<Block>> | undefined {
+function controlDependences(fn: IrFunction): ReadonlyMap<Block, ReadonlySet<Block>> | undefined {
   const end = createBlock('', fn.span);
   const exits = fn.blocks.filter((block) => successorsOf(block).length === 0);
   const order = reversePostorder(end, (block) => (block === end ? exits : block.predecessors));

@@ -45,14 +45,9 @@ function placePhis(
   dominators: DominatorTree<Block>,
 ): Map<Block, Map<Variable, Instruction>> {
   const phis = new Map<Block, Map<Variable, Instruction>>();
-  let frontiers: Map<Block, Set<Block>> | undefined;
-  const frontierOf = (block: Block): Block[] => [
-    ...((frontiers ??= dominators.frontiers()).get(block) ?? []),
-  ];
   for (const variable of variables) {
     const { alloca, writers, exposed } = variable;
-    const joins =
-      exposed.size === 0 ? undefined : reachableFrom([...writers].flatMap(frontierOf), frontierOf);
+    const joins = exposed.size === 0 ? undefined : dominators.iteratedFrontierOf(writers);
     if (!joins?.size) continue;
     const live = reachableFrom(exposed, ({ predecessors }) =>
       predecessors.filter((block) => !writers.has(block)),

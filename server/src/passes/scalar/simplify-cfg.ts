@@ -1,3 +1,4 @@
+import { cycleHeadersIn } from '../../analysis/control-flow';
 import { reversePostorder } from '../../analysis/graph';
 import { loopAttachment } from '../../analysis/loop-hints';
 import { isPure } from '../../analysis/memory/effects';
@@ -102,12 +103,7 @@ function sweep({ fn, module }: FunctionContext): boolean {
   for (const block of fn.blocks) changed = simplifyBranch(block, module) || changed;
   changed = removeUnreachable(fn) || changed;
   const order = reversePostorder(at(fn.blocks, 0), successorsOf);
-  const positions = new Map(order.map((block, index) => [block, index]));
-  const headers = new Set(
-    order.filter((block, index) =>
-      block.predecessors.some((source) => (positions.get(source) ?? 0) >= index),
-    ),
-  );
+  const headers = cycleHeadersIn(order);
   const drop = (block: Block): void => {
     if (block.predecessors.length > 0) return;
     for (const target of successorsOf(block)) removeIncoming(target, block);

@@ -1,7 +1,6 @@
 import type { ControlFlow } from '../../analysis/control-flow';
 import { effectsOf, isPlainAccess, isPure } from '../../analysis/memory/effects';
-import { at } from '../../base/collections';
-import { blockOfUse, endOf, moveBefore } from '../../ir/editing';
+import { firstAfterPhis, blockOfUse, endOf, moveBefore } from '../../ir/editing';
 import { accessedPointer, type Instruction } from '../../ir/instructions';
 import { instructionsOf, successorsOf, type Block } from '../../ir/module';
 import { addressStepOf } from '../combine/addresses';
@@ -69,7 +68,7 @@ export const sinkValues: FunctionPass = {
         if (home?.predecessors.length !== 1 || (isLoad && home.predecessors[0] !== block)) continue;
         moveBefore(
           value,
-          isLoad || home.instructions.length > 200 ? firstWorkIn(home) : firstUserIn(home, value),
+          isLoad || home.instructions.length > 200 ? firstAfterPhis(home) : firstUserIn(home, value),
         );
         changed = true;
       }
@@ -77,7 +76,3 @@ export const sinkValues: FunctionPass = {
     return changed;
   },
 };
-
-function firstWorkIn({ instructions }: Block): Instruction {
-  return instructions.find(({ opcode }) => opcode !== 'phi') ?? at(instructions, -1);
-}

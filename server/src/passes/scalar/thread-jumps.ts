@@ -1,3 +1,4 @@
+import { cycleHeadersIn } from '../../analysis/control-flow';
 import { endOf, incomingFrom, phisOf } from '../../ir/editing';
 import { successorsOf, type Block } from '../../ir/module';
 import type { Value } from '../../ir/values';
@@ -50,11 +51,7 @@ export const threadJumps: FunctionPass = {
   preserves: 'nothing',
   run(context) {
     const { order, positions } = context.flow();
-    const headers = new Set(
-      order.filter((block, index) =>
-        block.predecessors.some((source) => (positions.get(source) ?? 0) >= index),
-      ),
-    );
+    const headers = cycleHeadersIn(order, positions);
     // Each block keeps one predecessor and all its edges, so nothing becomes unreachable on the way.
     const changed = order.filter((block) => threadThrough(block, headers, context)).length > 0;
     if (changed) removeUnreachable(context.fn);

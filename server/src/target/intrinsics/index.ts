@@ -82,8 +82,9 @@ const found = new Map<string, Intrinsic>();
 
 /** The intrinsic that a call names, with `llvm.` and any suffixes of overloaded types. */
 export function intrinsicNamed(calledName: string): Intrinsic | undefined {
-  if (!calledName.startsWith('llvm.')) return undefined;
-  const intrinsic = found.get(calledName) ?? find(calledName);
+  const known = found.get(calledName);
+  if (known || !calledName.startsWith('llvm.')) return known;
+  const intrinsic = find(calledName);
   if (intrinsic) found.set(calledName, intrinsic);
   return intrinsic;
 }

@@ -64,7 +64,8 @@ export function checkHeader(module: Module, sections: readonly Section[], consum
   const [first] = sections;
   if (!first) return [];
   const findings: Finding[] = [];
-  const [triple, layout] = [lineOf(sections, 'triple'), lineOf(sections, 'datalayout')];
+  const triple = lineOf(sections, 'triple');
+  const layout = lineOf(sections, 'datalayout');
   const top = (triple ?? layout)?.span ?? { anchor: first, start: 0, end: first.text.search(/[\r\n]|$/) };
   const report = (span: Span | undefined, problem: string | undefined, who = 'libNVVM'): void => {
     if (problem) findings.push(errorAt(span ?? top, 'consumer-mismatch', `${who} ${problem}`));

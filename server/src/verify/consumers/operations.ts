@@ -1,5 +1,12 @@
 // Intrinsics and instructions that a consumer can read, but not compile.
-import { argumentsOf, calleeName, isCall, type Call, type Instruction } from '../../ir/instructions';
+import {
+  atomicityOf,
+  argumentsOf,
+  calleeName,
+  isCall,
+  type Call,
+  type Instruction,
+} from '../../ir/instructions';
 import { floatType, spaceOf } from '../../ir/types';
 import { intrinsicNamed } from '../../target/intrinsics';
 import type { Intrinsic } from '../../target/intrinsics/intrinsic';
@@ -61,7 +68,7 @@ function intrinsicProblem(call: Call, { release, libnvvm }: Consumer): string | 
 function olderLibnvvmProblem(instruction: Instruction): string | undefined {
   const { opcode } = instruction;
   if (opcode === 'fence') return 'cannot compile `fence`; call `llvm.nvvm.membar.*`';
-  const ordering = 'atomic' in instruction ? instruction.atomic?.ordering : undefined;
+  const ordering = atomicityOf(instruction)?.ordering;
   if ((opcode === 'load' || opcode === 'store') && ordering && !/^(unordered|monotonic)$/.test(ordering))
     return `cannot compile an atomic \`${opcode}\` that is \`${ordering}\``;
   if (opcode !== 'atomicrmw' && opcode !== 'cmpxchg') return undefined;

@@ -57,9 +57,11 @@ function checkCasts(value: Value, span: Span, judge: Judge, report: FunctionCont
   if (value.kind !== 'expression' && value.kind !== 'instruction') return;
   const cast: Cast = value;
   for (const operand of cast.operands)
-    if (operand.kind !== 'instruction') checkCasts(operand, span, judge, report);
+    if (operand.kind === 'expression' || operand.kind === 'aggregate')
+      checkCasts(operand, span, judge, report);
   if (cast.opcode !== 'addrspacecast' && cast.opcode !== 'bitcast') return;
-  const [from, to] = [spaceOf(at(cast.operands, 0).type), spaceOf(cast.type)];
+  const from = spaceOf(at(cast.operands, 0).type);
+  const to = spaceOf(cast.type);
   const message = from === undefined || to === undefined ? undefined : judge(cast.opcode, from, to);
   if (!message) return;
   const proper = from === to ? 'bitcast' : from === Generic || to === Generic ? 'addrspacecast' : undefined;
@@ -115,7 +117,8 @@ export const addressSpaceCasts: Rule = {
       const source = cast.opcode === 'addrspacecast' ? at(cast.operands, 0) : undefined;
       if (!source || spaceOf(source.type) !== Generic) continue;
       const value = invocation.valueAt(source, cast);
-      const [from, to] = [provenSpace(value), spaceOf(cast.type)];
+      const from = provenSpace(value);
+      const to = spaceOf(cast.type);
       if (
         !from ||
         !to ||

@@ -83,11 +83,12 @@ export const addressSpaceUses: Rule = {
     }
   },
 
-  checkInvocation({ invocation, instructions, report }: InvocationContext): void {
-    for (const instruction of instructions) {
+  checkInvocation({ invocation, memoryUses, report }: InvocationContext): void {
+    for (const instruction of memoryUses) {
       const pointer = pointerOf(instruction);
       if (!pointer) continue;
-      const [value, written] = [invocation.valueAt(pointer, instruction), spaceOf(pointer.type) ?? Generic];
+      const value = invocation.valueAt(pointer, instruction);
+      const written = spaceOf(pointer.type) ?? Generic;
       const finding = written === Generic && misuse(instruction, pointer, provenSpace(value) ?? Generic);
       if (finding) report({ ...finding, related: originNotes(value), dependsOnCaller: true });
       // A variable or alloca in such a space has its own error.

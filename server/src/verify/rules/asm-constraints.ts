@@ -1,6 +1,6 @@
 import { asmCalledBy } from '../../analysis/calls';
 import { errorAt } from '../../base/diagnostic';
-import { isCall, type Call } from '../../ir/instructions';
+import { type Call } from '../../ir/instructions';
 import type { FunctionContext, Rule } from '../rule';
 
 function describeProblem(call: Call, written: string): string | undefined {
@@ -22,10 +22,10 @@ function describeProblem(call: Call, written: string): string | undefined {
 
 export const asmConstraints: Rule = {
   isGeneral: true,
-  checkFunction({ instructions, report }: FunctionContext): void {
-    for (const call of instructions) {
+  checkFunction({ calls, report }: FunctionContext): void {
+    for (const call of calls) {
       const asm = asmCalledBy(call);
-      const problem = asm && isCall(call) && describeProblem(call, asm.constraints);
+      const problem = asm && describeProblem(call, asm.constraints);
       if (problem) report(errorAt(call.span, 'type-mismatch', `this asm does not fit its call: ${problem}`));
     }
   },

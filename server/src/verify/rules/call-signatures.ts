@@ -1,12 +1,11 @@
-import { calleeName, isCall } from '../../ir/instructions';
+import { calleeName } from '../../ir/instructions';
 import type { FunctionContext, Rule } from '../rule';
 import { quoteGlobal } from '../wording';
 
 /** With opaque pointers LLVM accepts such a call, though what it does is undefined. */
 export const callSignatures: Rule = {
-  checkFunction({ instructions, program, report }: FunctionContext): void {
-    for (const call of instructions) {
-      if (!isCall(call)) continue;
+  checkFunction({ calls, program, report }: FunctionContext): void {
+    for (const call of calls) {
       const callee = program.functionNamed(calleeName(call));
       if (
         !callee ||

@@ -54,7 +54,7 @@ define ptx_kernel void @k() {
 
 import { intrinsicCalledBy } from '../../analysis/calls';
 import { errorAt, type Finding } from '../../base/diagnostic';
-import { argumentsOf, calleeName, isCall, type Call } from '../../ir/instructions';
+import { argumentsOf, calleeName, type Call } from '../../ir/instructions';
 import { quoteName } from '../../ir/names';
 import { spaceOf } from '../../ir/types';
 import { AddressSpace } from '../../target/address-spaces';
@@ -86,9 +86,9 @@ function unknownIntrinsic(call: Call, name: string, { program }: FunctionContext
 
 export const nvvmIntrinsicCalls: Rule = {
   checkFunction(context: FunctionContext): void {
-    for (const call of context.instructions) {
-      const name = isCall(call) ? calleeName(call) : undefined;
-      if (!isCall(call) || !name?.startsWith('llvm.nvvm.')) continue;
+    for (const call of context.calls) {
+      const name = calleeName(call);
+      if (!name?.startsWith('llvm.nvvm.')) continue;
       const intrinsic = intrinsicNamed(name);
       if (!intrinsic || realSpellingOf(name)) context.report(unknownIntrinsic(call, name, context));
     }
@@ -120,17 +120,18 @@ function accessesWrongSpace(call: Call, { matrixAccess, writesOperands }: Intrin
 export const intrinsicSignatures: Rule = {
   isGeneral: true,
   checkFunction(context: FunctionContext): void {
-    for (const call of context.instructions) {
-      const name = isCall(call) ? calleeName(call) : undefined;
-      if (!isCall(call) || !name?.startsWith('llvm.')) continue;
+    for (const call of context.calls) {
+      const name = calleeName(call);
+      if (!name?.startsWith('llvm.')) continue;
       const intrinsic = intrinsicCalledBy(call);
       // To LLVM, a name that it does not know is an ordinary function.
       if (!intrinsic || (name.startsWith('llvm.nvvm.') && accessesWrongSpace(call, intrinsic))) continue;
       const mismatch = signatureProblem(call, intrinsic);
       const problem = mismatch?.text ?? departureFromDeclaration(call, context);
+      if (!problem) continue;
       const isOfFragments = /^llvm\.nvvm\.[whib]?mma\./.test(name) && !mismatch?.isOfValue;
       const code = isOfFragments ? 'wmma-fragment' : 'intrinsic-signature';
-      if (problem) context.report(errorAt(call.span, code, `${quoteGlobal(name)} ${problem}`));
+      context.report(errorAt(call.span, code, `${quoteGlobal(name)} ${problem}`));
     }
   },
 };

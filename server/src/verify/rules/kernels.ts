@@ -28,7 +28,7 @@ define ptx_kernel void @my_kernel() {
 
 import { errorAt } from '../../base/diagnostic';
 import { numbersOf } from '../../ir/attributes';
-import { calleeName, isCall } from '../../ir/instructions';
+import { calleeName } from '../../ir/instructions';
 import { roundUp, type DataLayout } from '../../ir/layout';
 import { isKernel, launchBound, type IrFunction } from '../../ir/module';
 import { largestBlock } from '../../analysis/threads/launch';
@@ -62,7 +62,8 @@ function describeProblem({ fn, program, target }: FunctionContext): string | und
   if (x * y * z > largestBlock)
     return `requires ${x * y * z} threads, but a block has at most ${largestBlock}`;
   if (z > mostThreadsInZ) return `requires ${z} threads in z, but a block has at most ${mostThreadsInZ}`;
-  const [bytes, limit] = [parameterBytes(fn, program.module.layout), kernelParameterBytes(target.gpu)];
+  const bytes = parameterBytes(fn, program.module.layout);
+  const limit = kernelParameterBytes(target.gpu);
   return bytes > limit
     ? `has ${bytes} bytes of parameters, but ${target.gpu.name} takes ${limit}; pass a pointer`
     : undefined;
@@ -70,9 +71,9 @@ function describeProblem({ fn, program, target }: FunctionContext): string | und
 
 export const kernels: Rule = {
   checkFunction(context: FunctionContext): void {
-    const { fn, instructions, program, report } = context;
-    for (const call of instructions) {
-      const callee = isCall(call) ? program.functionNamed(calleeName(call)) : undefined;
+    const { fn, calls, program, report } = context;
+    for (const call of calls) {
+      const callee = program.functionNamed(calleeName(call));
       if (!callee || !isKernel(callee)) continue;
       const message = `${quoteGlobal(callee.name)} is a kernel, which PTX cannot call; move its body to a device function`;
       report({

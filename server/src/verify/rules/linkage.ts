@@ -64,9 +64,8 @@ export const linkage: Rule = {
   checkFunction({ instructions, program, report }: FunctionContext): void {
     for (const instruction of instructions) {
       instruction.operands.forEach((operand, index) => {
-        const isIntrinsic = operand.kind === 'global' && operand.name.startsWith('llvm.');
-        if (!isIntrinsic || (index === 0 && isCall(instruction)) || !program.functionNamed(operand.name))
-          return;
+        if (operand.kind !== 'global' || (index === 0 && isCall(instruction))) return;
+        if (!operand.name.startsWith('llvm.') || !program.functionNamed(operand.name)) return;
         const message = `${quoteGlobal(operand.name)} is an intrinsic, which has no address`;
         report(errorAt(instruction.span, 'invalid-ir', message));
       });

@@ -37,8 +37,8 @@ import { nameOf } from '../wording';
 
 export const misalignedAccess: Rule = {
   checkInvocation(context: InvocationContext): void {
-    const { invocation, instructions, program, report } = context;
-    for (const instruction of instructions) {
+    const { invocation, memoryUses, program, report } = context;
+    for (const instruction of memoryUses) {
       const access = accessOf(instruction);
       const pointer = access && invocation.valueAt(access.pointer, instruction);
       if (!access || !pointer?.pointees) continue;

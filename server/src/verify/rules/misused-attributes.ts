@@ -3,7 +3,7 @@ import { errorAt } from '../../base/diagnostic';
 import type { Span } from '../../base/span';
 import { attributeFacts, exclusiveAttributes, type AttributePlace } from '../../ir/attribute-facts';
 import type { Attributes } from '../../ir/attributes';
-import { argumentsOf, isCall } from '../../ir/instructions';
+import { argumentsOf } from '../../ir/instructions';
 import type { IrFunction } from '../../ir/module';
 import { scalarOf, type Type } from '../../ir/types';
 import { isSized } from '../../ir/typing';
@@ -34,6 +34,7 @@ function describeProblem(attributes: Attributes, place: AttributePlace, type?: T
       return `\`${name}\` does not apply to \`${type.text}\``;
     if (inner && name !== 'elementtype' && !isSized(inner)) return `\`${name}\` needs a type with a size`;
   }
+  if (attributes.size < 2) return undefined;
   const clash = exclusiveAttributes
     .map((names) => names.filter((name) => hasKeyword(attributes, name)))
     .find((names) => names.length > 1);
@@ -80,9 +81,8 @@ export const misusedAttributes: Rule = {
     if (problem) report(errorAt(global.span, 'invalid-ir', problem));
   },
 
-  checkFunction({ instructions, report }: FunctionContext): void {
-    for (const call of instructions) {
-      if (!isCall(call)) continue;
+  checkFunction({ calls, report }: FunctionContext): void {
+    for (const call of calls) {
       const parameters = argumentsOf(call).map(({ type }, index) => ({
         type,
         attributes: at(call.argumentAttributes, index),

@@ -55,7 +55,7 @@ define ptx_kernel void @k(ptr %out) {
 
 import { accessOf } from '../../analysis/memory-accesses';
 import { errorAt, type Finding } from '../../base/diagnostic';
-import type { Instruction, Ordering } from '../../ir/instructions';
+import { atomicityOf, type Instruction, type Ordering } from '../../ir/instructions';
 import { scalarOf } from '../../ir/types';
 import { fenceScopes } from '../../target/limits';
 import { child, fixOf, replacePart } from '../fixes';
@@ -99,11 +99,9 @@ function describeProblem(
 export const orderingsOfLlvm: Rule = {
   isGeneral: true,
   checkFunction(context: FunctionContext): void {
-    for (const instruction of context.instructions) {
-      const problem =
-        'atomic' in instruction &&
-        instruction.atomic &&
-        describeProblem(instruction, instruction.atomic.ordering, context);
+    for (const instruction of context.accesses) {
+      const atomicity = atomicityOf(instruction);
+      const problem = atomicity && describeProblem(instruction, atomicity.ordering, context);
       if (problem) context.report(errorAt(instruction.span, codeOf(instruction), problem));
     }
   },
@@ -139,10 +137,10 @@ function checkAlignment(instruction: Instruction, { program }: FunctionContext):
 
 export const atomicsOnNvptx: Rule = {
   checkFunction(context: FunctionContext): void {
-    for (const instruction of context.instructions) {
-      if (!('atomic' in instruction) || !instruction.atomic) continue;
-      const finding =
-        checkScope(instruction, instruction.atomic.scope) ?? checkAlignment(instruction, context);
+    for (const instruction of context.accesses) {
+      const atomicity = atomicityOf(instruction);
+      if (!atomicity) continue;
+      const finding = checkScope(instruction, atomicity.scope) ?? checkAlignment(instruction, context);
       if (finding) context.report(finding);
     }
   },

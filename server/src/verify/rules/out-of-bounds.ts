@@ -131,7 +131,7 @@ function lastTripsFor(block: Block, { invocation, program }: InvocationContext):
 
 export const outOfBounds: Rule = {
   checkInvocation(context: InvocationContext): void {
-    const { invocation, instructions, program, activeIn } = context;
+    const { invocation, memoryUses, program, activeIn } = context;
     const { loops } = program.get(controlFlowOf, invocation.fn);
     const first = new TripView(invocation, program);
     const lastViews = new Map<Block, TripView | null>();
@@ -141,7 +141,7 @@ export const outOfBounds: Rule = {
         return trips ? [...trips].reduce((view, [loop, trip]) => view.with(loop, trip), first) : null;
       });
 
-    for (const reach of instructions.flatMap((instruction) => reachesOf(instruction, context))) {
+    for (const reach of memoryUses.flatMap((instruction) => reachesOf(instruction, context))) {
       const { instruction } = reach;
       const block = instruction.parent;
       const general = invocation.valueAt(reach.pointer, instruction);

@@ -102,7 +102,8 @@ function acrossTrips(
 ): Touch[] {
   const { loops } = context.program.get(controlFlowOf, context.invocation.fn);
   const latch = loop.header.predecessors.find((block) => loops.contains(loop, block));
-  const [start, end] = [phases.atStart.get(loop.header), latch && phases.atEnd.get(latch)];
+  const start = phases.atStart.get(loop.header);
+  const end = latch && phases.atEnd.get(latch);
   const repeating = first.repeating(loop);
   if (!start || !end || !repeating?.isCertain) return [];
   const isInLoop = (instruction: Instruction): boolean => loops.contains(loop, instruction.parent);
@@ -144,8 +145,8 @@ function reportRace(
 
 export const sharedRace: Rule = {
   checkInvocation(context: InvocationContext): void {
-    const { invocation, instructions, program } = context;
-    const accesses = instructions.filter((instruction) => {
+    const { invocation, memoryUses, program } = context;
+    const accesses = memoryUses.filter((instruction) => {
       const access = accessOf(instruction);
       return (
         access && solePointee(invocation.valueAt(access.pointer, instruction))?.space === AddressSpace.Shared

@@ -105,7 +105,9 @@ function describeMismatch(phi: Instruction): string | undefined {
   for (const block of phi.parent.predecessors) edges.set(block, (edges.get(block) ?? 0) + 1);
   const values = new Map<Block, Value>();
   for (const [index, block] of phi.blocks.entries()) {
-    const [left, value, earlier] = [edges.get(block), at(phi.operands, index), values.get(block)];
+    const left = edges.get(block);
+    const value = at(phi.operands, index);
+    const earlier = values.get(block);
     const name = quoteLocal(block.name);
     if (left === undefined) return `${name} does not branch to ${quoteLocal(phi.parent.name)}`;
     if (left === 0) return `this phi has more entries for ${name} than there are edges from it`;

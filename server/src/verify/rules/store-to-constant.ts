@@ -42,8 +42,8 @@ const messageFor = (pointer: Value): string =>
   `${nameOf(pointer)} points into constant memory, which kernels cannot write`;
 
 export const storeToConstant: Rule = {
-  checkFunction({ instructions, report }: FunctionContext): void {
-    for (const write of instructions) {
+  checkFunction({ accesses, calls, report }: FunctionContext): void {
+    for (const write of accesses.concat(calls)) {
       for (const pointer of writtenPointers(write)) {
         if (spaceOf(pointer.type) !== AddressSpace.Constant) continue;
         report(errorAt(write.span, 'store-to-constant', messageFor(pointer)));
@@ -51,8 +51,8 @@ export const storeToConstant: Rule = {
     }
   },
 
-  checkInvocation({ invocation, instructions, report }: InvocationContext): void {
-    for (const write of instructions) {
+  checkInvocation({ invocation, memoryUses, report }: InvocationContext): void {
+    for (const write of memoryUses) {
       for (const pointer of writtenPointers(write)) {
         const value = invocation.valueAt(pointer, write);
         if (spaceOf(pointer.type) !== AddressSpace.Generic || provenSpace(value) !== AddressSpace.Constant)

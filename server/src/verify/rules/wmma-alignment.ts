@@ -148,11 +148,13 @@ function judgeStatedAlignment(call: Call, name: string): Verdict | undefined {
 export const wmmaAlignment: Rule = {
   checkInvocation(context: InvocationContext): void {
     for (const call of context.calls) {
-      const [intrinsic, operand] = [intrinsicCalledBy(call), call.operands[1]];
+      const intrinsic = intrinsicCalledBy(call);
+      const operand = call.operands[1];
       if (!intrinsic || operand?.type.kind !== 'pointer') continue;
       const matrices = /matrix\.sync\.aligned\.m8n8\.x(\d)/.exec(intrinsic.name)?.[1];
       if (!matrices && !intrinsic.matrixAccess) continue;
-      const [pointer, name] = [context.invocation.valueAt(operand, call), nameOf(operand)];
+      const pointer = context.invocation.valueAt(operand, call);
+      const name = nameOf(operand);
       const stated = realSpellingOf(intrinsic.name) ? judgeStatedAlignment(call, name) : undefined;
       const verdict = matrices
         ? judgeRows(call, pointer, name, Number(matrices), context)

@@ -52,7 +52,8 @@ const describe = {
 
 function difference(made: Fragment, wanted: Fragment): string | undefined {
   for (const part of ['role', 'shape', 'layout', 'element'] as const) {
-    const [left, right] = [made[part], wanted[part]];
+    const left = made[part];
+    const right = wanted[part];
     if (left && right && left !== right)
       return `was made as ${describe[part](left)}, but is used here as ${describe[part](right)}`;
   }
@@ -87,8 +88,8 @@ function describeAsmProblem({ opcode, operands }: AsmInstruction): string | unde
 
 export const wmmaFragments: Rule = {
   checkFunction(context: FunctionContext): void {
-    const { fn, instructions, program, report } = context;
-    for (const instruction of instructions) {
+    const { fn, calls, program, report } = context;
+    for (const instruction of calls) {
       const asm = asmCalledBy(instruction);
       const problem = asm && instructionsIn(asm).map(describeAsmProblem).find(Boolean);
       if (problem) report(errorAt(instruction.span, 'wmma-fragment', problem));
