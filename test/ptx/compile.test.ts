@@ -95,6 +95,8 @@ describe('what cannot be translated', () => {
     ['\n@v = thread_local global i32 1', construct, /thread_local/],
     ['\n@v = addrspace(3) global i32 1', construct, /initial value/],
     [inFunction('store i32 1, ptr addrspace(4) null'), construct, /constant memory/],
+    ['\n@v = global i8 0, align 4294967296', construct, /cannot align/],
+    [inFunction('%r = alloca i8, align 4294967296'), construct, /cannot align/],
     ['\n@v = global ptr @v', construct, /cycle/],
     [`target datalayout = "e-p:32:32" ${inFunction('%r = ptrtoint ptr %p to i32')}`, construct, /32-bit/],
   ];

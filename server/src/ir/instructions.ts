@@ -173,6 +173,12 @@ export function isTerminator(opcode: string): boolean {
   return terminators.has(opcode);
 }
 
+const casts: ReadonlySet<string> = new Set(castOpcodes);
+
+export function isCast(opcode: string): opcode is CastOpcode {
+  return casts.has(opcode);
+}
+
 export function isCall(instruction: Instruction): instruction is Call {
   return instruction.opcode === 'call' || instruction.opcode === 'invoke' || instruction.opcode === 'callbr';
 }

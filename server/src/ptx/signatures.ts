@@ -4,6 +4,7 @@ import { roundUp, type DataLayout } from '../ir/layout';
 import { isKernel, type IrFunction } from '../ir/module';
 import { pointerType, type FunctionType, type Type } from '../ir/types';
 import { AddressSpace, addressSpaceFacts } from '../target/address-spaces';
+import { greatestAlignment } from './alignment';
 import { launchBounds } from './launch-bounds';
 import { linkageDirective } from './names';
 import { refuse } from './refusal';
@@ -28,7 +29,7 @@ export interface Signature {
   readonly parameters: readonly Slot[];
 }
 
-const greatestAlignment = 128;
+const greatestSlotAlignment = 128;
 
 function kernelScalar(type: Type, size: number, attributes: Attributes): string {
   if (type.kind === 'float') return `.f${size * 8}`;
@@ -36,7 +37,8 @@ function kernelScalar(type: Type, size: number, attributes: Attributes): string 
   const isNameable = type.space <= AddressSpace.Local;
   const space = isNameable ? addressSpaceFacts.get(type.space)?.ptx : undefined;
   const [align] = numbersOf(attributes, 'align') ?? [];
-  const pointee = space || align ? ` .ptr${space ? ` .${space}` : ''} .align ${align ?? 1}` : '';
+  const promised = Math.min(align ?? 1, greatestAlignment);
+  const pointee = space || align ? ` .ptr${space ? ` .${space}` : ''} .align ${promised}` : '';
   return `.u${size * 8}${pointee}`;
 }
 
@@ -52,7 +54,7 @@ function slotFor(layout: DataLayout, valueType: Type, attributes: Attributes, in
     return { type, isByValue, isSigned, size, align: size, scalar };
   }
   const [stated = 1] = numbersOf(attributes, pointee ? 'align' : 'alignstack') ?? [];
-  const align = Math.min(greatestAlignment, Math.max(stated, layout.alignOf(type)));
+  const align = Math.min(greatestSlotAlignment, Math.max(stated, layout.alignOf(type)));
   return { type, isByValue, isSigned, size: layout.sizeOf(type), align, scalar: undefined };
 }
 

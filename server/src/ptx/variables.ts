@@ -3,6 +3,7 @@ import type { DataLayout } from '../ir/layout';
 import type { Variable } from '../ir/module';
 import type { Type } from '../ir/types';
 import { AddressSpace, addressSpaceFacts, describeSpace } from '../target/address-spaces';
+import { checkAlignment } from './alignment';
 import { homeOf } from './constant-addresses';
 import { imageOf, type Image } from './initializers';
 import { immediate, type Width } from './machine';
@@ -104,6 +105,7 @@ export function translateVariable(unit: Unit, variable: Variable): Translation {
   if (space === AddressSpace.Shared && image.bytes.length > 0)
     refuse(span, 'shared memory cannot have an initial value');
   const align = variable.align ?? preferredAlignment(layout, variable);
+  checkAlignment(align, span);
   const element = elementFor(layout, type, align, image);
   if (image.relocations.size > 0 && element.size === 1) target.require({ ptx: 73 }, 'a packed address', span);
 

@@ -1,11 +1,9 @@
+import { counted } from '../base/counted';
 import type { BufferResult, Counts, LineCounts, RunAnswer } from '../engine/run';
 import { printable } from './terminal';
 
 const shownValues = 64;
 const shownLines = 10;
-
-const counted = (count: number, one: string, many = `${one}s`): string =>
-  `${count} ${count === 1 ? one : many}`;
 
 /** `length` is given where `values` holds only the first of them. */
 function bufferToText({

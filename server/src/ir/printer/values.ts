@@ -1,7 +1,7 @@
 import { at } from '../../base/collections';
 import type { Attributes } from '../attributes';
 import { floatLiteral } from '../float-literals';
-import { castOpcodes, type Atomicity, type Instruction } from '../instructions';
+import { isCast, type Atomicity, type Instruction } from '../instructions';
 import type { Attachment, Metadata } from '../metadata';
 import { escapeBytes, quoteName, quoteString } from '../names';
 import { impliedByFast } from '../reader/keywords';
@@ -85,8 +85,7 @@ export function printAtomicity({ scope, ordering }: Atomicity): string {
 /** In the form that constant expressions share with most instructions. */
 export function printOperands(operation: Instruction | ConstantExpression): string {
   const list = operation.operands.map(printTyped).join(', ');
-  if ((castOpcodes as readonly string[]).includes(operation.opcode))
-    return `${list} to ${operation.type.text}`;
+  if (isCast(operation.opcode)) return `${list} to ${operation.type.text}`;
   if (operation.opcode === 'getelementptr') return `${operation.sourceType.text}, ${list}`;
   return operation.opcode === 'extractvalue' || operation.opcode === 'insertvalue'
     ? `${list}, ${operation.indices.join(', ')}`

@@ -3,6 +3,7 @@ import type { Instruction, InstructionOf } from '../../ir/instructions';
 import type { Block } from '../../ir/module';
 import { spaceOf } from '../../ir/types';
 import { AddressSpace, describeSpace } from '../../target/address-spaces';
+import { checkAlignment } from '../alignment';
 import { immediate, type Scalar } from '../machine';
 import { locationOf, newStackSlot, pointerTo, pointerWidth } from './addresses';
 import { selectAtomicTransfer } from './atomics';
@@ -69,6 +70,7 @@ export function selectAlloca(code: Selection, alloca: InstructionOf<'alloca'>): 
   const [count] = alloca.operands;
   const size = code.layout.sizeOf(alloca.allocatedType);
   const align = Math.max(alloca.align ?? 1, code.layout.alignOf(alloca.allocatedType));
+  checkAlignment(align, alloca.span);
   const elements = count
     ? at(resize(code, code.partsOf(count), code.laneBits(count.type), 64, false), 0)
     : immediate(64, 1);

@@ -1,5 +1,5 @@
 import { at } from '../../base/collections';
-import { castOpcodes, type CastOpcode, type Instruction, type IntegerOpcode } from '../../ir/instructions';
+import { isCast, type CastOpcode, type Instruction, type IntegerOpcode } from '../../ir/instructions';
 import type { Type } from '../../ir/types';
 import type { ConstantExpression, Value } from '../../ir/values';
 import type { Scalar } from '../machine';
@@ -155,8 +155,4 @@ export function selectComputation(code: Selection, operation: Instruction | Cons
         opcode === 'broken' ? 'this statement could not be read' : `PTX has no \`${opcode}\``,
       );
   }
-}
-
-function isCast(opcode: string): opcode is CastOpcode {
-  return (castOpcodes as readonly string[]).includes(opcode);
 }

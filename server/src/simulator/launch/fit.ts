@@ -1,5 +1,6 @@
 import { kernelsOf, type PtxFunction, type PtxModule, type PtxVariable } from '../../assembly/model';
 import { ptxTypes, sizeOfVariable } from '../../assembly/types';
+import { counted } from '../../base/counted';
 import { isFloatElement } from './elements';
 import {
   LaunchError,
@@ -22,7 +23,6 @@ export function dimensionsOf(kernel: PtxFunction, directive: string): Dimensions
 }
 
 const shown = (sizes: Dimensions): string => `[${sizes.join(', ')}]`;
-const bytesText = (count: number): string => (count === 1 ? '1 byte' : `${count} bytes`);
 
 function fits(argument: LaunchArgument, parameter: PtxVariable): boolean {
   if (argument.kind === 'tensor-map')
@@ -35,21 +35,21 @@ function fits(argument: LaunchArgument, parameter: PtxVariable): boolean {
 
 function describeArgument(argument: LaunchArgument): string {
   if (argument.kind === 'tensor-map') return `a tensor map (${tensorMapBytes} bytes by value, or a pointer)`;
-  if (argument.kind === 'struct') return bytesText(argument.bytes.length);
+  if (argument.kind === 'struct') return counted(argument.bytes.length, 'byte');
   return argument.kind === 'buffer' ? 'a buffer' : `a scalar ${argument.type}`;
 }
 
 function describeParameter(parameter: PtxVariable): string {
   const size = sizeOfVariable(parameter);
   if (parameter.isPointer) return 'a pointer';
-  if (parameter.dimensions.length > 0) return `${bytesText(size)} by value`;
+  if (parameter.dimensions.length > 0) return `${counted(size, 'byte')} by value`;
   const kind = ptxTypes.get(parameter.type)?.kind;
   return `${kind === 'float' ? 'a float' : kind === 'bits' ? 'a scalar' : 'an integer'} of ${8 * size} bits`;
 }
 
 function checkArguments(kernel: PtxFunction, args: readonly LaunchArgument[]): void {
   const { name, parameters } = kernel;
-  const takes = `${name} takes ${parameters.length} argument${parameters.length === 1 ? '' : 's'}`;
+  const takes = `${name} takes ${counted(parameters.length, 'argument')}`;
   parameters.forEach((parameter, index) => {
     const argument = args[index];
     const wanted = `${describeParameter(parameter)} (${parameter.name})`;

@@ -1,5 +1,6 @@
 // A tensor map in a launch file, held to the rules of `cuTensorMapEncodeTiled`.
 import { at } from '../../base/collections';
+import { counted } from '../../base/counted';
 import { swizzles } from '../memory/swizzle';
 import { elementSizes, isFloatElement, type ElementType } from './elements';
 import { allowOnly, readArray, readObject, readWhole, refuse, type Fields } from './fields';
@@ -11,7 +12,7 @@ const alignment = 16;
 
 function readList(value: unknown, path: JsonPath, length: number, least: number, most: number): number[] {
   const list = readArray(value, path);
-  if (list.length !== length) refuse(path, `must have ${length} ${length === 1 ? 'number' : 'numbers'}`);
+  if (list.length !== length) refuse(path, `must have ${counted(length, 'number')}`);
   return list.map((each, index) => readWhole(each, [...path, index], least, most));
 }
 

@@ -1,3 +1,4 @@
+import { counted } from '../../base/counted';
 import type { Machine } from '../machine/machine';
 import type { Warp } from '../machine/warp';
 import { globalStart, kernelParameterStart, type Region, type Space } from './region';
@@ -26,7 +27,7 @@ export function describeAddress(machine: Machine, region: Region, offset: number
 
 export function deedOf(warp: Warp, lane: number, { size, writes }: Access): string {
   const who = warp.threadName(lane);
-  return `${who} ${writes ? 'writes' : 'reads'} ${size} ${size === 1 ? 'byte' : 'bytes'}`;
+  return `${who} ${writes ? 'writes' : 'reads'} ${counted(size, 'byte')}`;
 }
 
 /** Says what an address missed. `region` is the global allocation that it is near, if there is one. */
