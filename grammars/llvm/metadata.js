@@ -1,4 +1,4 @@
-const { list, list1 } = require('./lists');
+const { list } = require('./lists');
 
 module.exports = {
   _metadata: ($) => choice($.metadata_name, $.metadata_string, $.metadata_tuple, $.specialized_node),
@@ -22,7 +22,7 @@ module.exports = {
       ),
     ),
   flag_set: ($) => seq(choice($.word, $.number), repeat1(seq('|', choice($.word, $.number)))),
-  _operand_list: ($) => seq('{', list1(choice($._metadata, alias('null', $.word))), '}'),
+  _operand_list: ($) => seq('{', list(choice($._metadata, alias('null', $.word))), '}'),
 
   attachment: ($) => seq($.metadata_name, $._metadata),
   debug_record: ($) => seq($.record_name, '(', list($._metadata_operand), ')'),

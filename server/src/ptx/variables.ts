@@ -83,6 +83,13 @@ export function opaqueKindOf(variable: Variable): string | undefined {
   return Object.entries(opaqueKinds).find(([attribute]) => variable.attributes.has(attribute))?.[1];
 }
 
+function linkageOf(variable: Variable, space: number, size: number): string {
+  if (variable.linkage === 'common' && space === AddressSpace.Global) return '.common ';
+  // PTX has no weak references. A weak definition also links with or without another, as clang's `threadIdx` must.
+  if (variable.linkage === 'extern_weak' && size > 0) return '.weak ';
+  return linkageDirective(variable);
+}
+
 export function translateVariable(unit: Unit, variable: Variable): Translation {
   const { layout, names, target } = unit;
   const { valueType: type, span } = variable;
@@ -95,8 +102,7 @@ export function translateVariable(unit: Unit, variable: Variable): Translation {
   if (variable.qualifiers.some((word) => word.startsWith('thread_local'))) {
     refuse(span, 'PTX has no thread_local variables');
   }
-  const isCommon = variable.linkage === 'common' && space === AddressSpace.Global;
-  const start = `${isCommon ? '.common ' : linkageDirective(variable)}.${addressSpaceFacts.get(space)?.ptx}`;
+  const start = `${linkageOf(variable, space, layout.sizeOf(type))}.${addressSpaceFacts.get(space)?.ptx}`;
   const opaqueKind = opaqueKindOf(variable);
   if (opaqueKind === 'samplerref') refuse(span, 'sampler variables are not translated');
   if (opaqueKind) return { lines: [located(`${start} .${opaqueKind} ${name};`)], references: new Set() };

@@ -41,6 +41,22 @@ function isInside({ pointer, bytes, objectSize = Infinity }: Touch, thread: numb
   return valueInThread(pointer, thread) >= 0 && valueInThread(pointer, thread) + bytes <= objectSize;
 }
 
+/** Writes to `a[tid]` and `a[tid + 64]` fill an array in two strips, and so tell the block's size. */
+function widthOfStrips(touches: readonly Touch[], threads: number): number {
+  const writes = touches.filter(({ writes, pointer }) => writes && pointer.lanes).slice(0, mostTouches);
+  const startsStrip = (strip: Touch, thread: number): boolean =>
+    writes.some(
+      (next) =>
+        next.object === strip.object &&
+        next.phase.block === strip.phase.block &&
+        valueInThread(next.pointer, 0) > valueInThread(strip.pointer, 0) &&
+        valueInThread(next.pointer, 0) === valueInThread(strip.pointer, thread),
+    );
+  for (let thread = warpSize; thread < threads; thread += warpSize)
+    if (writes.some((strip) => isActive(strip.active, thread) && startsStrip(strip, thread))) return thread;
+  return threads;
+}
+
 /** Where the block's size is open: as many threads as the arrays are made for, or else one warp. */
 export function likelyThreads(touches: readonly Touch[], { shape, threads }: Launch): number {
   if (shape) return threads;
@@ -50,7 +66,7 @@ export function likelyThreads(touches: readonly Touch[], { shape, threads }: Lau
     for (let thread = 1; thread < count; thread++)
       if (isActive(touch.active, thread) && !isInside(touch, thread)) count = thread;
   }
-  return count < threads ? count : Math.min(threads, warpSize);
+  return count < threads ? widthOfStrips(touches, count) : Math.min(threads, warpSize);
 }
 
 /** Two writes of one value are harmless. */

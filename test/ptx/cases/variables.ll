@@ -9,6 +9,8 @@
 @WARP_SZ = internal addrspace(1) global [2 x double] [double 1.0, double -2.0]
 @param0 = weak addrspace(1) global i128 -2
 @counter = common addrspace(1) global i32 0
+@maybe = extern_weak addrspace(1) global { i8 }
+@to_maybe = addrspace(1) global ptr addrspace(1) @maybe
 @unified = addrspace(1) global float 0.5
 @dynamic = external addrspace(3) global [0 x i8], align 16
 @unused = external global i32

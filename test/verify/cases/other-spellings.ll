@@ -38,3 +38,36 @@ write:
 end:
   ret void
 }
+
+%signature = type i32 (i32)
+%hidden = type opaque
+
+define i32 @named_signature(%signature* %callee) {
+  %value = call %signature %callee(i32 1)
+  %wrong = alloca %signature
+;                 ^ error type-mismatch: a function is not a value; use a pointer to it
+  ret i32 %value
+}
+
+declare void @fill(ptr sret(%hidden))
+declare void @risky()
+declare ptr @llvm.objc.retainAutoreleasedReturnValue(ptr)
+declare ptr @made()
+
+define void @windows_exceptions() personality ptr @risky {
+entry:
+  %object = call ptr @made() [ "clang.arc.attachedcall"(ptr @llvm.objc.retainAutoreleasedReturnValue) ]
+  invoke void @risky() to label %end unwind label %dispatch
+dispatch:
+  %switch = catchswitch within none [label %first, label %second] unwind to caller
+first:
+  %one = catchpad within %switch []
+  catchret from %one to label %end
+second:
+  %two = catchpad within %switch []
+  catchret from %two to label %end
+end:
+  ret void
+}
+
+!0 = !GenericDINode(tag: 3, operands: {})

@@ -142,3 +142,25 @@ define ptx_kernel void @one_address(i32 %n) {
 ; ^ warning shared-race: thread 31 writes byte 0 of `@winner`, which thread 0 writes too
   ret void
 }
+
+@strips = internal addrspace(3) global [256 x i32] undef
+
+define ptx_kernel void @two_strips(i32 %n) {
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %low = getelementptr i32, ptr addrspace(3) @strips, i32 %tid
+  %high = getelementptr i32, ptr addrspace(3) %low, i32 64
+  store i32 %n, ptr addrspace(3) %low
+  store i32 %tid, ptr addrspace(3) %high
+  ret void
+}
+
+define ptx_kernel void @strips_that_overlap(i32 %n) "nvvm.reqntid"="128" {
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %low = getelementptr i32, ptr addrspace(3) @strips, i32 %tid
+  %high = getelementptr i32, ptr addrspace(3) %low, i32 64
+  store i32 %n, ptr addrspace(3) %low
+  store i32 %tid, ptr addrspace(3) %high
+; ^ warning shared-race: thread 0 writes byte 256 of `@strips`, which thread 64 writes with no barrier between
+; ^   at "store i32 %n, ptr addrspace(3) %low": thread 64 writes it here
+  ret void
+}

@@ -8,7 +8,6 @@ import {
   constantOf,
   isExact,
   mixOf,
-  mostVarying,
   opaque,
   threadValue,
   withoutLanes,

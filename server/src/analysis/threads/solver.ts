@@ -178,7 +178,8 @@ export class Solver {
     const terminator = at(block.instructions, -1);
     const targets = terminator.blocks;
     if (targets.length < 2) return this.take(block, targets);
-    const choice = choiceOf(terminator, this.valueAt(at(terminator.operands, 0), block));
+    const [condition] = terminator.operands;
+    const choice = condition ? choiceOf(terminator, this.valueAt(condition, block)) : unknown;
     const before = this.choices.get(block);
     this.choices.set(block, choice);
     const index = constantOf(choice);

@@ -60,7 +60,8 @@ export class TripView implements Paths {
   choiceAt(block: Block): ThreadValue | undefined {
     const terminator = at(block.instructions, -1);
     const general = this.invocation.choiceAt(block);
-    return general && choiceOf(terminator, this.valueAt(at(terminator.operands, 0), terminator));
+    const [condition] = terminator.operands;
+    return general && condition ? choiceOf(terminator, this.valueAt(condition, terminator)) : general;
   }
 
   canTake(from: Block, to: Block): boolean {

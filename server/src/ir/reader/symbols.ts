@@ -9,7 +9,7 @@ import { readAnnotations } from './annotations';
 import { readAttributes } from './attributes';
 import { ReadContext, type Scope } from './context';
 import { nameNodeOf, spanOf, type Entity } from './entities';
-import { readFields, readValueType, writtenSpace } from './types';
+import { readFields, readType, writtenSpace } from './types';
 
 function nameSpan(entity: Entity): Span {
   return spanOf(entity.section, entity, nameNodeOf(entity.node) ?? entity.node);
@@ -135,7 +135,7 @@ function checkComdat(context: ReadContext, { children }: SyntaxNode): void {
 
 function readDefinedType(context: ReadContext, name: string, body: SyntaxNode, depth: number): Type {
   if (body.kind === 'word') return opaqueStructType(name);
-  if (!body.kind.endsWith('struct_type')) return readValueType(context, body, depth);
+  if (!body.kind.endsWith('struct_type')) return readType(context, body, depth);
   return structType(readFields(context, body, depth), body.kind === 'packed_struct_type', name);
 }
 

@@ -22,7 +22,7 @@ declare void @f()
 */
 
 import { errorAt } from '../../base/diagnostic';
-import { isCall } from '../../ir/instructions';
+import { isCall, type Instruction } from '../../ir/instructions';
 import type { Global } from '../../ir/module';
 import type { FunctionContext, GlobalContext, Rule } from '../rule';
 import { quoteGlobal } from '../wording';
@@ -54,6 +54,13 @@ function describeProblem(global: Global): string | undefined {
     : 'is `common`, so it must be writable and start as zero';
 }
 
+/** The callee may be one, and so may a member of the bundle that Objective-C attaches. */
+function mayBeIntrinsic(user: Instruction, index: number): boolean {
+  if (!isCall(user)) return false;
+  const isInBundle = index > user.argumentAttributes.length;
+  return index === 0 || (isInBundle && user.bundles.some(({ tag }) => tag === 'clang.arc.attachedcall'));
+}
+
 export const linkage: Rule = {
   isGeneral: true,
   checkGlobal({ global, report }: GlobalContext): void {
@@ -64,7 +71,7 @@ export const linkage: Rule = {
   checkFunction({ instructions, program, report }: FunctionContext): void {
     for (const instruction of instructions) {
       instruction.operands.forEach((operand, index) => {
-        if (operand.kind !== 'global' || (index === 0 && isCall(instruction))) return;
+        if (operand.kind !== 'global' || mayBeIntrinsic(instruction, index)) return;
         if (!operand.name.startsWith('llvm.') || !program.functionNamed(operand.name)) return;
         const message = `${quoteGlobal(operand.name)} is an intrinsic, which has no address`;
         report(errorAt(instruction.span, 'invalid-ir', message));
