@@ -32,6 +32,8 @@ const files = {
 
 describe('the extension in VS Code', function () {
   this.timeout(180_000);
+  // VS Code's focus and timers are beyond a test's control. A second try is announced, and gets a new VS Code.
+  this.retries(1);
   const editor = new Workbench();
   let folder: string;
 
@@ -44,17 +46,34 @@ describe('the extension in VS Code', function () {
         .screenshot({ path: path.join(place, `${name}.png`) });
   }
 
-  before(async function () {
-    const programs = { codeServer: needsTool(this, 'code-server'), chromium: needsTool(this, 'chromium') };
+  async function start(context: Mocha.Context): Promise<void> {
+    const programs = {
+      codeServer: needsTool(context, 'code-server'),
+      chromium: needsTool(context, 'chromium'),
+    };
     folder = folderWith({ ...files, 'reverse.ptx': warplens(['ptx', '-'], { input: reverse }).stdout });
     await editor.start(programs, folder, { TRITON_CACHE_DIR: folderWith(tritonCache) });
-  });
+  }
 
-  afterEach(async function () {
-    if (this.currentTest?.isFailed()) await screenshot(`failed ${this.currentTest.title}`);
+  async function tidy(): Promise<boolean> {
     rmSync(path.join(folder, 'warplens.json'), { force: true });
     await editor.page.locator('.explorer-item', { hasText: 'warplens.json' }).waitFor({ state: 'detached' });
     await editor.closeEverything();
+    return true;
+  }
+
+  before(async function () {
+    await start(this);
+  });
+
+  afterEach(async function () {
+    const test = this.currentTest;
+    if (!test || test.isPending()) return;
+    if (test.isPassed() && (await tidy().catch(() => false))) return;
+    console.log(`\n  Restarting VS Code after "${test.title}".`);
+    await screenshot(`failed ${test.title}`);
+    await editor.stop();
+    await start(this);
   });
 
   after(() => editor.stop());

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium, type Browser, type FrameLocator, type Locator, type Page } from 'playwright-core';
 import { folderWith, root } from '../cli/product';
 
-const patienceMilliseconds = 60_000;
+const patienceMilliseconds = 45_000;
 
 const settings = {
   'workbench.startupEditor': 'none',
@@ -87,7 +87,9 @@ export class Workbench {
     // code-server needs the Node that was installed beside it.
     const codeServer = realpathSync(programs.codeServer);
     const PATH = [path.dirname(codeServer), process.env.PATH].join(path.delimiter);
-    const env = { ...process.env, ...variables, PATH, EXTENSIONS_GALLERY: '{}', XDG_DATA_HOME: data };
+    // Without VSCODE_CLI, extensions get the PATH of a login shell.
+    const own = { PATH, VSCODE_CLI: '1', EXTENSIONS_GALLERY: '{}', XDG_DATA_HOME: data };
+    const env = { ...process.env, ...variables, ...own };
     const places = [
       '--config',
       path.join(data, 'config.yaml'),
@@ -185,6 +187,8 @@ export class Workbench {
   /** A click misses if a file comes or goes at that moment, and the explorer's rows move. */
   async open(name: string): Promise<void> {
     await patiently(async (timeout) => {
+      // A file opens in the group that had the focus last, which a web view may have taken.
+      if ((await this.beside.count()) > 0) await this.source.locator('.tab.active').click({ timeout });
       await this.page.locator('.explorer-item').getByText(name, { exact: true }).dblclick({ timeout });
       await this.source.locator('.tab.active', { hasText: name }).waitFor({ timeout });
     });

@@ -64,3 +64,20 @@ define ptx_kernel void @alignment(ptr %buffer, i32 %n) {
 ; ^   at "define ptx_kernel void @alignment(ptr %buffe": it points into `%buffer`
   ret void
 }
+
+@per_thread = internal addrspace(3) global [64 x i32] undef
+
+; The first store shows that no block has a thread 64.
+define ptx_kernel void @branch_that_no_thread_takes() {
+entry:
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %own = getelementptr i32, ptr addrspace(3) @per_thread, i32 %tid
+  store i32 1, ptr addrspace(3) %own
+  %late = icmp uge i32 %tid, 64
+  br i1 %late, label %rest, label %end
+rest:
+  %seen = load i32, ptr addrspace(3) %own
+  br label %end
+end:
+  ret void
+}

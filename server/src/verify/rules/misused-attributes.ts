@@ -32,7 +32,8 @@ function describeProblem(attributes: Attributes, place: AttributePlace, type?: T
         : !facts.describes || leaf.kind === facts.describes;
     if (!fits || (name === 'noundef' && type.kind === 'void'))
       return `\`${name}\` does not apply to \`${type.text}\``;
-    if (inner && name !== 'elementtype' && name !== 'sret' && !isSized(inner)) return `\`${name}\` needs a type with a size`;
+    if (inner && name !== 'elementtype' && name !== 'sret' && !isSized(inner))
+      return `\`${name}\` needs a type with a size`;
   }
   if (attributes.size < 2) return undefined;
   const clash = exclusiveAttributes

@@ -75,6 +75,25 @@ function reachesOf(instruction: Instruction, { invocation, program }: Invocation
   );
 }
 
+function fallsOutside(pointer: ThreadValue, bytes: number, size: number, thread: number): boolean {
+  return valueInThread(pointer, thread) < 0 || valueInThread(pointer, thread) + bytes > size;
+}
+
+/** Whether an array that thread 0 stays inside has no room for `thread`, so that the block must end before it. */
+function isPastIntendedBlock(thread: number, context: InvocationContext): boolean {
+  const { invocation, memoryUses, program, activeIn } = context;
+  return memoryUses.some((use) =>
+    reachesOf(use, context).some(({ pointer, bytes }) => {
+      const value = invocation.valueAt(pointer, use);
+      const pointee = isExact(value) && solePointee(value);
+      const size = pointee && knownSizeOf(pointee, program);
+      const active = activeIn(use.parent);
+      if (!size || !isActive(active, 0) || !isActive(active, thread)) return false;
+      return !fallsOutside(value, bytes, size, 0) && fallsOutside(value, bytes, size, thread);
+    }),
+  );
+}
+
 /** Reports the first thread that falls outside, and says whether there was one. */
 function check(
   reach: Reach,
@@ -88,13 +107,13 @@ function check(
   const { lanes, offset } = pointer;
   if (offset + (lanes?.least ?? 0) >= 0 && offset + (lanes?.most ?? 0) + reach.bytes <= size) return false;
   const { shape, threads } = context.invocation.launch;
-  const isOutside = (thread: number): boolean =>
-    valueInThread(pointer, thread) < 0 || valueInThread(pointer, thread) + reach.bytes > size;
+  const isOutside = (thread: number): boolean => fallsOutside(pointer, reach.bytes, size, thread);
   const first = active.mask?.indexOf(1) ?? 0;
   const last = active.mask?.lastIndexOf(1) ?? threads - 1;
   // With nothing to bound the block, the array's own size tells how it is meant to be launched.
   const isUnbounded = !shape && threads === largestBlock && last >= largestBlock / 2;
   if ((isUnbounded || !active.isCertain) && !isOutside(first)) return false;
+  if (isUnbounded && first > 0 && isPastIntendedBlock(first, context)) return false;
   const candidates = Array.from({ length: last + 1 }, (_, index) => index).filter((index) =>
     isActive(active, index),
   );
