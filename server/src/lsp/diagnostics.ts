@@ -23,6 +23,9 @@ const severities: Readonly<Record<Severity, DiagnosticSeverity>> = {
 /** The connection hands over queued messages one every turn or two of the event loop. */
 const quietTurns = 3;
 
+/** Editors send a request on the heels of the edit that it needs. It goes first, so that a worker can start on it. */
+const companionMilliseconds = 1;
+
 /** With `links`, its notes also lead to the lines of the source. */
 export function toLspDiagnostic(uri: string, diagnostic: Diagnostic, links?: SourceLinks): LspDiagnostic {
   const { range, severity, code, message, related } = diagnostic;
@@ -38,7 +41,7 @@ interface PublisherEvents {
   publish: [document: OpenDocument, diagnostics: readonly Diagnostic[], links: SourceLinks];
 }
 
-/** Pushes diagnostics as soon as the edits that have already arrived are applied. There is no timer. */
+/** Pushes diagnostics as soon as the edits that have already arrived are applied. There is no debounce. */
 export class DiagnosticsPublisher extends EventEmitter<PublisherEvents> {
   private readonly outdated = new Set<OpenDocument>();
   private readonly runFaults = new WeakMap<OpenDocument, readonly Diagnostic[]>();
@@ -73,7 +76,7 @@ export class DiagnosticsPublisher extends EventEmitter<PublisherEvents> {
   }
 
   schedule(document: OpenDocument): void {
-    if (this.outdated.size === 0) setImmediate(() => this.turn());
+    if (this.outdated.size === 0) setTimeout(() => this.turn(), companionMilliseconds);
     this.outdated.add(document);
     this.turnsLeft = quietTurns;
   }
