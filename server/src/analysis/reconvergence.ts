@@ -1,4 +1,5 @@
 import { getOrCreate, reachableFrom } from '../base/collections';
+import { isCall } from '../ir/instructions';
 import { successorsOf, terminatorOf, type Block, type IrFunction } from '../ir/module';
 import { stopOf } from './calls';
 import { controlFlowOf, type ControlFlow } from './control-flow';
@@ -22,6 +23,12 @@ type Node = Block | typeof functionExit;
 
 const calls = (block: Block, stop: 'trap' | 'exit'): boolean =>
   block.instructions.some((instruction) => stopOf(instruction) === stop);
+
+/** An optimizer leaves a block that loops for ever where the source's behaviour is undefined. */
+function spins(block: Block): boolean {
+  const targets = successorsOf(block);
+  return targets.length === 1 && targets[0] === block && !block.instructions.some(isCall);
+}
 
 /** Where threads part and meet again. Paths that end in a trap are left out: they end the whole launch. */
 export class Reconvergence {
@@ -90,10 +97,13 @@ export class Reconvergence {
     return this.flow.positions.has(block) && !this.doomed.has(block);
   }
 
-  /** The blocks from which every path traps or is `unreachable`. */
+  /** The blocks from which every path traps, is `unreachable`, or spins. */
   private findDoomed(): Set<Block> {
+    const canReturn = this.flow.order.some((block) => terminatorOf(block)?.opcode === 'ret');
     const isDeadEnd = (block: Block): boolean =>
-      this.trapping.has(block) || (terminatorOf(block)?.opcode === 'unreachable' && !this.exiting.has(block));
+      this.trapping.has(block) ||
+      (canReturn && spins(block)) ||
+      (terminatorOf(block)?.opcode === 'unreachable' && !this.exiting.has(block));
     const doomed = new Set(this.flow.order.filter(isDeadEnd));
     for (const block of doomed) {
       for (const predecessor of block.predecessors) {

@@ -57,7 +57,12 @@ function widthOfStrips(touches: readonly Touch[], threads: number): number {
   return threads;
 }
 
-/** Where the block's size is open: as many threads as the arrays are made for, or else one warp. */
+function isIndexedByWarp({ pointer, active }: Touch): boolean {
+  const [first, last, next] = [0, warpSize - 1, warpSize].map((thread) => valueInThread(pointer, thread));
+  return first === last && last !== next && isActive(active, 0) && isActive(active, warpSize);
+}
+
+/** Where the block's size is open: as many threads as the arrays are made for, or else as few warps as make sense. */
 export function likelyThreads(touches: readonly Touch[], { shape, threads }: Launch): number {
   if (shape) return threads;
   let count = threads;
@@ -66,7 +71,8 @@ export function likelyThreads(touches: readonly Touch[], { shape, threads }: Lau
     for (let thread = 1; thread < count; thread++)
       if (isActive(touch.active, thread) && !isInside(touch, thread)) count = thread;
   }
-  return count < threads ? widthOfStrips(touches, count) : Math.min(threads, warpSize);
+  if (count < threads) return widthOfStrips(touches, count);
+  return Math.min(threads, touches.some(isIndexedByWarp) ? 2 * warpSize : warpSize);
 }
 
 /** Two writes of one value are harmless. */

@@ -6,6 +6,7 @@ import { getOrCreate } from '../base/collections';
 import { errorAt, type Finding } from '../base/diagnostic';
 import { accessedPointer, isCall } from '../ir/instructions';
 import { instructionsOf, isKernel, type Global, type IrFunction, type Module } from '../ir/module';
+import { withoutDoubtful } from './doubts';
 import { checkRoot } from './invocations';
 import type { Rule, Target } from './rule';
 import { rules as allRules } from './rules';
@@ -21,29 +22,14 @@ function rulesFor(module: Module): readonly Rule[] {
   return isForNvidia(module) ? allRules : generalRules;
 }
 
-/**
- * Where the block's size is open, a loop such as `for (i = tid; i < 4 * ntid; i += ntid)` looks divergent.
- * So a warning stands only if one of these ordinary sizes bears it out.
- */
-const ordinaryBlockSizes = [1024, 256, 64];
-const needsWitness = ({ code, severity }: Finding): boolean =>
-  severity === 'warning' && code.startsWith('divergent-');
-
 function checkFromRoot(fn: IrFunction, program: Program, target: Target): Finding[] {
   const walk = { rules: allRules, program, target };
   const invocation = program.get(rootInvocationOf, fn);
   const findings = checkRoot(invocation, isKernel(fn), walk);
-  const { shape, isOrdered, threads } = invocation.launch;
-  if (shape || !isOrdered) return findings;
-
-  const doubted = new Set(findings.filter(needsWitness).map(({ span }) => span));
-  for (const size of new Set(ordinaryBlockSizes.map((ordinary) => Math.min(ordinary, threads)))) {
-    if (doubted.size === 0) break;
-    const trial = invocationWithLaunch(fn, launchOfShape([size, 1, 1]), program);
-    for (const { code, span } of checkRoot(trial, true, walk))
-      if (code.startsWith('divergent-')) doubted.delete(span);
-  }
-  return findings.filter((finding) => !(needsWitness(finding) && doubted.has(finding.span)));
+  if (!isKernel(fn)) return findings;
+  return withoutDoubtful(findings, invocation.launch, (shape) =>
+    checkRoot(invocationWithLaunch(fn, launchOfShape(shape), program), true, walk),
+  );
 }
 
 function checkFunction(fn: IrFunction, program: Program, target: Target): Finding[] {

@@ -102,3 +102,17 @@ end:
   store i32 1, ptr %keys
   ret void
 }
+
+define ptx_kernel void @stuck_on_impossible_input(ptr %in) {
+entry:
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %at = getelementptr i1, ptr %in, i32 %tid
+  %impossible = load i1, ptr %at
+  br i1 %impossible, label %stuck, label %end
+stuck:
+  store i32 0, ptr %in
+  br label %stuck
+end:
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  ret void
+}

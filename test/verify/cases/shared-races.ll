@@ -164,3 +164,78 @@ define ptx_kernel void @strips_that_overlap(i32 %n) "nvvm.reqntid"="128" {
 ; ^   at "store i32 %n, ptr addrspace(3) %low": thread 64 writes it here
   ret void
 }
+
+@dynamic = external addrspace(3) global [0 x i32]
+
+define ptx_kernel void @mirrored_by_block_size() {
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %size = call i32 @llvm.nvvm.read.ptx.sreg.ntid.x()
+  %last = sub i32 %size, 1
+  %mirror = sub i32 %last, %tid
+  %own = getelementptr i32, ptr addrspace(3) @dynamic, i32 %tid
+  %other = getelementptr i32, ptr addrspace(3) @dynamic, i32 %mirror
+  store i32 %tid, ptr addrspace(3) %own
+  %seen = load i32, ptr addrspace(3) %other
+; ^ warning shared-race: in a block of 256, thread 0 reads byte 1020 of `@dynamic`, which thread 255 writes with no barrier between
+; ^   at "store i32 %tid, ptr addrspace(3) %own": thread 255 writes it here
+  ret void
+}
+
+define ptx_kernel void @mirrored_in_what_may_be_one_warp() {
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %size = call i32 @llvm.nvvm.read.ptx.sreg.ntid.x()
+  %last = sub i32 %size, 1
+  %mirror = sub i32 %last, %tid
+  %own = getelementptr i32, ptr addrspace(3) @dynamic, i32 %tid
+  %other = getelementptr i32, ptr addrspace(3) @dynamic, i32 %mirror
+  store i32 %tid, ptr addrspace(3) %own
+  call void @llvm.nvvm.bar.warp.sync(i32 -1)
+  %seen = load i32, ptr addrspace(3) %other
+  ret void
+}
+
+@square = internal addrspace(3) global [32 x [33 x i32]] undef
+
+define ptx_kernel void @transposed_with_no_shape() {
+  %x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %y = call i32 @llvm.nvvm.read.ptx.sreg.tid.y()
+  %own = getelementptr [33 x i32], ptr addrspace(3) @square, i32 %y, i32 %x
+  %other = getelementptr [33 x i32], ptr addrspace(3) @square, i32 %x, i32 %y
+  store i32 %x, ptr addrspace(3) %own
+  %seen = load i32, ptr addrspace(3) %other
+; ^ warning shared-race: in a block of 16×16, thread 1 reads byte 132 of `@square`, which thread 16 writes with no barrier between
+; ^   at "store i32 %x, ptr addrspace(3) %own": thread 16 writes it here
+  ret void
+}
+
+; Its rows are narrower than any that is tried.
+define ptx_kernel void @own_slot_in_rows_of_two() {
+  %x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %y = call i32 @llvm.nvvm.read.ptx.sreg.tid.y()
+  %own = getelementptr [2 x i32], ptr addrspace(3) @square, i32 %y, i32 %x
+  %seen = load i32, ptr addrspace(3) %own
+  store i32 %x, ptr addrspace(3) %own
+  ret void
+}
+
+@per_warp = internal addrspace(3) global [32 x i32] undef
+
+define ptx_kernel void @sums_of_warps() {
+entry:
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %warp = lshr i32 %tid, 5
+  %lane = and i32 %tid, 31
+  %leads = icmp eq i32 %lane, 0
+  br i1 %leads, label %write, label %read
+write:
+  %own = getelementptr i32, ptr addrspace(3) @per_warp, i32 %warp
+  store i32 %tid, ptr addrspace(3) %own
+  br label %read
+read:
+  call void @llvm.nvvm.bar.warp.sync(i32 -1)
+  %other = getelementptr i32, ptr addrspace(3) @per_warp, i32 %lane
+  %seen = load i32, ptr addrspace(3) %other
+; ^ warning shared-race: thread 32 reads byte 0 of `@per_warp`, which thread 0 writes with no barrier between
+; ^   at "store i32 %tid, ptr addrspace(3) %own": thread 0 writes it here
+  ret void
+}

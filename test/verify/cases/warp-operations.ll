@@ -80,3 +80,37 @@ stay:
   call void @llvm.nvvm.bar.warp.sync(i32 65535)
   ret void
 }
+
+define ptx_kernel void @first_warp_of_narrow_rows(ptr %out) {
+entry:
+  %x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %y = call i32 @llvm.nvvm.read.ptx.sreg.tid.y()
+  %row = mul i32 %y, 8
+  %rank = add i32 %row, %x
+  %first = icmp ult i32 %rank, 32
+  br i1 %first, label %exchange, label %end
+exchange:
+  %value = call i32 @llvm.nvvm.shfl.sync.up.i32(i32 -1, i32 %x, i32 1, i32 0)
+  br label %end
+end:
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  ret void
+}
+
+define ptx_kernel void @odd_threads_of_narrow_rows(ptr %out) {
+entry:
+  %x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %y = call i32 @llvm.nvvm.read.ptx.sreg.tid.y()
+  %rank = add i32 %y, %x
+  %odd = trunc i32 %rank to i1
+  br i1 %odd, label %exchange, label %end
+exchange:
+  %value = call i32 @llvm.nvvm.shfl.sync.up.i32(i32 -1, i32 %x, i32 1, i32 0)
+; ^ warning divergent-warp-op: `shfl.sync.up.i32` waits for every lane in its mask, but some may not reach it, because `%odd` varies by lane
+; ^   at "br i1 %odd, label %exchange, label %end": threads part at this branch on `%odd`
+; ^   at "%x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x": it varies by thread because of `%x`, which reads `tid.x` here
+  br label %end
+end:
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  ret void
+}
