@@ -1,4 +1,4 @@
-// The text form of LLVM 7 to 22.
+// The text form of LLVM 7 to 22, and the floats of 23.
 //
 // The tree is flat: a function is a header, then labels and instructions, then its closing brace, all
 // children of the module. Any run of statements therefore parses alone, which is how edits are reparsed.

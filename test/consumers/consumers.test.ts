@@ -40,14 +40,15 @@ describe('consumer-mismatch', () => {
   it('finds every dated construct just outside its releases, and not inside them', async () => {
     for (const [key, { first, last }] of datedConstructs) {
       const count = async (release) => (await mismatches(moduleUsing(key), `llvm-${release}`)).length;
-      if (first > 7) assert.ok((await count(first - 1)) > (await count(first)), key);
+      if (first > 22) assert.equal(await count(22), 1, key);
+      else if (first > 7) assert.ok((await count(first - 1)) > (await count(first)), key);
       if (last < 22) assert.ok((await count(last + 1)) > (await count(last)), key);
     }
   });
 
-  it('agrees with LLVM 22 on what has left it', async function () {
+  it('agrees with LLVM 22 on what has left it, and on what came after it', async function () {
     const tool = needsTool(this, 'llvm-as-22');
-    for (const [key] of [...datedConstructs].filter(([, { last }]) => last < 22))
+    for (const [key] of [...datedConstructs].filter(([, { first, last }]) => last < 22 || first > 22))
       assert.match(
         String(spawnSync(tool, ['-disable-output'], { input: moduleUsing(key) }).stderr),
         /<stdin>:\d/,

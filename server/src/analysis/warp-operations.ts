@@ -1,4 +1,4 @@
-import { argumentsOf, isCall, type Instruction } from '../ir/instructions';
+import { argumentsOf, isCall, type Call, type Instruction } from '../ir/instructions';
 import type { Value } from '../ir/values';
 import { asmCalledBy, asmOperand, instructionsIn, intrinsicCalledBy } from './calls';
 import type { Cause } from './threads/variance';
@@ -45,4 +45,26 @@ export function comesFromShuffle(cause: Cause | undefined): boolean {
     if (step.at.kind === 'instruction' && intrinsicCalledBy(step.at)?.name.includes('.shfl.')) return true;
   }
   return false;
+}
+
+const isButterfly = (value: Value): value is Call =>
+  value.kind === 'instruction' && (intrinsicCalledBy(value)?.name.includes('.bfly.') ?? false);
+
+/** A step of a reduction is a few casts and one operation away from the step before, or from its use. */
+const longestStep = 5;
+
+function butterfliesBefore(value: Value | undefined, steps = longestStep): Call[] {
+  if (value?.kind !== 'instruction' || steps === 0) return [];
+  if (isButterfly(value)) return [value];
+  return value.operands.slice(0, 3).flatMap((operand) => butterfliesBefore(operand, steps - 1));
+}
+
+/** Whether a value may be the end of a butterfly of several steps, unrolled or not, which all lanes agree on. */
+export function comesFromReduction(value: Value | undefined, cause: Cause | undefined): boolean {
+  const shuffles = butterfliesBefore(value);
+  for (let step = cause; step; step = step.previous) if (isButterfly(step.at)) shuffles.push(step.at);
+  return shuffles.some((shuffle) => {
+    const [input, distance] = argumentsOf(shuffle).slice(-3);
+    return distance?.kind !== 'integer' || butterfliesBefore(input).length > 0;
+  });
 }

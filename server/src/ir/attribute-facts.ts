@@ -17,7 +17,7 @@ function group(
     .map((name) => [name, { places, describes }]);
 }
 
-/** The keyword attributes of any LLVM from 7 to 22. */
+/** The keyword attributes of any LLVM from 7 to 23. */
 export const attributeFacts: ReadonlyMap<string, AttributeFacts> = new Map([
   ...group(
     `allockind allocsize alwaysinline argmemonly builtin cold convergent coro_elide_safe
@@ -32,6 +32,7 @@ export const attributeFacts: ReadonlyMap<string, AttributeFacts> = new Map([
     speculative_load_hardening ssp sspreq sspstrong strictfp uwtable vscale_range willreturn`,
     ['function'],
   ),
+  ...group('denormal_fpenv flatten nooutline prefalign', ['function']),
   ...group('comdat section partition sanitize_memtag', ['function', 'variable']),
   ...group('code_model no_sanitize_address no_sanitize_hwaddress sanitize_address_dyninit', ['variable']),
   ...group('readnone readonly writeonly preallocated', ['function', 'parameter'], 'pointer'),
@@ -55,6 +56,7 @@ export const attributeFacts: ReadonlyMap<string, AttributeFacts> = new Map([
 const listOf = (item: string): RegExp => new RegExp(`^${item}(\\s*,\\s*${item})*$`);
 const access = '(none|read|write|readwrite)';
 const captured = '(ret:\\s*)?(none|address|address_is_null|provenance|read_provenance)';
+const denormalMode = '(ieee|preservesign|positivezero|dynamic)';
 const wholeNumber = /^\d+$/;
 const quoted = /^"[^]*"$/;
 
@@ -66,13 +68,16 @@ export const attributeArguments: ReadonlyMap<string, RegExp> = new Map([
   ['captures', listOf(captured)],
   ['code_model', quoted],
   ['comdat', /^(\$[^]+)?$/],
+  ['dead_on_return', /^\d*$/],
+  ['denormal_fpenv', listOf(`(float:\\s*)?${denormalMode}(\\s*\\|\\s*${denormalMode})?`)],
   ['dereferenceable', /^[1-9]\d*$/],
   ['dereferenceable_or_null', /^[1-9]\d*$/],
   ['gc', quoted],
   ['initializes', listOf('\\(\\s*-?\\d+\\s*,\\s*-?\\d+\\s*\\)')],
-  ['memory', listOf(`((argmem|inaccessiblemem|errnomem|target_mem\\d):\\s*)?${access}`)],
+  ['memory', listOf(`((argmem|inaccessiblemem|errnomem|target_mem\\d?):\\s*)?${access}`)],
   ['nofpclass', /^(\d+|((all|[sq]?nan|[np]?(inf|zero|sub|norm))\b\s*)+)$/],
   ['partition', quoted],
+  ['prefalign', wholeNumber],
   ['range', /^i\d+\s+-?\d+\s*,\s*-?\d+$/],
   ['section', quoted],
   ['uwtable', /^(a?sync)?$/],

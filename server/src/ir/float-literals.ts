@@ -1,5 +1,5 @@
 import { decodeFloat, encodeFloat, numberFormats, type NumberFormat } from '../base/number-formats';
-import type { FloatFormat } from './types';
+import { floatWidths, type FloatFormat } from './types';
 
 const narrowFormats: Partial<Record<FloatFormat, NumberFormat>> = {
   half: numberFormats.f16,
@@ -44,11 +44,50 @@ function narrow(doubleBits: bigint, format: NumberFormat): bigint {
   return (signAndExponent << BigInt(format.fractionBits)) | payload;
 }
 
-/** The bits that a literal denotes; `isExact` is false if they had to be rounded, which LLVM refuses. */
+/** The spellings that came with LLVM 23: `f0x3F800000`, `+inf`, `-qnan`, `+nan(0x1)` and `0x1.8p3`. */
+export const isNewerFloatLiteral = (text: string): boolean => /^(f|[-+][a-z]|[-+]?0x\w+\.)/.test(text);
+
+/** Since LLVM 23, a decimal of seven digits stands for the nearest value of its type. */
+export const isPrintedDecimal = (text: string): boolean => /^-?\d\.\d{6}e[-+]\d+$/.test(text);
+
+function fromDouble(doubleBits: bigint, format: FloatFormat): bigint | undefined {
+  const narrowFormat = narrowFormats[format];
+  return narrowFormat ? narrow(doubleBits, narrowFormat) : format === 'double' ? doubleBits : undefined;
+}
+
+function parseOwnBits(digits: string, format: FloatFormat): bigint | undefined {
+  if (4 * digits.length !== floatWidths[format]) return undefined;
+  // The older spelling, which is kept, has the low half of 128 bits first.
+  return BigInt(`0x${digits.length === 32 ? digits.slice(16) + digits.slice(0, 16) : digits}`);
+}
+
+function parseNonFinite(text: string, format: FloatFormat): bigint | undefined {
+  const infinity = fromDouble(bitsOfDouble(text.startsWith('-') ? -Infinity : Infinity), format);
+  if (infinity === undefined || text.endsWith('inf')) return infinity;
+  const quiet = 1n << BigInt((narrowFormats[format]?.fractionBits ?? 52) - 1);
+  const payload = BigInt(/0x\w+/.exec(text)?.[0] ?? 0);
+  if (payload >= quiet) return undefined;
+  return infinity | (text.includes('snan') ? payload || quiet >> 1n : quiet | payload);
+}
+
+function parseNewerLiteral(text: string, format: FloatFormat): bigint | undefined {
+  if (text.startsWith('f')) return parseOwnBits(text.slice(3), format);
+  const [, whole, fraction = '', exponent] = /0x(\w+)\.(\w*)p(.+)/i.exec(text) ?? [];
+  if (whole === undefined) return parseNonFinite(text, format);
+  const significand = Number(BigInt(`0x${whole}${fraction}`)) / 16 ** fraction.length;
+  const value = (text.startsWith('-') ? -significand : significand) * 2 ** Number(exponent);
+  return Number.isFinite(value) ? fromDouble(bitsOfDouble(value), format) : undefined;
+}
+
+/** The bits that a literal denotes; `isExact` is false if they had to be rounded, which LLVM 22 refuses. */
 export function parseFloatLiteral(
   text: string,
   format: FloatFormat,
 ): { bits: bigint; isExact: boolean } | undefined {
+  if (isNewerFloatLiteral(text)) {
+    const bits = parseNewerLiteral(text, format);
+    return bits === undefined ? undefined : { bits, isExact: true };
+  }
   const [, letter, digits] = /^0x([KLMHR]?)(.+)/.exec(text) ?? [];
   if (letter) {
     const own = ownLiterals[format];
@@ -63,6 +102,13 @@ export function parseFloatLiteral(
   if (!narrowFormat) return undefined;
   const bits = narrow(doubleBits, narrowFormat);
   return { bits, isExact: widen(bits, narrowFormat) === doubleBits };
+}
+
+/** Whether rounding to the format made a number infinite, or zero. */
+export function leftRange(bits: bigint, format: FloatFormat): boolean {
+  const narrowFormat = narrowFormats[format];
+  const value = narrowFormat && decodeFloat(Number(bits), narrowFormat);
+  return !value || !Number.isFinite(value);
 }
 
 export function floatLiteral(bits: bigint, format: FloatFormat): string {

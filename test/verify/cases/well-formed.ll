@@ -90,3 +90,11 @@ define void @dangling_record(i32 %x) {
 
 !named = !{!0, !named}
 ;              ^ error syntax: named metadata is a list of nodes, such as `!{!0, !1}`
+
+@too_large = global float 1.000000e+50
+;                         ^ error type-mismatch: `float` cannot hold 1.000000e+50 exactly; the nearest is 0x7FF0000000000000
+;                         ^   fix: Change to 0x7FF0000000000000
+@too_short = global float f0x3F80
+;                         ^ error type-mismatch: `f0x3F80` cannot be of type `float`
+@too_loud = global half +nan(0x200)
+;                       ^ error type-mismatch: `+nan(0x200)` cannot be of type `half`

@@ -7,6 +7,7 @@ import { flagsOf } from '../flags';
 import { unquoteString } from '../names';
 import type { ReadContext } from './context';
 import { flagsByOpcode, impliedByFast, isCallingConvention } from './keywords';
+import { inOlderSpelling } from './newer-attributes';
 import { readType } from './types';
 
 const decorationKinds = new Set(['word', 'attribute', 'string_attribute', 'alignment', 'group_name']);
@@ -158,7 +159,10 @@ function buildAttributes(
       attributes.set('align', { quoted: false, value: String(readAlignment(context, node)) });
     } else if (!attributeFacts.has(name)) {
       context.report(node, 'syntax', `\`${name}\` is no attribute, type or instruction`);
-    } else attributes.set(name, readKeywordAttribute(context, name, node, owner));
+    } else {
+      const written = readKeywordAttribute(context, name, node, owner);
+      for (const [key, attribute] of inOlderSpelling(name, written)) attributes.set(key, attribute);
+    }
   }
   return attributes;
 }

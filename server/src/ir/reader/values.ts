@@ -1,7 +1,7 @@
 import { getOrCreate, at } from '../../base/collections';
 import { errorAt } from '../../base/diagnostic';
 import type { SyntaxNode } from '../../syntax/nodes';
-import { floatLiteral, parseFloatLiteral } from '../float-literals';
+import { floatLiteral, isPrintedDecimal, leftRange, parseFloatLiteral } from '../float-literals';
 import { unescapeBytes, unquoteString } from '../names';
 import {
   type IntegerType,
@@ -48,7 +48,7 @@ function readDecimal(type: IntegerType, text: string): Constant {
 function readNumber(context: ReadContext, node: SyntaxNode, type: Type): Constant {
   const { text } = node;
   if (text.length > longestLiteral) context.fail(node, 'input-limit', 'this number has over 10,000 digits');
-  if (type.kind === 'integer' && node.kind === 'hex_integer') {
+  if (type.kind === 'integer' && node.kind === 'hex_integer' && text[0] !== 'f') {
     const value = BigInt(text.slice(1));
     // LLVM takes the highest set bit of a signed hexadecimal number as its sign.
     return integerConstant(type, text[0] === 's' ? BigInt.asIntN(value.toString(2).length, value) : value);
@@ -56,7 +56,7 @@ function readNumber(context: ReadContext, node: SyntaxNode, type: Type): Constan
   if (type.kind === 'integer' && /^-?\d+$/.test(text)) return readDecimal(type, text);
   const literal = type.kind === 'float' ? parseFloatLiteral(text, type.format) : undefined;
   if (type.kind !== 'float' || !literal) return mismatch(context, node, type);
-  if (!literal.isExact) {
+  if (!literal.isExact && (!isPrintedDecimal(text) || leftRange(literal.bits, type.format))) {
     const nearest = floatLiteral(literal.bits, type.format);
     const span = context.span(node);
     const message = `\`${type.text}\` cannot hold ${text} exactly; the nearest is ${nearest}`;

@@ -36,6 +36,7 @@ const addedIn: Readonly<Record<number, string>> = {
     DICompositeType.enumKind`,
   22: `nocreateundeforpoison target_mem0 target_mem1 ptrtoaddr sanitize_alloc_token DIBasicType.dataSize
     DICompileUnit.sourceLanguageName DICompileUnit.sourceLanguageVersion`,
+  23: `denormal_fpenv flatten nooutline prefalign dead_on_return() target_mem float-literal: rounded-decimal:`,
 };
 
 const constants = (opcodes: string): string => opcodes.replace(/\w+/g, 'const.$&');

@@ -1,7 +1,9 @@
 // Finds the constructs of a text that only some releases of LLVM read.
 import { getOrCreate } from '../../base/collections';
 import type { Span } from '../../base/span';
+import { isNewerFloatLiteral, isPrintedDecimal, parseFloatLiteral } from '../../ir/float-literals';
 import { impliedByFast } from '../../ir/reader/keywords';
+import { floatWidths, type FloatFormat } from '../../ir/types';
 import { childOfKind, type SyntaxNode } from '../../syntax/nodes';
 import type { Section } from '../../syntax/section';
 import { datedConstructs } from './releases';
@@ -30,6 +32,15 @@ function keyOfWord({ text }: SyntaxNode, parent: SyntaxNode): string {
   return datedConstructs.has(`${opcode}.${text}`) ? `${opcode}.${text}` : text;
 }
 
+function isRounded(text: string, parent: SyntaxNode): boolean {
+  const type = isPrintedDecimal(text) ? childOfKind(parent, 'simple_type')?.text : undefined;
+  return (
+    type !== undefined &&
+    type in floatWidths &&
+    parseFloatLiteral(text, type as FloatFormat)?.isExact === false
+  );
+}
+
 function keyOf(node: SyntaxNode, parent: SyntaxNode): string | undefined {
   const { kind, text } = node;
   switch (kind) {
@@ -40,6 +51,13 @@ function keyOf(node: SyntaxNode, parent: SyntaxNode): string | undefined {
     case 'simple_type':
     case 'simple_constant':
       return text;
+    case 'hex_integer':
+    case 'number':
+      return isNewerFloatLiteral(text)
+        ? 'float-literal:'
+        : isRounded(text, parent)
+          ? 'rounded-decimal:'
+          : undefined;
     case 'foreign_constant':
       return /^\w+/.exec(text)?.[0];
     case 'metadata_name':
@@ -90,6 +108,8 @@ const descriptions: Readonly<Record<string, string>> = {
   'block-comment:': 'a `/* */` comment',
   'debug-record:': 'a `#dbg_` record',
   'fast-math-cast:': 'a fast-math flag on a cast',
+  'float-literal:': 'a float written as `f0x…`, `+inf`, `+qnan` or `0x1.0p0`',
+  'rounded-decimal:': 'a decimal that its type cannot hold exactly',
   'numbered-parameter:': 'a number as the name of a parameter',
   'target-type:': 'a `target` type',
   'undeclared-intrinsic:': 'a call of an intrinsic that is not declared',
