@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { CancellationTokenSource, window, type TextDocument, type WebviewPanel } from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
 import { html } from '../../../server/src/base/html';
+import { splitLines } from '../../../server/src/base/span';
 import { Requests, type ReportParams, type ReportResult } from '../../../server/src/lsp/protocol';
 import type { LaunchShape } from '../../../server/src/resources/model';
 import { editorPage } from '../../../server/src/resources/page/page';
@@ -112,7 +113,7 @@ export class ReportView {
         diagnostics,
       );
     return {
-      markup: kernels.map((each) => kernelSection(each, source.getText().split(/\r\n?|\n/)).markup).join(''),
+      markup: kernels.map((each) => kernelSection(each, splitLines(source.getText())).markup).join(''),
       status: isMeasuring ? 'Running ptxas…' : (toolProblem ?? ''),
       placeholders: {
         block: params.block?.join() ?? String(report.occupancy.blockSize),

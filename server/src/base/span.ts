@@ -28,3 +28,8 @@ export function rangeOf(span: Span): Range {
 export function comparePositions(left: Position, right: Position): number {
   return left.line - right.line || left.character - right.character;
 }
+
+/** A line ends at LF, CRLF or a lone CR, as in the protocol. */
+export function splitLines(text: string): string[] {
+  return text.split(/\r\n?|\n/);
+}

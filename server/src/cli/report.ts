@@ -3,6 +3,7 @@ import path from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import { FindingError } from '../base/diagnostic';
 import { UsageError } from '../base/errors';
+import { splitLines } from '../base/span';
 import { TileDocument, type OptimizationLevel, type TargetOptions } from '../engine';
 import { portabilityOf } from '../engine/portability';
 import { hasSpills, measure, measureMachineCode, reportsOf, type Measurements } from '../engine/report';
@@ -73,7 +74,7 @@ function render(
   if (format === 'text') return reportToText(input, reports);
   // A text cannot hold its own hash, so nothing in it could run as the page's script.
   const nonce = createHash('sha256').update(input.text).digest('hex');
-  return standalonePage(path.basename(input.name), reports, input.text.split(/\r\n?|\n/), nonce);
+  return standalonePage(path.basename(input.name), reports, splitLines(input.text), nonce);
 }
 
 /** Nothing without ptxas. nvdisasm is slow, so it runs only for the page and for spills. */

@@ -4,7 +4,7 @@ import { readPtx } from '../assembly/reader';
 import { FindingError, toDiagnostics, type Diagnostic, type Finding } from '../base/diagnostic';
 import { Cancelled, UsageError } from '../base/errors';
 import type { SourceFinder } from '../base/source-lines';
-import { rangeOf, type Span } from '../base/span';
+import { splitLines, rangeOf, type Span } from '../base/span';
 import { isKernel } from '../ir/module';
 import { Names } from '../ptx/names';
 import { factsOf, type Assembly, type PtxFacts } from '../resources/kernel-facts';
@@ -127,7 +127,7 @@ function kernelsIn(
   const chosen = program.functions.filter((fn) => isKernel(fn) && (wanted ?? fn.name) === fn.name);
   if (chosen.length === 0) return [];
   const reached = new Set(chosen.flatMap((fn) => [...program.reachedFrom(fn)]));
-  const lines = document.language === 'llvm' ? undefined : document.text().split(/\r\n?|\n/);
+  const lines = document.language === 'llvm' ? undefined : splitLines(document.text());
   const assembly = assemblyOf(readPtx(ptx), gpuOf(answer), originsIn(reached, sourceLines, lines));
   const names = new Names(program.module);
   return chosen.flatMap((fn) => {

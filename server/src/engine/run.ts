@@ -3,7 +3,7 @@ import { readPtx } from '../assembly/reader';
 import { at, getOrCreate } from '../base/collections';
 import { errorAt, FindingError, toDiagnostics, type Diagnostic, type Finding } from '../base/diagnostic';
 import type { SourceFinder, SourceLine } from '../base/source-lines';
-import { comparePositions, rangeOf, type Range, type Span } from '../base/span';
+import { splitLines, comparePositions, rangeOf, type Range, type Span } from '../base/span';
 import { addCounts, noCounts, type Counts } from '../simulator/counts';
 import { readObject } from '../simulator/launch/fields';
 import { noSuchKernel } from '../simulator/launch/fit';
@@ -176,7 +176,7 @@ function runDocument(document: SourceDocument, launch: DocumentLaunch, options: 
   }
   const { ptx, sourceLines, diagnostics } = document.ptx({ ...options, kernel: kernel.name });
   if (ptx === undefined) return nothingRan({ diagnostics });
-  const lines = document.text().split(/\r\n?|\n/);
+  const lines = splitLines(document.text());
   const place: Placer = (span) => {
     const line = sourceLines[rangeOf(span).start.line];
     if (typeof line !== 'number') return kernel.nameRange;

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { getOrCreate } from '../base/collections';
 import { mergeDiagnostics, type Diagnostic } from '../base/diagnostic';
-import type { Range } from '../base/span';
+import { splitLines, type Range } from '../base/span';
 import { SourceDocument } from '../engine';
 import type { Change } from './changes';
 import type { OpenDocument } from './documents';
@@ -34,7 +34,7 @@ function follow(found: Found, { range: edit, text }: Change): void {
     edit !== undefined && start.line < edit.start.line && edit.end.line < end.line;
   const [edited, place] = [...found.places].find(isAround) ?? [];
   if (!edit || edited === undefined || !place) return found.byKernel.clear();
-  const lines = text.split(/\r\n?|\n/).length - 1 - (edit.end.line - edit.start.line);
+  const lines = splitLines(text).length - 1 - (edit.end.line - edit.start.line);
   const move = <T extends { readonly range: Range }>(item: T): T => ({
     ...item,
     range: moved(item.range, edit, lines),

@@ -4,6 +4,7 @@ import { DiagnosticSeverity, Range, type Diagnostic as LspDiagnostic } from 'vsc
 import { getOrCreate } from '../base/collections';
 import type { Diagnostic } from '../base/diagnostic';
 import { staleRemark } from '../base/source-lines';
+import { splitLines } from '../base/span';
 import { readSourceFile } from '../toolchain/source-files';
 import type { Client } from './client';
 import { toLspDiagnostic } from './diagnostics';
@@ -19,7 +20,7 @@ function isInside(folder: string, file: string): boolean {
 }
 
 function linesOf(file: string): string[] {
-  return (readSourceFile(file)?.toString() ?? '').replace(/^\ufeff/, '').split(/\r\n?|\n/);
+  return splitLines((readSourceFile(file)?.toString() ?? '').replace(/^\ufeff/, ''));
 }
 
 /** The whole line: a compiler's column counts bytes, and says nothing of where the expression ends. */

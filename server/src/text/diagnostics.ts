@@ -1,7 +1,7 @@
 import picocolors from 'picocolors';
 import type { Diagnostic } from '../base/diagnostic';
 import { framesOf, staleRemark, type Source } from '../base/source-lines';
-import type { Range } from '../base/span';
+import { splitLines, type Range } from '../base/span';
 import type { Input } from './input';
 import { printable, wantsColor } from './terminal';
 
@@ -32,7 +32,7 @@ export function diagnosticsToText(
   stream: NodeJS.WriteStream | null = process.stderr,
 ): string {
   if (diagnostics.length === 0) return '';
-  const lines = input.text.split(/\r\n?|\n/);
+  const lines = splitLines(input.text);
   const colors = picocolors.createColors(stream !== null && wantsColor(stream));
   const paints = {
     error: colors.red,

@@ -3,6 +3,7 @@ import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { Range, type CancellationToken } from 'vscode-languageserver';
 import { demangle } from '../../base/demangle';
+import { splitLines } from '../../base/span';
 import { inputLimits } from '../../engine';
 import { unquoteName } from '../../ir/names';
 import { namePattern } from '../../syntax/lexical';
@@ -36,7 +37,7 @@ async function filesUnder(folders: readonly string[]): Promise<string[]> {
 }
 
 function symbolsIn(text: string): IndexedFile['symbols'] {
-  return text.split(/\r\n?|\n/).flatMap((code, line) => {
+  return splitLines(text).flatMap((code, line) => {
     const [whole, header, written] = (code.includes('@') && definition.exec(code)) || [];
     if (!whole || !written || (!header && !whole.endsWith('='))) return [];
     const start = whole.indexOf(written);
