@@ -1,4 +1,5 @@
 // What ten times the input costs, and whether 10,000 edits leave memory as it was.
+import { execFileSync } from 'node:child_process';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { Document, loadEngine } from '../../server/src/engine';
@@ -42,13 +43,19 @@ function editMany() {
   console.log(`memory after each 2,000 edits: ${seen.join(', ')} MB`);
 }
 
+function grow(name) {
+  const make = shapes[name];
+  costsOf(make(600));
+  const [small, large] = [costsOf(make(600)), costsOf(make(6000))];
+  const ratios = ['check', 'ptx', 'memory'].map((key) => `${key} ${(large[key] / small[key]).toFixed(1)}×`);
+  const base = `${small.kilobytes.toFixed(0)} KB take ${small.check.toFixed(0)} ms, ${small.ptx.toFixed(0)} ms and ${small.memory.toFixed(1)} MB`;
+  console.log(`${name}: ${base}; ten times that, ${ratios.join(', ')}`);
+}
+
 void loadEngine().then(() => {
-  for (const [name, make] of Object.entries(shapes).filter(([own]) => own.includes(process.argv[2] ?? ''))) {
-    costsOf(make(600));
-    const [small, large] = [costsOf(make(600)), costsOf(make(6000))];
-    const ratios = ['check', 'ptx', 'memory'].map((key) => `${key} ${(large[key] / small[key]).toFixed(1)}×`);
-    const base = `${small.kilobytes.toFixed(0)} KB take ${small.check.toFixed(0)} ms, ${small.ptx.toFixed(0)} ms and ${small.memory.toFixed(1)} MB`;
-    console.log(`${name}: ${base}; ten times that, ${ratios.join(', ')}`);
-  }
-  if (!process.argv[2]) editMany();
+  if (process.argv[2]) return grow(process.argv[2]);
+  // A process for each, or what one leaves in the caches would be freed during the next.
+  for (const name of Object.keys(shapes))
+    execFileSync(process.execPath, [...process.execArgv, __filename, name], { stdio: 'inherit' });
+  editMany();
 });
