@@ -1,5 +1,8 @@
 import { setFlagsFromString } from 'node:v8';
 
+/** Later versions lack some of these flags, and have a cheaper compiler in between. */
+const isOlderV8 = parseInt(process.versions.v8) <= 11;
+
 /**
  * An edit runs thousands of functions a few times each. By default V8 interprets those at first, and then has
  * its optimizing compiler compete with the server for the cores. These flags also hold in threads that start later.
@@ -7,11 +10,14 @@ import { setFlagsFromString } from 'node:v8';
 export function tuneV8ForEditing(): void {
   setFlagsFromString('--always-sparkplug');
   setFlagsFromString('--no-lazy-feedback-allocation');
-  // Later versions lack this flag, and have a cheaper compiler in between.
-  if (parseInt(process.versions.v8) <= 11) setFlagsFromString('--interrupt-budget=400000');
+  if (isOlderV8) setFlagsFromString('--interrupt-budget=400000');
 }
 
 /** A check is over in seconds, so optimized code is worth more early than perfect. */
 export function tuneV8ForChecking(): void {
   setFlagsFromString('--no-turbo-inlining');
+  if (!isOlderV8) return;
+  for (const step of ['loop-peeling', 'escape', 'load-elimination', 'store-elimination'])
+    setFlagsFromString(`--no-turbo-${step}`);
+  setFlagsFromString('--semi-space-growth-factor=16');
 }
