@@ -112,8 +112,9 @@ export class ReportView {
         diagnostics.length > 0 ? `${name} cannot be compiled.` : `${name} has no kernel ${kernel}.`,
         diagnostics,
       );
+    const lines = splitLines(source.getText());
     return {
-      markup: kernels.map((each) => kernelSection(each, splitLines(source.getText())).markup).join(''),
+      markup: kernels.map((each) => kernelSection(each, lines).markup).join(''),
       status: isMeasuring ? 'Running ptxas…' : (toolProblem ?? ''),
       placeholders: {
         block: params.block?.join() ?? String(report.occupancy.blockSize),

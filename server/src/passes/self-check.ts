@@ -2,14 +2,7 @@
 import { controlFlowOf } from '../analysis/control-flow';
 import { at } from '../base/collections';
 import { blockOfUse } from '../ir/editing';
-import {
-  argumentsOf,
-  castOpcodes,
-  isCall,
-  isTerminator,
-  type CastOpcode,
-  type Instruction,
-} from '../ir/instructions';
+import { argumentsOf, isCall, isCast, isTerminator, type Instruction } from '../ir/instructions';
 import { successorsOf, type Block, type IrFunction } from '../ir/module';
 import { i1 } from '../ir/types';
 import { checkCast, resultType, TypingError } from '../ir/typing';
@@ -38,9 +31,8 @@ function typeProblem(instruction: Instruction, fn: IrFunction): string | undefin
   if (isTerminator(opcode) || opcode === 'alloca' || opcode === 'fence' || opcode === 'va_arg')
     return undefined;
   try {
-    if (!(castOpcodes as readonly string[]).includes(opcode))
-      return demand(resultType(instruction, operands) === type);
-    checkCast(opcode as CastOpcode, at(operands, 0).type, type);
+    if (!isCast(opcode)) return demand(resultType(instruction, operands) === type);
+    checkCast(opcode, at(operands, 0).type, type);
     return undefined;
   } catch (error) {
     if (error instanceof TypingError) return `is ill-typed: ${error.message}`;

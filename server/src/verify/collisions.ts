@@ -10,6 +10,7 @@ import { at, getOrCreate } from '../base/collections';
 import type { Instruction } from '../ir/instructions';
 import type { Block } from '../ir/module';
 import { printValue } from '../ir/printer/values';
+import { fallsOutside } from './pointers';
 
 /** An access to shared memory whose address is known in every thread. */
 export interface Touch {
@@ -38,7 +39,7 @@ export interface Collision {
 const mostTouches = 48;
 
 function isInside({ pointer, bytes, objectSize = Infinity }: Touch, thread: number): boolean {
-  return valueInThread(pointer, thread) >= 0 && valueInThread(pointer, thread) + bytes <= objectSize;
+  return !fallsOutside(pointer, bytes, objectSize, thread);
 }
 
 /** Writes to `a[tid]` and `a[tid + 64]` fill an array in two strips, and so tell the block's size. */

@@ -86,3 +86,9 @@ export function findMisalignment(
     ? undefined
     : `differs by ${Math.abs(distance(apart))} bytes between threads ${threads[0]} and ${apart}`;
 }
+
+/** Whether a thread's access at an exact address leaves an object of `size` bytes. */
+export function fallsOutside(pointer: ThreadValue, bytes: number, size: number, thread: number): boolean {
+  const start = valueInThread(pointer, thread);
+  return start < 0 || start + bytes > size;
+}

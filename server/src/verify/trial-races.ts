@@ -9,7 +9,7 @@ import { getOrCreate } from '../base/collections';
 import { accessedPointer, type Instruction } from '../ir/instructions';
 import { isKernel, type Dimensions } from '../ir/module';
 import { solePointee } from './pointers';
-import { findRaces, sharedAccessesAmong, type Race, type Scene } from './races';
+import { findRaces, type Race, type Scene } from './races';
 
 export interface TrialRace extends Race {
   readonly shape: Dimensions;
@@ -71,7 +71,7 @@ function racesInBlock(shape: Dimensions, accesses: readonly Instruction[], root:
     activeIn: (block) => invocation.activeIn(block) ?? someThreads,
   };
   const reached = accesses.filter(({ parent }) => invocation.activeIn(parent));
-  return findRaces(findPhases(invocation, program, new Set(sharedAccessesAmong(reached, scene))), scene)
+  return findRaces(findPhases(invocation, program, new Set(reached)), scene)
     .filter(isConvincing)
     .map((race) => ({ ...race, shape }));
 }

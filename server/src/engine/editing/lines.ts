@@ -1,12 +1,9 @@
 // What both languages do with plain lines.
-import type { Span } from '../../base/span';
+import { splitLines, type Span } from '../../base/span';
 import type { EditingView, Fold, Place, TextEdit } from './view';
 
 export function linesOf({ sections }: EditingView): string[] {
-  return sections
-    .map(({ text }) => text)
-    .join('')
-    .split(/\r\n?|\n/);
+  return splitLines(sections.map(({ text }) => text).join(''));
 }
 
 /** The text of a place's line up to it. */

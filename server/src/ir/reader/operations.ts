@@ -8,8 +8,8 @@ import {
   castOpcodes,
   floatPredicates,
   integerPredicates,
+  isCast,
   type Atomicity,
-  type CastOpcode,
   type Operation,
   type Ordering,
 } from '../instructions';
@@ -24,9 +24,6 @@ import { readValueType } from './types';
 import type { ValueReader } from './values';
 
 export type OperationParts = InstructionParts & { readonly flags: ReadonlySet<string> };
-
-const casts: ReadonlySet<string> = new Set(castOpcodes);
-const isCast = (opcode: string): opcode is CastOpcode => casts.has(opcode);
 
 /** Any other operation has two, and `getelementptr` any number. */
 const operandCounts: ReadonlyMap<string, number> = new Map(

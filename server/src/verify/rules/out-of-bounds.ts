@@ -49,7 +49,7 @@ import { at, getOrCreate } from '../../base/collections';
 import { argumentsOf, isCall, type Instruction } from '../../ir/instructions';
 import type { Block } from '../../ir/module';
 import type { Value } from '../../ir/values';
-import { knownSizeOf, originNotes, solePointee } from '../pointers';
+import { fallsOutside, knownSizeOf, originNotes, solePointee } from '../pointers';
 import type { InvocationContext, Rule } from '../rule';
 import { nameOf } from '../wording';
 
@@ -73,10 +73,6 @@ function reachesOf(instruction: Instruction, { invocation, program }: Invocation
   return [target, source].flatMap((pointer) =>
     bytes > 0 && pointer?.type.kind === 'pointer' ? [{ instruction, pointer, bytes }] : [],
   );
-}
-
-function fallsOutside(pointer: ThreadValue, bytes: number, size: number, thread: number): boolean {
-  return valueInThread(pointer, thread) < 0 || valueInThread(pointer, thread) + bytes > size;
 }
 
 /** Whether an array that thread 0 stays inside has no room for `thread`, so that the block must end before it. */

@@ -129,6 +129,7 @@ export function signatureAt(place: Place, program: TileProgram): SignatureInfo |
   const [, written = '', typed = ''] = /^([\w$.]+)\s(.*)/.exec(lineBefore(place).replace(results, '')) ?? [];
   const op = describeOp(written, dialectAt(place, program));
   if (!op) return undefined;
+  // Escaped, because one character beyond ASCII makes Node decode the whole bundle slowly.
   const operands = [...op.form.matchAll(/%\w+\u2026?/g)];
   const parameters = operands.map(({ 0: text, index }): [number, number] => [index, index + text.length]);
   // A list in brackets is one operand, and the one being typed has not ended yet.
